@@ -1,0 +1,30 @@
+add_library(weft_common INTERFACE)
+target_include_directories(weft_common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_common INTERFACE weft_opencl_headers Boost::headers Threads::Threads)
+
+# Objects, the command graph and the entry points. No LLVM.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
+add_library(weft_core OBJECT ${core_sources})
+target_compile_definitions(weft_core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft_core PUBLIC weft_common)
+
+add_subdirectory(runtime/builtins)
+
+# IR to IR. A library of its own, so that the IR tests run passes without Clang or a platform.
+file(GLOB pass_sources CONFIGURE_DEPENDS devices/cpu/passes/*.cpp devices/cpu/vectorizer/*.cpp)
+add_library(weft_passes STATIC ${pass_sources})
+target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
+
+include(devices/cpu/frontend/Frontend.cmake)
+
+file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp)
+add_library(weft SHARED ${cpu_sources})
+target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
+target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id
+  LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,pack-relative-relocs)
+set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
+add_dependencies(weft_product weft)
+
+add_subdirectory(cli)

@@ -1,0 +1,7 @@
+#include "core/version.hpp"
+
+namespace weft {
+
+const char* version() { return WEFT_VERSION; }
+
+}  // namespace weft

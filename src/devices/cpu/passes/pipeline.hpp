@@ -1,0 +1,37 @@
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <cstdint>
+#include <string>
+
+#include "core/kernel_info.hpp"
+#include "devices/cpu/variant_key.hpp"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace weft::cpu {
+
+// What a launch must know about lowered code.
+struct LoweredKernel {
+  unsigned width = 1;
+  std::string narrowReason;  // why the width is below the key's, if it is
+  // WorkContext::scratch needs this many bytes for each gang (one vector of work-items) that is alive at once:
+  // every gang of the group if the kernel has barriers, else one.
+  uint64_t scratchBytesPerGang = 0;
+  bool hasBarriers = false;
+};
+
+struct LoweringOptions {
+  bool optimize = true;         // false under -cl-opt-disable
+  bool verifyEachPass = false;  // the result is always verified
+};
+
+// Turns a linked spir64 program into a module for `target` that defines kEntrySymbol, ready for code generation.
+llvm::Expected<LoweredKernel> lowerKernel(llvm::Module& module, const KernelInfo& kernel, const VariantKey& key,
+                                          llvm::TargetMachine& target, const LoweringOptions& options);
+
+}  // namespace weft::cpu

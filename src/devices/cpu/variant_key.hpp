@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+
+namespace weft::cpu {
+
+// What a launch knows and the build did not. One kernel is compiled once for each key that it meets.
+struct VariantKey {
+  // Work-items per vector: a power of two. The compiler may use fewer.
+  uint8_t width = 1;
+  // The dimension along which a vector's work-items are neighbours.
+  uint8_t laneDimension = 0;
+  // Any offset within any memory argument fits a signed integer of this many bits: 32 at least.
+  uint8_t offsetBits = 32;
+  // Every box's extent along the lane dimension is a multiple of the width, so no vector starts with idle lanes.
+  bool fullVectors = false;
+  bool zeroOffset = false;
+  // Every global id, and every global size, is below 2^31 - 256.
+  bool smallIds = false;
+  // Every memory argument has kMemorySlack around it.
+  bool slack = false;
+  // Zeros where the code reads the local size at run time.
+  std::array<uint32_t, 3> localSize{};
+  // The first word of each image and sampler argument's slot, in argument order. Empty where the code reads them.
+  boost::container::small_vector<uint32_t, 8> boundWords;
+
+  bool operator==(const VariantKey&) const = default;
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,17 @@
+// What the compiler gives the built-in library, beyond OpenCL C. None of these has a body: a pass replaces each call.
+#pragma once
+
+// True only if `condition` holds for this work-item and for every other active one in its vector. The result is
+// uniform, so a branch on it stays a branch, and the side that is taken runs without a new mask.
+__attribute__((const, convergent)) bool __weft_all(bool condition);
+
+// Constants of the CPU that the kernel is compiled for.
+__attribute__((const)) bool __weft_has_fma(void);
+__attribute__((const)) bool __weft_has_f16c(void);
+
+// The first 32-bit word of an image's or a sampler's descriptor: a constant wherever the launch or the source fixes it.
+__attribute__((const)) uint __weft_bound_word(constant void* descriptor);
+
+// Small enough to inline everywhere is the default. This keeps a rare, large path as one scalar function, which a
+// vector calls for each active lane in turn. It may not use work-item ids or barriers.
+#define OUT_OF_LINE __attribute__((noinline))

@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time in kernels and in the compiler; optimising them would only slow the build.
+add_compile_options(-O0)
+
+add_library(weft_test_support STATIC support/session.cpp)
+target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_test_support PUBLIC weft_opencl_headers OpenCL::OpenCL GTest::gmock GTest::gtest_main)
+
+set(WEFT_TEST_ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors WEFT_CACHE=0 WEFT_VERIFY=1)
+
+# Builds the folder's *_test.cpp files, and SOURCES, into build/bin/NAME_tests, which reach Weft through the ICD loader.
+# It runs once for each of WIDTHS, or once at the CPU's own width.
+function(weft_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "WIDTHS;SOURCES")
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_tests ${sources} ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE weft_test_support)
+  add_dependencies(${name}_tests weft)
+  if(NOT arg_WIDTHS)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}")
+  endif()
+  foreach(width IN LISTS arg_WIDTHS)
+    add_test(NAME ${name}.width${width} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name}.width${width} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_WIDTH=${width}")
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
