@@ -17,11 +17,11 @@ struct WorkContext {
   Triple globalOffset;
   Triple localSize;
   Triple groupCount;
-  // The box of work-items that one call runs, as global ids less the offset. It is one work-group if the kernel
-  // shares within groups. If not it is any box that is not empty and starts on a multiple of the width.
+  // The box of work-items that one call runs, as global ids less the offset. It is one work-group under
+  // VariantKey::groupBoxes; else any box that is not empty and starts on a multiple of the width.
   Triple begin;
   Triple end;
-  Triple groupId;  // read only by kernels that share within groups
+  Triple groupId;  // under VariantKey::groupBoxes
   // Both are aligned to kMaxAlignment and have kMemorySlack on either side.
   std::byte* localMemory;
   std::byte* scratch;

@@ -14,6 +14,8 @@ struct VariantKey {
   uint8_t laneDimension = 0;
   // Any offset within any memory argument fits a signed integer of this many bits: 32 at least.
   uint8_t offsetBits = 32;
+  // Each box is one work-group. Always so for a kernel that shares within groups.
+  bool groupBoxes = false;
   // Every box's extent along the lane dimension is a multiple of the width, so no vector starts with idle lanes.
   bool fullVectors = false;
   bool zeroOffset = false;

@@ -1,0 +1,153 @@
+#include "devices/cpu/exec/launch_plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::cpu {
+namespace {
+
+constexpr size_t kDefaultGroupItems = 256;
+// Enough boxes to even out uneven work, each large enough to hide the call.
+constexpr size_t kBoxesPerWorker = 32;
+constexpr size_t kMinBoxItems = 64;
+constexpr size_t kMaxBoxItems = 8192;
+// A row shorter than this leaves most lanes idle, so a longer dimension is better even if it needs gathers.
+constexpr size_t kMinRowItems = 4;
+constexpr size_t kSmallIdLimit = (size_t{1} << 31) - 256;
+
+size_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
+size_t divideUp(size_t value, size_t step) { return value / step + (value % step != 0); }
+
+size_t largestDivisor(size_t value, size_t limit, size_t multipleOf) {
+  for (size_t divisor = std::min(value, limit) / multipleOf * multipleOf; divisor > 0; divisor -= multipleOf)
+    if (value % divisor == 0) return divisor;
+  return 0;
+}
+
+// Whole vectors along x if the range allows, and no fewer groups than workers if it is large enough.
+Size3 chooseLocalSize(const Size3& global, unsigned width, unsigned workers) {
+  size_t room = std::clamp<size_t>(volume(global) / workers, kMinBoxItems, kDefaultGroupItems);
+  Size3 local;
+  for (size_t d = 0; d < 3; ++d) {
+    const size_t wholeVectors = d == 0 ? largestDivisor(global[d], room, width) : 0;
+    local[d] = wholeVectors != 0 ? wholeVectors : largestDivisor(global[d], room, 1);
+    room /= local[d];
+  }
+  return local;
+}
+
+unsigned chooseLaneDimension(const Size3& extent) {
+  if (extent[0] >= kMinRowItems) return 0;
+  const auto longest = std::ranges::max_element(extent);
+  return *longest >= kMinRowItems ? longest - extent.begin() : 0;
+}
+
+unsigned widthFor(size_t extent, unsigned maxWidth) { return std::bit_ceil(std::min<size_t>(extent, maxWidth)); }
+
+// Vectors that cross from one group to the next make local ids and group ids irregular. That is worth it only for
+// groups so narrow that most lanes would idle.
+bool needsGroupBoxes(const KernelInfo& kernel, const Size3& local, unsigned maxWidth) {
+  if (kernel.sharesWithinGroup) return true;
+  const size_t row = local[chooseLaneDimension(local)];
+  return kernel.observesGroups && row % maxWidth != 0 && row >= kMinRowItems;
+}
+
+// Boxes that ignore the groups' borders: runs of whole rows where they fit, so that memory is walked in order.
+void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, unsigned workers) {
+  const Size3& global = plan.range.globalSize;
+  const size_t items = volume(global);
+  const unsigned lane = chooseLaneDimension(global);
+  // Code written for CPUs launches one long-running group for each core, and one vector must not swallow them all.
+  const size_t leastItems = givenGroupItems != 0 ? std::min(givenGroupItems, kMinBoxItems) : kMinBoxItems;
+  const size_t share = std::bit_ceil(std::max(leastItems, std::min<size_t>(items / workers, maxWidth)));
+  const unsigned width = widthFor(std::min(global[lane], share), maxWidth);
+
+  size_t room = std::clamp(items / (workers * kBoxesPerWorker), leastItems, kMaxBoxItems);
+  plan.boxSize[lane] = divideUp(std::min(global[lane], room), width) * width;
+  room = std::max<size_t>(room / plan.boxSize[lane], 1);
+  for (size_t d = 0; d < 3; ++d) {
+    if (d == lane) continue;
+    plan.boxSize[d] = std::min(global[d], room);
+    room /= plan.boxSize[d];
+  }
+  plan.key.width = width;
+  plan.key.laneDimension = lane;
+  plan.key.fullVectors = global[lane] % width == 0;
+}
+
+void planGroupBoxes(LaunchPlan& plan, unsigned maxWidth) {
+  const Size3& local = plan.range.localSize;
+  plan.boxSize = local;
+  plan.key.groupBoxes = true;
+  plan.key.laneDimension = chooseLaneDimension(local);
+  plan.key.width = widthFor(local[plan.key.laneDimension], maxWidth);
+  plan.key.fullVectors = local[plan.key.laneDimension] % plan.key.width == 0;
+}
+
+bool hasSmallIds(const LaunchRange& range) {
+  for (size_t d = 0; d < 3; ++d)
+    if (range.globalSize[d] >= kSmallIdLimit || range.globalOffset[d] >= kSmallIdLimit - range.globalSize[d])
+      return false;
+  return true;
+}
+
+}  // namespace
+
+LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsigned maxWidth, unsigned workers,
+                      bool generic) {
+  LaunchPlan plan{range};
+  const bool groupsMatter = kernel.sharesWithinGroup || kernel.observesGroups;
+  Size3& local = plan.range.localSize;
+  if (local[0] == 0) local = groupsMatter ? chooseLocalSize(range.globalSize, maxWidth, workers) : Size3{1, 1, 1};
+
+  if (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth))
+    planGroupBoxes(plan, maxWidth);
+  else
+    planFreeBoxes(plan, volume(range.localSize), maxWidth, workers);
+  for (size_t d = 0; d < 3; ++d) plan.boxCount[d] = divideUp(range.globalSize[d], plan.boxSize[d]);
+
+  plan.key.smallIds = hasSmallIds(range);
+  if (generic) {
+    plan.key.fullVectors = false;
+    return plan;
+  }
+  plan.key.zeroOffset = range.globalOffset == Size3{};
+  if (groupsMatter) std::ranges::copy(local, plan.key.localSize.begin());
+  return plan;
+}
+
+uint64_t LaunchPlan::gangsPerGroup(unsigned width) const {
+  const size_t row = range.localSize[key.laneDimension];
+  return volume(range.localSize) / row * divideUp(row, width);
+}
+
+void LaunchPlan::describe(WorkContext& context) const {
+  context.dimensions = range.dimensions;
+  for (size_t d = 0; d < 3; ++d) {
+    context.globalSize[d] = range.globalSize[d];
+    context.globalOffset[d] = range.globalOffset[d];
+    context.localSize[d] = range.localSize[d];
+    context.groupCount[d] = key.groupBoxes            ? boxCount[d]
+                            : range.localSize[d] == 1 ? range.globalSize[d]
+                                                      : range.globalSize[d] / range.localSize[d];
+  }
+}
+
+void LaunchPlan::run(KernelEntry entry, const std::byte* arguments, WorkContext& context, uint64_t first,
+                     uint64_t last) const {
+  WorkContext::Triple& box = context.groupId;
+  if (first == 0)
+    box = {};
+  else
+    box = {first % boxCount[0], first / boxCount[0] % boxCount[1], first / boxCount[0] / boxCount[1]};
+  for (uint64_t index = first; index < last; ++index) {
+    for (size_t d = 0; d < 3; ++d) {
+      context.begin[d] = box[d] * boxSize[d];
+      context.end[d] = context.begin[d] + std::min(boxSize[d], range.globalSize[d] - context.begin[d]);
+    }
+    entry(arguments, &context);
+    for (size_t d = 0; d < 3 && ++box[d] == boxCount[d]; ++d) box[d] = 0;
+  }
+}
+
+}  // namespace weft::cpu

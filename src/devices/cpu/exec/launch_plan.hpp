@@ -1,0 +1,42 @@
+// Cuts a range of work-items into boxes, the units that workers share out.
+#pragma once
+
+#include <cstdint>
+
+#include "core/kernel_info.hpp"
+#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/variant_key.hpp"
+
+namespace weft::cpu {
+
+// A valid, non-empty range. Unused dimensions have size 1 and offset 0.
+struct LaunchRange {
+  uint32_t dimensions = 1;
+  Size3 globalSize{1, 1, 1};
+  Size3 globalOffset{};
+  Size3 localSize{};  // zeros if neither the application nor the kernel's attribute gave one
+
+  bool operator==(const LaunchRange&) const = default;
+};
+
+struct LaunchPlan {
+  LaunchRange range;  // with the local size chosen
+  Size3 boxSize{};
+  Size3 boxCount{};
+  VariantKey key;  // all but offsetBits, slack and boundWords, which follow from the arguments
+
+  uint64_t boxes() const { return boxCount[0] * boxCount[1] * boxCount[2]; }
+  // How many vectors of `width` work-items make up a work-group.
+  uint64_t gangsPerGroup(unsigned width) const;
+
+  // Sets the fields that are the same for every box.
+  void describe(WorkContext& context) const;
+  // Runs the boxes numbered [first, last) on a described context.
+  void run(KernelEntry entry, const std::byte* arguments, WorkContext& context, uint64_t first, uint64_t last) const;
+};
+
+// A `generic` plan's key binds neither sizes nor offsets, so a kernel has few such variants whatever its launches.
+LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsigned maxWidth, unsigned workers,
+                      bool generic = false);
+
+}  // namespace weft::cpu
