@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "devices/cpu/printf_abi.hpp"
+
+namespace weft::cpu {
+
+// What one launch prints. It allocates nothing until a work-item calls printf.
+class PrintfBuffer {
+ public:
+  static constexpr size_t kCapacity = size_t{16} << 20;  // CL_DEVICE_PRINTF_BUFFER_SIZE
+
+  // Keeps all of the text, or none of it if it does not fit. Any thread may call it.
+  bool append(std::string_view text);
+
+  // Writes the text to standard output and forgets it. Call it when no work-item is running.
+  void flush();
+
+ private:
+  std::mutex mutex_;
+  std::string text_;
+};
+
+// kPrintfSymbol. Returns 0, or -1 with nothing printed if the format does not fit the arguments or the buffer is full.
+int printFromKernel(PrintfBuffer* output, const char* format, const PrintfArgument* arguments,
+                    const uint64_t* values) noexcept;
+
+}  // namespace weft::cpu
