@@ -1,0 +1,29 @@
+// Each area of the API puts its entry points into the table. Slots that none fills refuse with a reason.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <string_view>
+
+namespace weft::api {
+
+void addPlatformCalls(cl_icd_dispatch& table);
+void addDeviceCalls(cl_icd_dispatch& table);
+void addContextCalls(cl_icd_dispatch& table);
+void addQueueCalls(cl_icd_dispatch& table);
+void addEventCalls(cl_icd_dispatch& table);
+void addMemoryCalls(cl_icd_dispatch& table);
+void addBufferCalls(cl_icd_dispatch& table);
+void addNativeKernelCalls(cl_icd_dispatch& table);
+void addProgramCalls(cl_icd_dispatch& table);
+void addKernelCalls(cl_icd_dispatch& table);
+void addImageCalls(cl_icd_dispatch& table);
+void addSamplerCalls(cl_icd_dispatch& table);
+
+// Fills `dispatchTable`, once.
+void fillDispatchTable();
+
+// An extension's entry point, or null. The table of them is in dispatch.cpp.
+void* extensionFunction(std::string_view name);
+
+}  // namespace weft::api

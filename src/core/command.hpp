@@ -1,0 +1,74 @@
+// The work behind one event.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "core/recycled.hpp"
+
+namespace weft {
+
+// How fast some kind of work (one kernel variant, say) went before. Only the device reads and writes it.
+struct Pace {
+  std::atomic<float> nanosecondsPerUnit{-1};  // negative until measured
+};
+
+struct Workload {
+  // Pieces 0 to pieces - 1 may run in any order and at once. Finer costs nothing: `run` gets long ranges of them.
+  size_t pieces = 0;
+  // With a pace, work that is expected to be brief stays on one thread and wakes no other.
+  Pace* pace = nullptr;
+  uint64_t units = 0;  // in the whole command: work-items, say
+};
+
+// One of the settings().threads places in which work runs. One thread holds it at a time.
+struct WorkerSlot {
+  struct State {
+    virtual ~State() = default;
+  };
+
+  // What kernels keep from one launch to the next, such as arenas. Every caller names the same T.
+  template <class T>
+  T& state() {
+    if (!kept) kept = std::make_unique<T>();
+    return static_cast<T&>(*kept);
+  }
+
+  unsigned index = 0;
+  std::unique_ptr<State> kept;
+};
+
+// Each step runs on a worker or on a waiting host thread, in the default floating-point mode, with at least 256 KiB of
+// stack. A step may throw, which fails the event with the Error's code and reason and skips the steps after it.
+// A command holds a Ref to whatever it uses, and is destroyed before its event completes.
+class Command : public Recycled {
+ public:
+  virtual ~Command() = default;
+
+  // On one thread, once all that the command waits for is complete. It may take long, and may compile.
+  // At most `workers` threads will share the pieces.
+  virtual Workload prepare(unsigned workers) = 0;
+  // Runs pieces begin to end - 1.
+  virtual void run(size_t /*begin*/, size_t /*end*/, WorkerSlot& /*slot*/) {}
+  // On one thread, after the last piece.
+  virtual void finish() {}
+};
+
+// A command that is one call on one thread.
+template <class Task>
+std::unique_ptr<Command> makeHostTask(Task task) {
+  struct HostTask final : Command {
+    explicit HostTask(Task&& task) : task(std::move(task)) {}
+    Workload prepare(unsigned /*workers*/) override {
+      task();
+      return {};
+    }
+    Task task;
+  };
+  return std::make_unique<HostTask>(std::move(task));
+}
+
+}  // namespace weft

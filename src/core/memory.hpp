@@ -1,0 +1,81 @@
+// What buffers and images share: storage, flags, mappings and destructor callbacks.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+#include "core/allocation.hpp"
+#include "core/context.hpp"
+#include "core/object.hpp"
+
+namespace weft {
+
+// The host works on the one copy that kernels use, so mapping and unmapping move no data.
+class Memory : public Object, public _cl_mem {
+ public:
+  using Base = Memory;
+  using Destructor = void(CL_CALLBACK*)(cl_mem memory, void* userData);
+
+  ~Memory() override;
+
+  Context& context() const { return *context_; }
+  cl_mem_object_type type() const { return type_; }
+  bool isBuffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
+  cl_mem_flags flags() const { return flags_; }
+  std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
+  // Whether kMemorySlack bytes before and after it may be read.
+  bool hasSlack() const { return !(flags_ & CL_MEM_USE_HOST_PTR); }
+  // The object whose storage this one is a view of, or null.
+  Memory* parent() const { return parent_.get(); }
+  size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
+
+  // These fail with CL_INVALID_OPERATION if a CL_MEM_HOST_* flag forbids the access.
+  void requireHostRead() const;
+  void requireHostWrite() const;
+  // Also fails with CL_INVALID_VALUE for bad map flags.
+  void requireMappable(cl_map_flags flags) const;
+
+  void addMapping(void* pointer);
+  // Fails with CL_INVALID_VALUE if the pointer is not mapped.
+  void removeMapping(void* pointer);
+  cl_uint mapCount() const;
+
+  void addDestructor(Destructor callback, void* userData);
+
+ protected:
+  // Uses `hostPointer` under CL_MEM_USE_HOST_PTR and allocates otherwise. CL_MEM_COPY_HOST_PTR is left to the subclass,
+  // which knows the pitches. The flags come from checkedMemoryFlags.
+  Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer);
+  // A view of part of `parent`. The flags come from inheritedMemoryFlags.
+  Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size);
+
+ private:
+  struct DestructorCall {
+    Destructor callback;
+    void* userData;
+  };
+
+  Ref<Context> context_;
+  Ref<Memory> parent_;
+  cl_mem_object_type type_;
+  cl_mem_flags flags_;
+  Allocation allocation_;
+  std::byte* data_;
+  size_t size_;
+
+  mutable std::mutex mutex_;
+  std::vector<void*> mappings_;
+  std::vector<DestructorCall> destructors_;
+};
+
+// Fails with CL_INVALID_VALUE for unknown or contradictory flags.
+void validateMemoryFlags(cl_mem_flags flags);
+// The flags of a new object with storage of its own. Also fails with CL_INVALID_HOST_PTR.
+cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void* hostPointer);
+// The flags of a view: those given, and the rest from its parent. Fails with CL_INVALID_VALUE if they allow more than
+// the parent's, or say where the storage is.
+cl_mem_flags inheritedMemoryFlags(cl_mem_flags flags, const Memory& parent);
+
+}  // namespace weft
