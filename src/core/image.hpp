@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "core/image_layout.hpp"
+#include "core/image_view.hpp"
+#include "core/memory.hpp"
+#include "core/transfer.hpp"
+
+namespace weft {
+
+// A box of texels within one mip level.
+struct ImageRegion {
+  unsigned level;
+  Size3 origin;
+  Size3 size;
+
+  bool overlaps(const ImageRegion& other) const;
+};
+
+// Texels lie row after row, so that mapping and CL_MEM_USE_HOST_PTR copy nothing. Mip levels follow one another.
+class Image final : public Memory {
+ public:
+  static constexpr const char* kName = "image";
+  static bool accepts(const Memory& memory) { return !memory.isBuffer(); }
+
+  // The layout's pitches describe `hostPointer`. Storage that Weft allocates has no padding.
+  Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, void* hostPointer);
+  // A view of a buffer's storage.
+  Image(Memory& buffer, cl_mem_flags flags, const ImageLayout& layout);
+
+  const ImageLayout& layout() const { return layout_; }
+  const ImageFormat& format() const { return layout_.format; }
+  // What a kernel's argument slot holds. It points into this image, which must outlive the launch.
+  const ImageView& view() const { return view_; }
+
+  // Reads the origin and region of an enqueue call, mip level included. Fails unless the box is within the image.
+  ImageRegion checkedRegion(const size_t* origin, const size_t* region) const;
+  Strided locate(const ImageRegion& region);
+  // In bytes, rows and slices.
+  Size3 extent(const ImageRegion& region) const;
+
+ private:
+  void describeLevels();
+  void copyFrom(const void* hostPointer, const ImageLayout& hostLayout);
+
+  ImageLayout layout_;
+  std::vector<ImageLevel> levels_;
+  ImageView view_{};
+};
+
+}  // namespace weft

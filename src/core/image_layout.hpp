@@ -1,0 +1,58 @@
+// The six kinds of image, and where an image's texels lie.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstddef>
+
+#include "core/image_format.hpp"
+#include "core/kernel_info.hpp"
+
+namespace weft {
+
+struct ImageKind {
+  cl_mem_object_type id;
+  const char* name;
+  unsigned dimensions;  // the axes that are filtered, and that shrink from one mip level to the next
+  bool layered;         // one more axis follows them
+  Size3 maxSize;
+
+  constexpr unsigned axes() const { return dimensions + layered; }
+  constexpr bool hasSlices() const { return layered || dimensions == 3; }
+};
+
+// Null if the type is not an image's.
+const ImageKind* findImageKind(cl_mem_object_type type);
+
+// As the API counts them: each layer of a 1D array is a slice of one row.
+struct Pitches {
+  size_t row = 0;
+  size_t slice = 0;
+};
+
+struct ImageLayout {
+  ImageKind kind;
+  ImageFormat format;
+  Size3 size;  // 1 along axes that the kind lacks
+  Pitches pitches;
+  unsigned levelCount = 1;
+
+  // The pitches of a box of `boxSize` texels: those given, or the least where they are 0.
+  // Fails with `error` if they are too small, or so large that the box would not fit the address space.
+  Pitches checkedPitches(const Size3& boxSize, Pitches given, cl_int error) const;
+  // The bytes from one texel to the next along the second axis.
+  size_t rowStride(Pitches of) const { return kind.layered && kind.dimensions == 1 ? of.slice : of.row; }
+
+  // The same image with no padding.
+  ImageLayout packed() const;
+  // One of its mip levels, as an image of its own.
+  ImageLayout level(unsigned index) const;
+  // Of all levels.
+  size_t bytes() const;
+};
+
+// Fails with CL_INVALID_IMAGE_DESCRIPTOR, CL_INVALID_IMAGE_SIZE or one of parseImageFormat's errors.
+// Pitches are allowed only if they have existing memory to describe.
+ImageLayout parseImageLayout(const cl_image_format* format, const cl_image_desc* description, bool hasHostPointer);
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cfloat>
+#include <cstdint>
+#include <optional>
+
+#include "core/context.hpp"
+#include "core/object.hpp"
+#include "core/sampler_state.hpp"
+
+namespace weft {
+
+// What the application asks for, with the specification's defaults.
+struct SamplerOptions {
+  using Color = std::array<uint32_t, 4>;
+
+  bool normalized = true;
+  std::array<cl_addressing_mode, 3> addressing{CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP};
+  cl_filter_mode filter = CL_FILTER_NEAREST;
+  cl_filter_mode mipFilter = CL_FILTER_NEAREST;
+  float lodMin = 0;
+  float lodMax = FLT_MAX;
+  std::optional<Color> borderColor;
+};
+
+class Sampler final : public Object, public _cl_sampler {
+ public:
+  // Fails with CL_INVALID_VALUE for unknown modes, or modes that do not go together.
+  Sampler(Context& context, const SamplerOptions& options);
+
+  Context& context() const { return *context_; }
+  const SamplerOptions& options() const { return options_; }
+  // What a kernel's argument slot holds.
+  const SamplerState& state() const { return state_; }
+
+ private:
+  Ref<Context> context_;
+  SamplerOptions options_;
+  SamplerState state_;
+};
+
+}  // namespace weft
