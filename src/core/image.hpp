@@ -24,7 +24,7 @@ class Image final : public Memory {
   static constexpr const char* kName = "image";
   static bool accepts(const Memory& memory) { return !memory.isBuffer(); }
 
-  // The layout's pitches describe `hostPointer`. Storage that Weft allocates has no padding.
+  // A copy of host memory keeps that memory's pitches, which the queries must report.
   Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, void* hostPointer);
   // A view of a buffer's storage.
   Image(Memory& buffer, cl_mem_flags flags, const ImageLayout& layout);
@@ -42,7 +42,7 @@ class Image final : public Memory {
 
  private:
   void describeLevels();
-  void copyFrom(const void* hostPointer, const ImageLayout& hostLayout);
+  void copyFrom(const std::byte* source);
 
   ImageLayout layout_;
   std::vector<ImageLevel> levels_;

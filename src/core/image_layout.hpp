@@ -40,19 +40,18 @@ struct ImageLayout {
   // The pitches of a box of `boxSize` texels: those given, or the least where they are 0.
   // Fails with `error` if they are too small, or so large that the box would not fit the address space.
   Pitches checkedPitches(const Size3& boxSize, Pitches given, cl_int error) const;
+  size_t reportedSlicePitch() const { return kind.hasSlices() ? pitches.slice : 0; }
   // The bytes from one texel to the next along the second axis.
   size_t rowStride(Pitches of) const { return kind.layered && kind.dimensions == 1 ? of.slice : of.row; }
 
-  // The same image with no padding.
-  ImageLayout packed() const;
   // One of its mip levels, as an image of its own.
   ImageLayout level(unsigned index) const;
   // Of all levels.
   size_t bytes() const;
 };
 
-// Fails with CL_INVALID_IMAGE_DESCRIPTOR, CL_INVALID_IMAGE_SIZE or one of parseImageFormat's errors.
-// Pitches are allowed only if they have existing memory to describe.
-ImageLayout parseImageLayout(const cl_image_format* format, const cl_image_desc* description, bool hasHostPointer);
+// Fails with `error` for a bad description, CL_INVALID_IMAGE_SIZE for too large a one, or as parseImageFormat does.
+ImageLayout parseImageLayout(const cl_image_format* format, const cl_image_desc& description, bool hasHostPointer,
+                             cl_int error);
 
 }  // namespace weft

@@ -18,7 +18,11 @@ void addNativeKernelCalls(cl_icd_dispatch& table);
 void addProgramCalls(cl_icd_dispatch& table);
 void addKernelCalls(cl_icd_dispatch& table);
 void addImageCalls(cl_icd_dispatch& table);
+void addImageTransferCalls(cl_icd_dispatch& table);
 void addSamplerCalls(cl_icd_dispatch& table);
+
+// cl_weft_sampler_state
+cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status);
 
 // Fills `dispatchTable`, once.
 void fillDispatchTable();

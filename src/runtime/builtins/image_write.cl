@@ -1,0 +1,86 @@
+// write_image*. Colours travel as the bits of four components; `real` says that they are floats.
+#include "image_memory.h"
+
+// The first of r, g, b and a that reads a stored channel is the one that is written to it.
+static inline uint componentFor(uint image, uint channel, uint4 color) {
+  if (sourceOf(image, 0) == channel) return color.x;
+  if (sourceOf(image, 1) == channel) return color.y;
+  return sourceOf(image, 2) == channel ? color.z : color.w;
+}
+
+// Saturates, with NaN as 0, and rounds to even. Bits above a channel's are left over.
+static inline uint4 quantized(uint image, float4 values) {
+  float4 top = __builtin_convertvector(topCodes(image), float4);
+  float4 bottom = isSigned(image) ? -top - 1.0f : 0.0f;
+  float4 scaled = values * top;
+  if (isSigned(image)) scaled = scaled == scaled ? scaled : 0.0f;
+  scaled = scaled > bottom ? scaled : bottom;
+  scaled = scaled < top ? scaled : top;
+  // Floats this large are whole numbers, so the sum is rounded and its low bits are the code in two's complement.
+  return as_uint4(scaled + 0x1.8p23f);
+}
+
+static inline uint4 saturated(uint image, uint4 values) {
+  if (!isSigned(image)) return __builtin_elementwise_min(values, topCodes(image));
+  int4 top = as_int4(topCodes(image));
+  return as_uint4(__builtin_elementwise_min(__builtin_elementwise_max(as_int4(values), ~top), top));
+}
+
+SPECIALISED static uint4 channelCodes(uint image, bool real, uint4 color) {
+  uint4 values = (uint4)(componentFor(image, 0, color), componentFor(image, 1, color), componentFor(image, 2, color),
+                         componentFor(image, 3, color));
+  if (!real) return saturated(image, values);
+  if (encodingOf(image) != kFloat) return quantized(image, as_float4(values));
+  if (baseBits(image) == 32) return values;
+  ushort4 halves;
+  vstore_half4_rte(as_float4(values), 0, (half*)&halves);
+  return __builtin_convertvector(halves, uint4);
+}
+
+// A texel's words.
+SPECIALISED static uint4 packed(uint image, uint4 codes) {
+  uint4 stored = (uint4)(0, 1, 2, 3) < channelCount(image) ? channelMasks(image) : 0;
+  uint4 fields = (codes & stored) << channelPositions(image) % 32;
+  if (baseBits(image) == 32) return fields;
+  if (baseBits(image) == 16) return padded(fields.even | fields.odd);
+  return padded(fields.x | fields.y | fields.z | fields.w);
+}
+
+SPECIALISED static void storeTexel(uint image, global uchar* address, uint4 words) {
+  switch (texelBytes(image)) {
+    case 1: *address = words.x; break;
+    case 2: *(global LooseUshort*)address = words.x; break;
+    case 4: *(global LooseUint*)address = words.x; break;
+    case 8: *(global LooseUint2*)address = words.xy; break;
+    default: *(global LooseUint4*)address = words;
+  }
+}
+
+// A write outside the image is dropped.
+SPECIALISED static void writeTexel(uint image, uint shape, bool real, constant ImageLevel* level, int4 at,
+                                   uint4 color) {
+  uint4 words = packed(image, channelCodes(image, real, color));
+  if (containsTexel(shape, level, at))
+    storeTexel(image, texelAddress(image, shape, level, level->data, at.x, at.y, at.z), words);
+}
+
+#define DEFINE_PLAIN_WRITE(Image, shape, N, G, name, Color, real)                                  \
+  BUILTIN void name(write_only Image image, int##N at, Color color) {                              \
+    writeTexel(WORD(image), shape, real, &VIEW(image)->base, padded(at), as_uint4(padded(color))); \
+  }
+
+#define DEFINE_WRITES(Image, shape, N, G, name, Color, real)                                                \
+  DEFINE_PLAIN_WRITE(Image, shape, N, G, name, Color, real)                                                 \
+  BUILTIN void name(write_only Image image, int##N at, int lod, Color color) {                              \
+    if ((uint)lod < (uint)VIEW(image)->levelCount)                                                          \
+      writeTexel(WORD(image), shape, real, VIEW(image)->levels + lod, padded(at), as_uint4(padded(color))); \
+  }
+
+#define DEFINE_COLOR_WRITES(name, Color, real)       \
+  EACH_COLOR_IMAGE(DEFINE_WRITES, name, Color, real) \
+  BUFFER_IMAGE(DEFINE_PLAIN_WRITE, name, Color, real)
+
+DEFINE_COLOR_WRITES(write_imagef, float4, true)
+DEFINE_COLOR_WRITES(write_imagei, int4, false)
+DEFINE_COLOR_WRITES(write_imageui, uint4, false)
+EACH_DEPTH_IMAGE(DEFINE_WRITES, write_imagef, float, true)
