@@ -16,8 +16,7 @@ struct PrintfArgument {
     kInteger,  // zero-extended
     kReal,     // as a double
     kPointer,
-    kString,  // a pointer to constant characters
-    kOther,   // a struct, say; it has no components
+    kOther,  // a struct, say; it has no components
   };
 
   Kind kind;

@@ -26,7 +26,7 @@ class PrintfBuffer {
   std::string text_;
 };
 
-// kPrintfSymbol. Returns 0, or -1 with nothing printed if the format does not fit the arguments or the buffer is full.
+// kPrintfSymbol. Returns 0, or -1 if the buffer is full or the format does not fit the arguments.
 int printFromKernel(PrintfBuffer* output, const char* format, const PrintfArgument* arguments,
                     const uint64_t* values) noexcept;
 
