@@ -13,6 +13,8 @@ struct Settings {
   std::string cacheDirectory;  // WEFT_CACHE, or `weft` under XDG_CACHE_HOME; empty when there is no cache
   bool logErrors = false;      // WEFT_LOG=errors
   bool logBuild = false;       // WEFT_LOG=build
+  bool logIr = false;          // WEFT_LOG=ir
+  bool logAsm = false;         // WEFT_LOG=asm
   bool answerAsGpu = false;    // WEFT_DEVICE_TYPE=gpu
   bool verify = false;         // WEFT_VERIFY=1: verify the IR after each pass
 };

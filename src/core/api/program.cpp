@@ -1,0 +1,254 @@
+#include "core/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/api/api_call.hpp"
+#include "core/api/dispatch.hpp"
+#include "core/api/query.hpp"
+
+namespace weft::api {
+namespace {
+
+using BuildCallback = void(CL_CALLBACK*)(cl_program program, void* userData);
+
+void requireListMatchesCount(const void* list, cl_uint count, const char* name) {
+  if (!list && count != 0) fail(CL_INVALID_VALUE, name, " is NULL, but its count is ", count);
+  if (list && count == 0) fail(CL_INVALID_VALUE, name, " is given, but its count is 0");
+}
+
+void requireList(const void* list, cl_uint count, const char* name) {
+  if (!list || count == 0) fail(CL_INVALID_VALUE, name, " is NULL or empty");
+}
+
+Devices checkedDevices(const Context& context, cl_uint count, const cl_device_id* list, const Devices& byDefault = {}) {
+  requireListMatchesCount(list, count, "device_list");
+  if (!list) return byDefault;
+  Devices devices;
+  for (cl_device_id handle : std::span(list, count)) devices.emplace_back(&context.checkedDevice(handle));
+  return devices;
+}
+
+// Builds run on the calling thread, so the callback comes before the call returns.
+struct Completion {
+  Completion(BuildCallback callback, void* userData) : callback(callback), userData(userData) {
+    if (!callback && userData) fail(CL_INVALID_VALUE, "user_data is given without a callback");
+  }
+
+  // The reference outlasts a callback that releases the program.
+  void announce(const Ref<Program>& program, const Devices& devices, cl_int failure) const {
+    if (callback) callback(program->handle(), userData);
+    program->requireSuccess(devices, failure);
+  }
+
+  BuildCallback callback;
+  void* userData;
+};
+
+std::string orEmpty(const char* text) { return text ? text : ""; }
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings, const size_t* lengths,
+                                     cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_program {
+    Context& owner = call.reportTo(checked<Context>(context));
+    requireList(strings, count, "strings");
+    std::string source;
+    for (cl_uint i = 0; i < count; ++i) {
+      if (!strings[i]) fail(CL_INVALID_VALUE, "string ", i, " is NULL");
+      std::string_view text(strings[i], lengths && lengths[i] != 0 ? lengths[i] : std::strlen(strings[i]));
+      // Each string may be a file, and a compiler skips a byte order mark only at the very start.
+      if (i != 0 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+      source += text;
+    }
+    return makeRef<Program>(owner, std::move(source)).detach();
+  });
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint deviceCount, const cl_device_id* deviceList,
+                                     const size_t* lengths, const unsigned char** binaries, cl_int* binaryStatus,
+                                     cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_program {
+    Context& owner = call.reportTo(checked<Context>(context));
+    requireList(deviceList, deviceCount, "device_list");
+    const Devices devices = checkedDevices(owner, deviceCount, deviceList);
+    if (!lengths || !binaries) fail(CL_INVALID_VALUE, "lengths or binaries is NULL");
+
+    std::vector<DeviceBuild> builds;
+    cl_int firstError = CL_SUCCESS;
+    std::string reason;
+    for (cl_uint i = 0; i < deviceCount; ++i) {
+      const bool given = binaries[i] && lengths[i] != 0;
+      const BuildResult loaded =
+          given ? devices[i]->compiler().load({reinterpret_cast<const char*>(binaries[i]), lengths[i]})
+                : BuildResult{nullptr, "it is NULL or empty"};
+      const cl_int outcome = loaded.code ? CL_SUCCESS : given ? CL_INVALID_BINARY : CL_INVALID_VALUE;
+      if (binaryStatus) binaryStatus[i] = outcome;
+      if (firstError == CL_SUCCESS && outcome != CL_SUCCESS) {
+        firstError = outcome;
+        reason = concat("binary ", i, ": ", loaded.log);
+      }
+      builds.push_back({devices[i], loaded.code});
+    }
+    if (firstError != CL_SUCCESS) fail(firstError, reason);
+    return makeRef<Program>(owner, Program::Origin::Binary, std::move(builds)).detach();
+  });
+}
+
+cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint deviceCount, const cl_device_id* deviceList,
+                                             const char* names, cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_program {
+    const Context& owner = call.reportTo(checked<Context>(context));
+    requireList(deviceList, deviceCount, "device_list");
+    checkedDevices(owner, deviceCount, deviceList);
+    fail(CL_INVALID_VALUE, "the device has no built-in kernels, so not '", orEmpty(names), "'");
+  });
+}
+
+cl_int clRetainProgram(cl_program program) { return retainCall<Program>(program); }
+
+cl_int clReleaseProgram(cl_program program) { return releaseCall<Program>(program); }
+
+cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* deviceList, const char* options,
+                      BuildCallback callback, void* userData) {
+  Ref<Program> program;  // keeps the context alive until a failure has been reported to it
+  return apiCall([&](Call& call) {
+    program = &call.reportTo(checked<Program>(handle));
+    const Devices devices = checkedDevices(program->context(), deviceCount, deviceList, program->devices());
+    const Completion completion(callback, userData);
+    program->build(devices, orEmpty(options));
+    completion.announce(program, devices, CL_BUILD_PROGRAM_FAILURE);
+  });
+}
+
+std::vector<EmbeddedHeader> checkedHeaders(cl_uint count, const cl_program* programs, const char** names) {
+  requireListMatchesCount(programs, count, "input_headers");
+  requireListMatchesCount(names, count, "header_include_names");
+  std::vector<EmbeddedHeader> headers;
+  for (cl_uint i = 0; i < count; ++i) {
+    const Program& header = checked<Program>(programs[i]);
+    if (!names[i]) fail(CL_INVALID_VALUE, "the name of header ", i, " is NULL");
+    if (header.origin() != Program::Origin::Source) fail(CL_INVALID_OPERATION, "header ", names[i], " has no source");
+    headers.push_back({names[i], header.source()});
+  }
+  return headers;
+}
+
+cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* deviceList, const char* options,
+                        cl_uint headerCount, const cl_program* headers, const char** headerNames,
+                        BuildCallback callback, void* userData) {
+  Ref<Program> program;
+  return apiCall([&](Call& call) {
+    program = &call.reportTo(checked<Program>(handle));
+    const Devices devices = checkedDevices(program->context(), deviceCount, deviceList, program->devices());
+    const Completion completion(callback, userData);
+    program->compile(devices, orEmpty(options), checkedHeaders(headerCount, headers, headerNames));
+    completion.announce(program, devices, CL_COMPILE_PROGRAM_FAILURE);
+  });
+}
+
+// Unlike other calls, it returns its object with an error: the log of a failed link is in the program.
+cl_program clLinkProgram(cl_context context, cl_uint deviceCount, const cl_device_id* deviceList, const char* options,
+                         cl_uint inputCount, const cl_program* inputList, BuildCallback callback, void* userData,
+                         cl_int* status) {
+  Ref<Program> program;
+  const cl_int outcome = apiCall([&](Call& call) {
+    Context& owner = call.reportTo(checked<Context>(context));
+    const Devices devices = checkedDevices(owner, deviceCount, deviceList, owner.devices());
+    const Completion completion(callback, userData);
+    requireList(inputList, inputCount, "input_programs");
+    std::vector<Ref<Program>> inputs;
+    for (cl_program input : std::span(inputList, inputCount)) inputs.emplace_back(&checked<Program>(input));
+    // The detached reference is the application's.
+    program = Program::link(owner, devices, inputs, orEmpty(options)).detach();
+    completion.announce(program, devices, CL_LINK_PROGRAM_FAILURE);
+  });
+  if (status) *status = outcome;
+  return program.get();
+}
+
+// The compiler is part of the library and keeps next to nothing between builds.
+cl_int clUnloadCompiler() { return CL_SUCCESS; }
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return apiCall([&](Call&) { checked<_cl_platform_id>(platform); });
+}
+
+std::vector<cl_device_id> deviceHandles(const Program& program) {
+  std::vector<cl_device_id> handles;
+  for (const Ref<Device>& device : program.devices()) handles.push_back(device->handle());
+  return handles;
+}
+
+std::vector<size_t> binarySizes(const Program& program) {
+  std::vector<size_t> sizes;
+  for (const DeviceBuild& build : program.builds()) sizes.push_back(build.code ? build.code->binary().size() : 0);
+  return sizes;
+}
+
+// The application passes an array of pointers, and gets a binary wherever one of them points.
+void replyWithBinaries(const Program& program, const Reply& reply) {
+  const std::vector<DeviceBuild> builds = program.builds();
+  auto* const* targets = static_cast<char* const*>(reply.reserve(builds.size() * sizeof(char*)));
+  for (size_t i = 0; targets && i < builds.size(); ++i)
+    if (targets[i] && builds[i].code) std::ranges::copy(builds[i].code->binary(), targets[i]);
+}
+
+std::string kernelNames(const Program& program) {
+  const std::vector<DeviceBuild> builds = program.runnableBuilds();
+  std::string names;
+  for (const KernelInfo& kernel : builds.front().code->kernels()) names += (names.empty() ? "" : ";") + kernel.name;
+  return names;
+}
+
+constexpr Query<Program> kProgramQueries[] = {
+    query<cl_uint>(CL_PROGRAM_REFERENCE_COUNT, [](const Program& p) { return p.userRefs.load(); }),
+    query<cl_context>(CL_PROGRAM_CONTEXT, [](const Program& p) { return p.context().handle(); }),
+    query<cl_uint>(CL_PROGRAM_NUM_DEVICES, [](const Program& p) { return p.devices().size(); }),
+    query<std::vector<cl_device_id>>(CL_PROGRAM_DEVICES, [](const Program& p) { return deviceHandles(p); }),
+    query<std::string>(CL_PROGRAM_SOURCE, [](const Program& p) { return p.source(); }),
+    query<std::vector<size_t>>(CL_PROGRAM_BINARY_SIZES, [](const Program& p) { return binarySizes(p); }),
+    {CL_PROGRAM_BINARIES, replyWithBinaries},
+    query<size_t>(CL_PROGRAM_NUM_KERNELS,
+                  [](const Program& p) { return p.runnableBuilds().front().code->kernels().size(); }),
+    query<std::string>(CL_PROGRAM_KERNEL_NAMES, [](const Program& p) { return kernelNames(p); }),
+};
+
+constexpr Query<DeviceBuild> kBuildQueries[] = {
+    query<cl_build_status>(CL_PROGRAM_BUILD_STATUS, [](const DeviceBuild& b) { return b.status; }),
+    query<std::string>(CL_PROGRAM_BUILD_OPTIONS, [](const DeviceBuild& b) { return b.options; }),
+    query<std::string>(CL_PROGRAM_BUILD_LOG, [](const DeviceBuild& b) { return b.log; }),
+    query<cl_program_binary_type>(CL_PROGRAM_BINARY_TYPE, [](const DeviceBuild& b) { return b.type(); }),
+};
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info parameter, size_t size, void* value, size_t* sizeReturned) {
+  return apiCall([&](Call& call) {
+    answer(kProgramQueries, call.reportTo(checked<Program>(program)), parameter, {size, value, sizeReturned});
+  });
+}
+
+cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info parameter, size_t size,
+                             void* value, size_t* sizeReturned) {
+  return apiCall([&](Call& call) {
+    const Program& program = call.reportTo(checked<Program>(handle));
+    answer(kBuildQueries, program.buildFor(checked<Device>(device)), parameter, {size, value, sizeReturned});
+  });
+}
+
+}  // namespace
+
+void addProgramCalls(cl_icd_dispatch& table) {
+  table.clCreateProgramWithSource = clCreateProgramWithSource;
+  table.clCreateProgramWithBinary = clCreateProgramWithBinary;
+  table.clCreateProgramWithBuiltInKernels = clCreateProgramWithBuiltInKernels;
+  table.clRetainProgram = clRetainProgram;
+  table.clReleaseProgram = clReleaseProgram;
+  table.clBuildProgram = clBuildProgram;
+  table.clCompileProgram = clCompileProgram;
+  table.clLinkProgram = clLinkProgram;
+  table.clUnloadCompiler = clUnloadCompiler;
+  table.clUnloadPlatformCompiler = clUnloadPlatformCompiler;
+  table.clGetProgramInfo = clGetProgramInfo;
+  table.clGetProgramBuildInfo = clGetProgramBuildInfo;
+}
+
+}  // namespace weft::api

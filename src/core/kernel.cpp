@@ -1,0 +1,191 @@
+#include "core/kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/buffer.hpp"
+#include "core/image.hpp"
+#include "core/limits.hpp"
+#include "core/sampler.hpp"
+#include "core/saturating.hpp"
+
+namespace weft {
+namespace {
+
+bool haveSameSignature(const KernelInfo& one, const KernelInfo& other) {
+  return one.localBytes == other.localBytes && one.requiredGroupSize == other.requiredGroupSize &&
+         std::ranges::equal(one.args, other.args, [](const ArgInfo& a, const ArgInfo& b) {
+           return a.kind == b.kind && a.offset == b.offset && a.size == b.size && a.typeName == b.typeName &&
+                  a.addressQualifier == b.addressQualifier;
+         });
+}
+
+// The application's pointer may have any alignment.
+template <class Handle>
+Handle readHandle(const void* value) {
+  Handle handle = nullptr;
+  if (value) std::memcpy(&handle, value, sizeof handle);
+  return handle;
+}
+
+}  // namespace
+
+Kernel::Kernel(Program& program, std::span<const DeviceBuild> builds, std::string_view name) : program_(&program) {
+  for (const DeviceBuild& build : builds) {
+    const std::span<const KernelInfo> kernels = build.code->kernels();
+    const auto found = std::ranges::find(kernels, name, &KernelInfo::name);
+    if (found == kernels.end()) continue;
+    if (info_ && !haveSameSignature(*info_, *found))
+      fail(CL_INVALID_KERNEL_DEFINITION, "kernel ", name, " is declared differently for different devices");
+    info_ = &*found;
+    codes_.push_back({build.device.get(), build.code, &build.code->kernelCode(found - kernels.begin())});
+  }
+  if (!info_) fail(CL_INVALID_KERNEL_NAME, "the program has no kernel '", name, "'; see CL_PROGRAM_KERNEL_NAMES");
+  if (codes_.size() != builds.size())
+    fail(CL_INVALID_KERNEL_DEFINITION, "kernel ", name, " is built for only some of the program's devices");
+
+  block_.resize((info_->argumentBytes + sizeof(ArgumentChunk) - 1) / sizeof(ArgumentChunk));
+  memory_.resize(info_->args.size());
+  states_.resize(info_->args.size());
+  localBytes_ = localEnd_ = info_->localBytes;
+  program_->attachKernel();
+}
+
+Kernel::~Kernel() { program_->detachKernel(); }
+
+const ArgInfo& Kernel::arg(cl_uint index) const {
+  if (index >= info_->args.size())
+    fail(CL_INVALID_ARG_INDEX, "kernel ", info_->name, " has ", info_->args.size(), " arguments, so none has index ",
+         index);
+  return info_->args[index];
+}
+
+KernelCode& Kernel::codeFor(const Device& device, cl_int error) const {
+  for (const Device* candidate = &device; candidate; candidate = candidate->partition().parent.get())
+    for (const DeviceCode& code : codes_)
+      if (code.device == candidate) return *code.kernel;
+  fail(error, "kernel ", info_->name, " is not built for device ", static_cast<const void*>(device.handle()));
+}
+
+std::string Kernel::describeArg(cl_uint index) const {
+  const ArgInfo& arg = info_->args[index];
+  return concat("argument ", index, " of ", info_->name, " (", arg.typeName, ' ', arg.name, ')');
+}
+
+void Kernel::requireSize(cl_uint index, size_t size, size_t expected) const {
+  if (size != expected) fail(CL_INVALID_ARG_SIZE, describeArg(index), " takes ", expected, " bytes, not ", size);
+}
+
+template <class T>
+T& Kernel::checkedArgObject(cl_uint index, typename T::Handle handle) const {
+  try {
+    T& object = checked<T>(handle);
+    if (&object.context() != &context()) fail(T::kInvalidHandle, "the ", T::kName, " belongs to another context");
+    return object;
+  } catch (const Error& error) {
+    fail(error.code(), describeArg(index), ": ", error.what());
+  }
+}
+
+void Kernel::write(cl_uint index, const void* value) {
+  const ArgInfo& arg = info_->args[index];
+  if (arg.size != 0) std::memcpy(reinterpret_cast<std::byte*>(block_.data()) + arg.offset, value, arg.size);
+}
+
+void Kernel::setArg(cl_uint index, size_t size, const void* value) {
+  const ArgInfo& info = arg(index);
+  if (!value && info.kind != ArgKind::Buffer && info.kind != ArgKind::Local)
+    fail(CL_INVALID_ARG_VALUE, describeArg(index), " needs a value, not NULL");
+  switch (info.kind) {
+    case ArgKind::Value:
+      requireSize(index, size, info.size);
+      write(index, value);
+      break;
+    case ArgKind::Buffer: setBuffer(index, size, value); break;
+    case ArgKind::Local: setLocal(index, size, value); break;
+    case ArgKind::Image:
+      requireSize(index, size, sizeof(cl_mem));
+      setImage(index, readHandle<cl_mem>(value));
+      break;
+    case ArgKind::Sampler:
+      requireSize(index, size, sizeof(cl_sampler));
+      write(index, &checkedArgObject<Sampler>(index, readHandle<cl_sampler>(value)).state());
+      break;
+  }
+  states_[index].isSet = true;
+}
+
+void Kernel::setBuffer(cl_uint index, size_t size, const void* value) {
+  requireSize(index, size, sizeof(cl_mem));
+  const auto handle = readHandle<cl_mem>(value);
+  Buffer* buffer = handle ? &checkedArgObject<Buffer>(index, handle) : nullptr;
+  const std::byte* data = buffer ? buffer->data() : nullptr;
+  write(index, &data);
+  memory_[index] = buffer;
+}
+
+void Kernel::setImage(cl_uint index, cl_mem handle) {
+  auto& image = checkedArgObject<Image>(index, handle);
+  const ArgInfo& info = info_->args[index];
+  if (image.type() != info.imageType) fail(CL_INVALID_ARG_VALUE, describeArg(index), " is given another type of image");
+  const bool reads = info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  if (image.flags() & (reads ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY))
+    fail(CL_INVALID_ARG_VALUE, describeArg(index),
+         reads ? " is read_only, but the image is CL_MEM_WRITE_ONLY"
+               : " is write_only, but the image is CL_MEM_READ_ONLY");
+  write(index, &image.view());
+  memory_[index] = &image;
+}
+
+void Kernel::setLocal(cl_uint index, size_t size, const void* value) {
+  if (value) fail(CL_INVALID_ARG_VALUE, describeArg(index), " is local memory: pass its size and NULL");
+  if (size == 0) fail(CL_INVALID_ARG_SIZE, describeArg(index), " is local memory, whose size cannot be 0");
+  states_[index].localBytes = size;
+
+  localBytes_ = localEnd_ = info_->localBytes;
+  for (cl_uint other = 0; other < states_.size(); ++other) {
+    if (info_->args[other].kind != ArgKind::Local) continue;
+    const uint64_t offset = saturatingAdd(localEnd_, -localEnd_ % kMaxAlignment);
+    write(other, &offset);
+    localEnd_ = saturatingAdd(offset, states_[other].localBytes);
+    localBytes_ = saturatingAdd(localBytes_, states_[other].localBytes);
+  }
+}
+
+void Kernel::requireArguments() const {
+  for (cl_uint index = 0; index < states_.size(); ++index) {
+    if (!states_[index].isSet) fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " is not set");
+    if (memory_[index] && !isLive<Memory>(memory_[index]))
+      fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " was released after it was set");
+  }
+  if (localBytes_ > kMaxLocalBytes)
+    fail(CL_OUT_OF_RESOURCES, "kernel ", info_->name, " and its arguments need ", localBytes_,
+         " bytes of local memory; the device has ", kMaxLocalBytes);
+}
+
+void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
+  Size3& local = range.localSize;
+  if (const Size3& required = info_->requiredGroupSize; required[0] != 0) {
+    if (local[0] == 0) local = required;
+    if (local != required)
+      fail(CL_INVALID_WORK_GROUP_SIZE, "kernel ", info_->name, " requires the local size ", required, ", not ", local);
+  }
+  if (local[0] == 0) return;
+  if (std::ranges::max(local) > kMaxWorkGroupSize)
+    fail(CL_INVALID_WORK_ITEM_SIZE, "the local size ", local, " is above ", kMaxWorkGroupSize, " in one dimension");
+  if (local[0] * local[1] * local[2] > maxGroupSize)
+    fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " has more than the ", maxGroupSize,
+         " work-items that kernel ", info_->name, " allows");
+  for (size_t d = 0; d < 3; ++d)
+    if (range.globalSize[d] % local[d] != 0)
+      fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " does not divide the global size ", range.globalSize);
+}
+
+std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range) const {
+  KernelCode& code = codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
+  requireArguments();
+  settleGroupSize(range, code.maxGroupSize());
+  return code.makeLaunch(range, {block_, memory_, localEnd_}, device.computeUnits());
+}
+
+}  // namespace weft

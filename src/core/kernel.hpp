@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/kernel_code.hpp"
+#include "core/program.hpp"
+
+namespace weft {
+
+class Kernel final : public Object, public _cl_kernel {
+ public:
+  // `builds` are the program's runnable ones. Fails with CL_INVALID_KERNEL_NAME or CL_INVALID_KERNEL_DEFINITION.
+  Kernel(Program& program, std::span<const DeviceBuild> builds, std::string_view name);
+  ~Kernel() override;
+
+  Program& program() const { return *program_; }
+  Context& context() const { return program_->context(); }
+  const KernelInfo& info() const { return *info_; }
+  // Fails with CL_INVALID_ARG_INDEX.
+  const ArgInfo& arg(cl_uint index) const;
+  // Fails with `error` if the program is not built for the device.
+  KernelCode& codeFor(const Device& device, cl_int error) const;
+  // Of its own variables and its local arguments, without padding.
+  size_t localBytes() const { return localBytes_; }
+
+  void setArg(cl_uint index, size_t size, const void* value);
+  // A launch with the arguments as they are now.
+  std::unique_ptr<Command> makeLaunch(const Device& device, NDRange range) const;
+
+ private:
+  struct DeviceCode {
+    const Device* device;
+    std::shared_ptr<const ProgramCode> program;
+    KernelCode* kernel;
+  };
+  struct ArgState {
+    bool isSet = false;
+    size_t localBytes = 0;
+  };
+
+  std::string describeArg(cl_uint index) const;
+  void requireSize(cl_uint index, size_t size, size_t expected) const;
+  template <class T>
+  T& checkedArgObject(cl_uint index, typename T::Handle handle) const;
+  void write(cl_uint index, const void* value);
+  void setBuffer(cl_uint index, size_t size, const void* value);
+  void setImage(cl_uint index, cl_mem handle);
+  void setLocal(cl_uint index, size_t size, const void* value);
+  void requireArguments() const;
+  void settleGroupSize(NDRange& range, size_t maxGroupSize) const;
+
+  Ref<Program> program_;
+  std::vector<DeviceCode> codes_;
+  const KernelInfo* info_ = nullptr;
+  std::vector<ArgumentChunk> block_;
+  // Not retained: the specification has the application keep them alive until the launch is enqueued.
+  std::vector<Memory*> memory_;
+  std::vector<ArgState> states_;
+  size_t localBytes_ = 0;
+  size_t localEnd_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,67 @@
+#include "devices/cpu/cpu_compiler.hpp"
+
+#include "core/log.hpp"
+#include "devices/cpu/cpu_program.hpp"
+#include "devices/cpu/frontend/build_options.hpp"
+#include "devices/cpu/frontend/frontend.hpp"
+#include "devices/cpu/frontend/program_binary.hpp"
+#include "devices/cpu/stopwatch.hpp"
+
+namespace weft::cpu {
+namespace {
+
+BuildResult toBuildResult(FrontendResult result) {
+  if (!result.contents) return {nullptr, std::move(result.log)};
+  return {std::make_shared<CpuProgram>(std::move(*result.contents)), std::move(result.log)};
+}
+
+BuildResult compileSource(Unit unit, cl_program_binary_type type) {
+  Stopwatch stopwatch;
+  const size_t bytes = unit.source.size();
+  FrontendResult result = compileUnit(std::move(unit), type);
+  logBuild("source of ", bytes, " bytes: front end ", stopwatch.lap());
+  return toBuildResult(std::move(result));
+}
+
+class CpuCompiler final : public Compiler {
+ public:
+  std::string checkOptions(BuildStep step, std::string_view options) const override {
+    return llvm::toString(parseBuildOptions(step, options).takeError());
+  }
+
+  BuildResult build(std::string_view source, std::string_view options) const override {
+    return compileSource({std::string(source), std::string(options)}, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  }
+
+  BuildResult compile(std::string_view source, std::span<const EmbeddedHeader> headers,
+                      std::string_view options) const override {
+    Unit unit{std::string(source), std::string(options)};
+    for (const EmbeddedHeader& header : headers)
+      unit.headers.push_back(
+          {std::string(header.name), std::string(header.text), static_cast<uint32_t>(unit.headers.size())});
+    return compileSource(std::move(unit), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+  }
+
+  BuildResult link(std::span<const std::shared_ptr<const ProgramCode>> inputs,
+                   std::string_view options) const override {
+    std::vector<const ProgramContents*> contents;
+    for (const auto& input : inputs) contents.push_back(&static_cast<const CpuProgram&>(*input).contents());
+    const bool library = llvm::cantFail(parseBuildOptions(BuildStep::Link, options)).createLibrary;
+    return toBuildResult(
+        linkPrograms(contents, library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE));
+  }
+
+  BuildResult load(std::string_view binary) const override {
+    llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
+    if (!contents) return {nullptr, llvm::toString(contents.takeError())};
+    if (contents->compiled.bitcode.empty())
+      return toBuildResult(recompileUnits(std::move(contents->units), contents->type));
+    return toBuildResult({std::move(*contents)});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> makeCpuCompiler() { return std::make_unique<CpuCompiler>(); }
+
+}  // namespace weft::cpu

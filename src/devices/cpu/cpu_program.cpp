@@ -1,0 +1,87 @@
+#include "devices/cpu/cpu_program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "core/limits.hpp"
+#include "core/settings.hpp"
+#include "devices/cpu/exec/kernel_launch.hpp"
+#include "devices/cpu/frontend/program_binary.hpp"
+#include "devices/cpu/host_target.hpp"
+
+namespace weft::cpu {
+namespace {
+
+class CpuKernel final : public KernelCode {
+ public:
+  CpuKernel(const CpuProgram& program, const KernelInfo& info)
+      : program_(program),
+        info_(info),
+        maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
+        variants_(program.contents().compiled, info) {
+    for (const ArgInfo& arg : info.args)
+      if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
+  }
+
+  size_t maxGroupSize() const override {
+    if (!info_.sharesWithinGroup) return kMaxWorkGroupSize;
+    // Half of the room is left for idle lanes and for the values that live across barriers.
+    const size_t fitting = KernelLaunch::kMaxScratchBytes / 2 / std::max<size_t>(info_.privateBytes, 1);
+    return std::min(kMaxWorkGroupSize, std::bit_floor(fitting));
+  }
+
+  size_t preferredGroupMultiple() const override { return maxWidth_; }
+
+  std::unique_ptr<Command> makeLaunch(const NDRange& given, const KernelArguments& arguments,
+                                      unsigned workers) override {
+    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize};
+    LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers);
+    bindArguments(plan.key, arguments);
+    Variant* variant = variants_.specialized(plan.key);
+    if (!variant) {
+      const bool smallOffsets = plan.key.offsetBits == 32;
+      plan = planLaunch(info_, range, maxWidth_, workers, /*generic=*/true);
+      plan.key.offsetBits = smallOffsets ? 32 : 64;
+      variant = &variants_.generic(plan.key);
+    }
+    return std::make_unique<KernelLaunch>(program_.shared_from_this(), info_, *variant, std::move(plan), arguments);
+  }
+
+ private:
+  void bindArguments(VariantKey& key, const KernelArguments& arguments) const {
+    size_t largest = 0;
+    key.slack = true;
+    for (const Memory* memory : arguments.memory) {
+      if (!memory) continue;
+      largest = std::max(largest, memory->size());
+      key.slack &= memory->hasSlack();
+    }
+    key.offsetBits = std::max<size_t>(32, std::bit_width(largest) + 1);
+    const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());
+    for (const uint32_t offset : boundOffsets_) std::memcpy(&key.boundWords.emplace_back(), block + offset, 4);
+  }
+
+  const CpuProgram& program_;
+  const KernelInfo& info_;
+  unsigned maxWidth_;
+  std::vector<uint32_t> boundOffsets_;
+  Variants variants_;
+};
+
+}  // namespace
+
+CpuProgram::CpuProgram(ProgramContents contents) : contents_(std::move(contents)) {
+  for (const KernelInfo& kernel : contents_.compiled.kernels)
+    kernels_.push_back(std::make_unique<CpuKernel>(*this, kernel));
+}
+
+CpuProgram::~CpuProgram() = default;
+
+const std::string& CpuProgram::binary() const {
+  const std::lock_guard lock(binaryMutex_);
+  if (binary_.empty()) binary_ = writeProgramBinary(contents_);
+  return binary_;
+}
+
+}  // namespace weft::cpu

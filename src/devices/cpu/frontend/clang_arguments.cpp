@@ -1,0 +1,59 @@
+#include "devices/cpu/frontend/clang_arguments.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "core/limits.hpp"
+#include "devices/cpu/frontend/header_files.hpp"
+
+namespace weft::cpu {
+namespace {
+
+constexpr const char* kFixedArguments[] = {
+    // spir64 keeps vector types and address spaces as they are. The target is a CPU all the same.
+    "-triple=spir64-unknown-unknown", "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64",
+    "-D__OPENCL_VERSION__=120", "-D__WEFT__=1", "-xcl", "-fdeclare-opencl-builtins", "-include", kBaseHeaderPath,
+    // -O0 would mark each function optnone and leave out inline definitions. No pass runs here either way.
+    "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
+    // Kernels cast pointers freely and pass on values that they never set.
+    "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
+    "-ferror-limit", "20",
+    // Applications often count a string's terminator in its length.
+    "-Wno-null-character",
+    // Embedded headers and the working directory come before the application's own directories.
+    "-nostdsysteminc", "-nobuiltininc", "-I."};
+
+// Errors in today's Clang, but warnings in the compilers that most kernels were written for.
+constexpr const char* kLenientArguments[] = {"-Wno-error=implicit-int", "-Wno-error=incompatible-pointer-types",
+                                             "-Wno-error=int-conversion"};
+
+}  // namespace
+
+bool isLanguageExtension(llvm::StringRef name) {
+  return llvm::any_of(kExtensions,
+                      [&](const Extension& known) { return known.inKernels && name == llvm::StringRef(known.name); });
+}
+
+std::vector<std::string> clangArguments(const BuildOptions& options) {
+  std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
+  arguments.push_back("-cl-std=" + options.standard);
+
+  std::string supported = "-cl-ext=-all";
+  for (const Extension& extension : kExtensions) {
+    if (!extension.inKernels) continue;
+    const std::string name(extension.name);
+    supported += ",+" + name;
+    // Clang itself defines no macro for an extension that it does not know, or knows only from OpenCL C 2.0.
+    arguments.push_back("-D" + name + "=1");
+  }
+  arguments.push_back(supported);
+
+  if (options.warningsAreErrors)
+    arguments.emplace_back("-Werror");
+  else
+    llvm::append_range(arguments, kLenientArguments);
+  llvm::append_range(arguments, options.clangArguments);
+  return arguments;
+}
+
+}  // namespace weft::cpu

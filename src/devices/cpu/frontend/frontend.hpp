@@ -1,0 +1,29 @@
+// From source to the contents of a program. Each call does its work on the compiler thread.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "devices/cpu/frontend/program_contents.hpp"
+
+namespace weft::cpu {
+
+struct FrontendResult {
+  std::optional<ProgramContents> contents;  // none after an error
+  std::string log;
+  std::vector<DiskLookup> diskLookups;
+  bool readsClock = false;
+};
+
+// The unit's headers are the embedded ones; others come from the disk. `type` is an object or an executable.
+FrontendResult compileUnit(Unit unit, cl_program_binary_type type);
+
+// `type` is a library or an executable.
+FrontendResult linkPrograms(std::span<const ProgramContents* const> inputs, cl_program_binary_type type);
+
+// Compiles and links units that hold all their headers, as those of a binary do. It reads nothing from the disk.
+FrontendResult recompileUnits(std::vector<Unit> units, cl_program_binary_type type);
+
+}  // namespace weft::cpu

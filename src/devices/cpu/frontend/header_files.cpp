@@ -1,0 +1,127 @@
+#include "devices/cpu/frontend/header_files.hpp"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+#include "devices/cpu/frontend/limits.hpp"
+
+namespace weft::cpu {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace vfs = llvm::vfs;
+
+constexpr llvm::StringLiteral kBaseHeader = "#pragma clang system_header\n"
+#include "opencl_c_base.inc"
+    ;
+constexpr uint32_t kBaseHeaderIdentity = UINT32_MAX;
+
+std::string normalized(llvm::StringRef path) {
+  llvm::SmallString<128> result(path);
+  llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
+  return result.str().str();
+}
+
+// Devices and pipes count as missing: reading one might never end.
+llvm::ErrorOr<std::string> readRegularFile(const std::string& path, fs::file_status& status) {
+  if (fs::status(path, status) || !fs::is_regular_file(status))
+    return std::make_error_code(std::errc::no_such_file_or_directory);
+  if (status.getSize() > kMaxSourceBytes) return std::make_error_code(std::errc::file_too_large);
+  // Not mapped, or a file that shrinks meanwhile would raise a signal.
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true,
+                                            /*IsVolatile=*/true);
+  if (!buffer) return buffer.getError();
+  return (*buffer)->getBuffer().str();
+}
+
+vfs::Status makeStatus(const llvm::Twine& path, fs::file_type type, uint64_t identity, uint64_t size) {
+  return {path, fs::UniqueID(static_cast<uint64_t>(type), identity), {}, 0, 0, size, type, fs::all_read};
+}
+
+class OpenHeader final : public vfs::File {
+ public:
+  OpenHeader(vfs::Status status, llvm::StringRef text) : status_(std::move(status)), text_(text) {}
+
+  llvm::ErrorOr<vfs::Status> status() override { return status_; }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t, bool, bool) override {
+    return llvm::MemoryBuffer::getMemBuffer(text_, name.str());
+  }
+  std::error_code close() override { return {}; }
+
+ private:
+  vfs::Status status_;
+  llvm::StringRef text_;
+};
+
+}  // namespace
+
+bool DiskLookup::stillHolds() const {
+  fs::file_status status;
+  const llvm::ErrorOr<std::string> now = readRegularFile(path, status);
+  return found ? now && *now == text : now.getError() == std::errc::no_such_file_or_directory;
+}
+
+HeaderFiles::HeaderFiles(const std::vector<Header>& given, bool useDisk) : useDisk_(useDisk) {
+  for (const Header& header : given) {
+    entries_.try_emplace(normalized(header.path), Entry{header});
+    nextIdentity_ = std::max(nextIdentity_, header.identity + 1);
+  }
+}
+
+std::vector<Header> HeaderFiles::usedHeaders() const {
+  std::vector<Header> headers;
+  for (const auto& [name, entry] : entries_)
+    if (entry.used) headers.push_back(*entry.header);
+  return headers;
+}
+
+std::error_code HeaderFiles::readFromDisk(const std::string& path, const std::string& name, Entry& entry) {
+  fs::file_status status;
+  llvm::ErrorOr<std::string> text = readRegularFile(path, status);
+  diskLookups_.push_back({path, static_cast<bool>(text), text ? *text : ""});
+  if (!text) return text.getError();
+  const uint32_t identity = diskIdentities_.try_emplace(status.getUniqueID(), nextIdentity_++).first->second;
+  entry.header = Header{name, std::move(*text), identity};
+  return {};
+}
+
+llvm::ErrorOr<HeaderFiles::Found> HeaderFiles::find(const std::string& path) {
+  if (path == kBaseHeaderPath) return Found{kBaseHeader, kBaseHeaderIdentity};
+  const std::string name = normalized(path);
+  auto [position, isNew] = entries_.try_emplace(name);
+  Entry& entry = position->second;
+  if (isNew && useDisk_)
+    if (const std::error_code error = readFromDisk(path, name, entry)) return error;
+  if (!entry.header) return std::make_error_code(std::errc::no_such_file_or_directory);
+  entry.used = true;
+  return Found{entry.header->text, entry.header->identity};
+}
+
+// Whatever is not a file passes for a directory, so there is no need to remember which directories existed.
+llvm::ErrorOr<vfs::Status> HeaderFiles::status(const llvm::Twine& path) {
+  if (const llvm::ErrorOr<Found> file = find(path.str()))
+    return makeStatus(path, fs::file_type::regular_file, file->identity, file->text.size());
+  return makeStatus(path, fs::file_type::directory_file, llvm::xxh3_64bits(normalized(path.str())), 0);
+}
+
+llvm::ErrorOr<std::unique_ptr<vfs::File>> HeaderFiles::openFileForRead(const llvm::Twine& path) {
+  const llvm::ErrorOr<Found> file = find(path.str());
+  if (!file) return file.getError();
+  return std::make_unique<OpenHeader>(makeStatus(path, fs::file_type::regular_file, file->identity, file->text.size()),
+                                      file->text);
+}
+
+vfs::directory_iterator HeaderFiles::dir_begin(const llvm::Twine&, std::error_code& error) {
+  error = std::make_error_code(std::errc::operation_not_supported);
+  return {};
+}
+
+std::error_code HeaderFiles::setCurrentWorkingDirectory(const llvm::Twine&) {
+  return std::make_error_code(std::errc::operation_not_supported);
+}
+
+// Relative paths stay relative, which keeps the builder's directory out of bitcode and binaries.
+llvm::ErrorOr<std::string> HeaderFiles::getCurrentWorkingDirectory() const { return std::string("."); }
+
+}  // namespace weft::cpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "devices/cpu/frontend/program_contents.hpp"
+
+namespace weft::cpu {
+
+// Where Clang finds the types and constants of OpenCL C. No disk has this file.
+inline constexpr const char* kBaseHeaderPath = "/<weft>/opencl-c-base.h";
+
+// The files that Clang sees. It keeps each header that it gives out, so that the build can be repeated without them.
+class HeaderFiles final : public llvm::vfs::FileSystem {
+ public:
+  // `given` hides the disk's files of the same names. Without `useDisk` it is all there is.
+  HeaderFiles(const std::vector<Header>& given, bool useDisk);
+
+  std::vector<Header> usedHeaders() const;
+  const std::vector<DiskLookup>& diskLookups() const { return diskLookups_; }
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
+  llvm::vfs::directory_iterator dir_begin(const llvm::Twine& path, std::error_code& error) override;
+  std::error_code setCurrentWorkingDirectory(const llvm::Twine& path) override;
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override;
+
+ private:
+  struct Entry {
+    std::optional<Header> header;
+    bool used = false;
+  };
+  struct Found {
+    llvm::StringRef text;
+    uint32_t identity;
+  };
+
+  llvm::ErrorOr<Found> find(const std::string& path);
+  std::error_code readFromDisk(const std::string& path, const std::string& name, Entry& entry);
+
+  std::map<std::string, Entry> entries_;
+  std::map<llvm::sys::fs::UniqueID, uint32_t> diskIdentities_;
+  std::vector<DiskLookup> diskLookups_;
+  uint32_t nextIdentity_ = 0;
+  bool useDisk_;
+};
+
+}  // namespace weft::cpu

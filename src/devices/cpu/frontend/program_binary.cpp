@@ -1,0 +1,75 @@
+#include "devices/cpu/frontend/program_binary.hpp"
+
+#include <llvm/Support/xxhash.h>
+
+#include "devices/cpu/archive.hpp"
+#include "devices/cpu/build_id.hpp"
+
+namespace weft {
+
+// These two, and CompiledUnits, are in the shortcut and may change with any build.
+static auto fieldsOf(cpu::MaybeConst<ArgInfo> auto& arg) {
+  auto& [kind, offset, size, imageType, address, access, qualifier, typeName, name] = arg;
+  return std::tie(kind, offset, size, imageType, address, access, qualifier, typeName, name);
+}
+
+static auto fieldsOf(cpu::MaybeConst<KernelInfo> auto& kernel) {
+  auto& [name, attributes, args, argumentBytes, groupSize, localBytes, privateBytes, shares, observes, prints] = kernel;
+  return std::tie(name, attributes, args, argumentBytes, groupSize, localBytes, privateBytes, shares, observes, prints);
+}
+
+}  // namespace weft
+
+namespace weft::cpu {
+
+static auto fieldsOf(MaybeConst<CompiledUnits> auto& compiled) {
+  auto& [bitcode, kernels, optimize] = compiled;
+  return std::tie(bitcode, kernels, optimize);
+}
+
+// A change to either of these is a new version of the format.
+static auto fieldsOf(MaybeConst<Header> auto& header) { return std::tie(header.path, header.text, header.identity); }
+static auto fieldsOf(MaybeConst<Unit> auto& unit) { return std::tie(unit.source, unit.options, unit.headers); }
+
+namespace {
+
+constexpr std::string_view kMagic = "WEFTPROG";
+constexpr uint32_t kVersion = 1;
+
+uint64_t checksumOf(std::string_view body) { return llvm::xxh3_64bits(llvm::StringRef(body)); }
+
+bool isProgramType(cl_program_binary_type type) {
+  return type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
+         type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
+
+}  // namespace
+
+std::string writeProgramBinary(const ProgramContents& contents) {
+  const std::string body = archive(contents.type, contents.units, buildId(), archive(contents.compiled));
+  return std::string(kMagic) + archive(kVersion, checksumOf(body)) + body;
+}
+
+llvm::Expected<ProgramContents> readProgramBinary(std::string_view binary) {
+  if (!binary.starts_with(kMagic))
+    return llvm::createStringError("this is not a Weft program binary; build the program from its source");
+  ArchiveReader reader(binary.substr(kMagic.size()));
+  uint32_t version = 0;
+  uint64_t checksum = 0;
+  if (reader.read(version) && version != kVersion)
+    return llvm::createStringError("the binary is in format " + llvm::Twine(version) + ", and this release reads " +
+                                   llvm::Twine(kVersion) + "; upgrade Weft or build the program from its source");
+  if (!reader.read(checksum) || checksum != checksumOf(reader.rest()))
+    return llvm::createStringError("the binary is damaged or cut short: its checksum does not match");
+
+  ProgramContents contents;
+  std::string_view writer;
+  std::string_view shortcut;
+  if (!unarchive(reader.rest(), contents.type, contents.units, writer, shortcut) || !isProgramType(contents.type) ||
+      contents.units.empty())
+    return llvm::createStringError("the binary is malformed");
+  if (writer.empty() || writer != buildId() || !unarchive(shortcut, contents.compiled)) contents.compiled = {};
+  return contents;
+}
+
+}  // namespace weft::cpu

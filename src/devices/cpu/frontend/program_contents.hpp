@@ -1,0 +1,49 @@
+// All that a compiled object, a library or an executable consists of.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/kernel_info.hpp"
+
+namespace weft::cpu {
+
+struct Header {
+  std::string path;  // as the preprocessor found it, so perhaps relative
+  std::string text;
+  uint32_t identity = 0;  // the same for two paths to one file, which #pragma once must know
+};
+
+// What the disk answered for a path. A build would go the same way for as long as all its answers stay the same.
+struct DiskLookup {
+  std::string path;
+  bool found = false;
+  std::string text;
+
+  bool stillHolds() const;
+};
+
+// One run of the compiler: enough to repeat it on a machine that has none of the files.
+struct Unit {
+  std::string source;
+  std::string options;
+  std::vector<Header> headers;
+};
+
+// What the units compile to. Only the build of Weft that made it can use it.
+struct CompiledUnits {
+  std::string bitcode;
+  std::vector<KernelInfo> kernels;
+  bool optimize = true;
+};
+
+struct ProgramContents {
+  cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+  std::vector<Unit> units;
+  CompiledUnits compiled;
+};
+
+}  // namespace weft::cpu

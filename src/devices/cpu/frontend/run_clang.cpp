@@ -1,0 +1,181 @@
+#include "devices/cpu/frontend/run_clang.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Parse/ParseAST.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
+#include <llvm/IR/Module.h>
+
+#include "devices/cpu/frontend/clang_arguments.hpp"
+#include "devices/cpu/frontend/source_guard.hpp"
+
+namespace weft::cpu {
+namespace {
+
+constexpr const char* kSourceName = "input.cl";
+
+// Each diagnostic quotes its line, so a long line with many warnings would otherwise make a log of quadratic size.
+class LogPrinter final : public clang::TextDiagnosticPrinter {
+ public:
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions& options)
+      : TextDiagnosticPrinter(log, options), log_(log) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level >= clang::DiagnosticsEngine::Error || log_.tell() < kMaxWarningBytes)
+      TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    else if (!std::exchange(isFull_, true))
+      log_ << "note: further warnings are left out\n";
+  }
+
+ private:
+  static constexpr uint64_t kMaxWarningBytes = 1 << 20;
+
+  llvm::raw_ostream& log_;
+  bool isFull_ = false;
+};
+
+class PreprocessorHooks final : public clang::PPCallbacks {
+ public:
+  PreprocessorHooks(clang::DiagnosticsEngine& diagnostics, bool& readsClock)
+      : diagnostics_(diagnostics), readsClock_(readsClock) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (!definition.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    readsClock_ |= text == "__DATE__" || text == "__TIME__";
+  }
+
+  // Clang would warn about the extensions that Weft offers earlier than OpenCL C 2.0.
+  void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo* name, clang::SourceLocation end,
+                             unsigned) override {
+    if (!isLanguageExtension(name->getName())) return;
+    diagnostics_.pushMappings(start);
+    diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                     clang::diag::Severity::Ignored, start);
+    diagnostics_.popMappings(end);
+  }
+
+ private:
+  clang::DiagnosticsEngine& diagnostics_;
+  bool& readsClock_;
+};
+
+// Passes declarations to Clang's IR generator, after mending those that it would mistreat.
+class IrConsumer final : public clang::SemaConsumer {
+ public:
+  explicit IrConsumer(clang::CodeGenerator& generator) : generator_(generator) {}
+
+  void Initialize(clang::ASTContext& context) override { generator_.Initialize(context); }
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+  void HandleTranslationUnit(clang::ASTContext& context) override { generator_.HandleTranslationUnit(context); }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override { generator_.HandleTagDeclDefinition(tag); }
+  void CompleteTentativeDefinition(clang::VarDecl* variable) override {
+    generator_.CompleteTentativeDefinition(variable);
+  }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group)
+      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
+        revealBuiltins(*function);
+        keepBody(*function);
+      }
+    return generator_.HandleTopLevelDecl(group);
+  }
+
+  // No body is skipped: this is the one call that comes between a function's declarator and its body.
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
+    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) revealBuiltins(*function);
+    return false;
+  }
+
+ private:
+  static bool isKernel(const clang::FunctionDecl& function) { return function.hasAttr<clang::DeviceKernelAttr>(); }
+
+  // C99 lets a compiler drop an inline definition, which Clang does for one that is unused or may not be inlined.
+  static void keepBody(clang::FunctionDecl& function) {
+    function.dropAttrs<clang::NoInlineAttr, clang::OptimizeNoneAttr>();
+    if (isKernel(function)) function.setInlineSpecified(false);
+  }
+
+  // Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of
+  // mix, would hide every built-in of that name.
+  void revealBuiltins(clang::FunctionDecl& function) {
+    if (!isKernel(function) && !function.hasAttr<clang::OverloadableAttr>()) return;
+    if (function.isInvalidDecl() || !revealed_.insert(function.getIdentifier()).second) return;
+    clang::LookupResult builtins(*sema_, function.getDeclName(), function.getLocation(),
+                                 clang::Sema::LookupOrdinaryName);
+    builtins.suppressDiagnostics();
+    sema_->LookupBuiltin(builtins);
+    for (clang::NamedDecl* found : builtins) {
+      auto* builtin = llvm::dyn_cast<clang::FunctionDecl>(found);
+      if (builtin && builtin->hasAttr<clang::OverloadableAttr>() && sema_->IsOverload(&function, builtin, false))
+        sema_->PushOnScopeChains(builtin, sema_->TUScope, /*AddToContext=*/false);
+    }
+  }
+
+  clang::CodeGenerator& generator_;
+  clang::Sema* sema_ = nullptr;
+  llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
+};
+
+bool configure(clang::CompilerInstance& compiler, const BuildOptions& options, clang::DiagnosticConsumer& printer) {
+  const std::vector<std::string> arguments = clangArguments(options);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions defaults;
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), defaults, &printer, /*ShouldOwnClient=*/false);
+  if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, diagnostics)) return false;
+  compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+  return compiler.createTarget();
+}
+
+// Clang's own actions would bring in its back end and its guess at the size of the stack.
+std::unique_ptr<llvm::Module> parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context,
+                                               bool& readsClock) {
+  compiler.createPreprocessor(clang::TU_Complete);
+  clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+  preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
+  preprocessor.addPPCallbacks(std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), readsClock));
+  compiler.createASTContext();
+
+  const SourceGuard guard(preprocessor);
+  const std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, kSourceName, context);
+  IrConsumer consumer(*generator);
+  consumer.Initialize(compiler.getASTContext());
+  compiler.getDiagnosticClient().BeginSourceFile(compiler.getLangOpts(), &preprocessor);
+  clang::Sema sema(preprocessor, compiler.getASTContext(), consumer);
+  clang::ParseAST(sema, /*PrintStats=*/false, /*SkipFunctionBodies=*/true);
+  compiler.getDiagnosticClient().EndSourceFile();
+  return compiler.getDiagnostics().hasErrorOccurred() ? nullptr : generator->ReleaseModule();
+}
+
+}  // namespace
+
+ClangResult runClang(const std::string& source, const BuildOptions& options,
+                     const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
+  ClangResult result;
+  llvm::raw_string_ostream log(result.log);
+  clang::CompilerInstance compiler;
+  LogPrinter printer(log, compiler.getDiagnosticOpts());
+  compiler.setVirtualFileSystem(files);
+  if (!configure(compiler, options, printer)) return result;
+
+  compiler.createFileManager();
+  compiler.createSourceManager();
+  clang::SourceManager& sources = compiler.getSourceManager();
+  sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(source, kSourceName)));
+  result.module = parseAndGenerate(compiler, context, result.readsClock);
+  return result;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,74 @@
+#include "devices/cpu/jit/compile_variant.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "core/log.hpp"
+#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/jit/code_generator.hpp"
+#include "devices/cpu/jit/load_kernel.hpp"
+#include "devices/cpu/stopwatch.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// Without a handler, LLVM prints an error and exits.
+void collectError(const llvm::DiagnosticInfo* diagnostic, void* errors) {
+  if (diagnostic->getSeverity() != llvm::DS_Error) return;
+  llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+}
+
+void logCode(const llvm::Module& module, const KernelInfo& kernel, const CodeGenerator& generator) {
+  if (settings().logIr) {
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    logLine(concat("IR of ", kernel.name, ":\n", text));
+  }
+  if (settings().logAsm) {
+    llvm::Expected<std::string> text = generator.emit(*llvm::CloneModule(module), llvm::CodeGenFileType::AssemblyFile);
+    logLine(concat("assembly of ", kernel.name, ":\n", text ? *text : llvm::toString(text.takeError())));
+  }
+}
+
+llvm::Error compile(const CompiledUnits& program, const KernelInfo& kernel, const VariantKey& key,
+                    CompiledVariant& result, std::string& timings) {
+  Stopwatch stopwatch;
+  std::string errors;
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(!settings().logIr);
+  context.setDiagnosticHandlerCallBack(collectError, &errors);
+  const CodeGenerator generator;
+  std::unique_ptr<llvm::Module> module;
+  if (llvm::Error error = loadKernel(program.bitcode, kernel.name, context).moveInto(module)) return error;
+  timings = "read " + stopwatch.lap();
+
+  const LoweringOptions options{.optimize = program.optimize, .verifyEachPass = settings().verify};
+  if (llvm::Error error = lowerKernel(*module, kernel, key, generator.target(), options).moveInto(result.lowered))
+    return error;
+  llvm::StripDebugInfo(*module);
+  timings += ", passes " + stopwatch.lap();
+
+  logCode(*module, kernel, generator);
+  stopwatch.lap();
+  if (llvm::Error error = generator.emit(*module, llvm::CodeGenFileType::ObjectFile).moveInto(result.object))
+    return error;
+  timings += ", code generation " + stopwatch.lap();
+  return errors.empty() ? llvm::Error::success() : llvm::createStringError(errors);
+}
+
+}  // namespace
+
+llvm::Expected<CompiledVariant> compileVariant(const CompiledUnits& program, const KernelInfo& kernel,
+                                               const VariantKey& key, std::string& timings) {
+  CompiledVariant result;
+  if (llvm::Error error = runOnCompilerThread([&] { return compile(program, kernel, key, result, timings); }))
+    return error;
+  return result;
+}
+
+}  // namespace weft::cpu

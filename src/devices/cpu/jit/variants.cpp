@@ -1,0 +1,84 @@
+#include "devices/cpu/jit/variants.hpp"
+
+#include <climits>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "devices/cpu/jit/compile_variant.hpp"
+#include "devices/cpu/jit/loaded_object.hpp"
+#include "devices/cpu/stopwatch.hpp"
+
+namespace weft::cpu {
+
+struct Variants::Node {
+  const VariantKey key;
+  const std::unique_ptr<Node> older;
+  std::mutex compiling;
+  std::atomic<bool> ready = false;
+  std::unique_ptr<LoadedObject> object;
+  Variant variant;
+};
+
+Variants::~Variants() { delete newest_.load(); }
+
+Variant* Variants::specialized(const VariantKey& key) {
+  Node* node = findOrAdd(key, kMaxSpecialized);
+  return node ? &compiled(*node) : nullptr;
+}
+
+Variant& Variants::generic(const VariantKey& key) { return compiled(*findOrAdd(key, UINT_MAX)); }
+
+Variants::Node* Variants::find(const VariantKey& key) const {
+  Node* node = newest_.load(std::memory_order_acquire);
+  while (node && node->key != key) node = node->older.get();
+  return node;
+}
+
+Variants::Node* Variants::findOrAdd(const VariantKey& key, unsigned limit) {
+  if (Node* last = lastUsed_.load(std::memory_order_acquire); last && last->key == key) return last;
+  Node* node = find(key);
+  if (!node) {
+    const std::lock_guard lock(growing_);
+    node = find(key);
+    if (!node) {
+      if (count_ >= limit) return nullptr;
+      node = new Node{key, std::unique_ptr<Node>(newest_.load(std::memory_order_relaxed))};
+      newest_.store(node, std::memory_order_release);
+      ++count_;
+    }
+  }
+  lastUsed_.store(node, std::memory_order_release);
+  return node;
+}
+
+Variant& Variants::compiled(Node& node) {
+  if (!node.ready.load(std::memory_order_acquire)) {
+    const std::lock_guard lock(node.compiling);
+    if (!node.ready.load(std::memory_order_relaxed)) compile(node);
+    node.ready.store(true, std::memory_order_release);
+  }
+  return node.variant;
+}
+
+void Variants::compile(Node& node) {
+  const auto require = [&](llvm::Error error) {
+    if (error)
+      fail(CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " could not be compiled: ", llvm::toString(std::move(error)));
+  };
+  CompiledVariant code;
+  std::string timings;
+  require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
+  Stopwatch stopwatch;
+  require(LoadedObject::load(code.object).moveInto(node.object));
+
+  const LoweredKernel& lowered = code.lowered;
+  node.variant.entry = node.object->entry();
+  node.variant.width = lowered.width;
+  node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
+  node.variant.hasBarriers = lowered.hasBarriers;
+  logBuild("kernel ", kernel_.name, ": width ", lowered.width,
+           lowered.narrowReason.empty() ? "" : " (" + lowered.narrowReason + ")", "; ", timings, ", link ",
+           stopwatch.lap());
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,55 @@
+// The machine code of one kernel, once for each VariantKey that it is launched with.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "core/command.hpp"
+#include "devices/cpu/frontend/program_contents.hpp"
+#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/variant_key.hpp"
+
+namespace weft::cpu {
+
+struct Variant {
+  KernelEntry entry = nullptr;
+  // As in LoweredKernel.
+  unsigned width = 1;
+  uint64_t scratchBytesPerGang = 0;
+  bool hasBarriers = false;
+  Pace pace;
+};
+
+// Any thread may call these. Finding a variant that exists takes no lock, and compiling one holds up only the threads
+// that need the same. A failure to compile throws, and is tried again the next time.
+class Variants {
+ public:
+  static constexpr unsigned kMaxSpecialized = 32;
+
+  Variants(const CompiledUnits& program, const KernelInfo& kernel) : program_(program), kernel_(kernel) {}
+  ~Variants();
+
+  // Null if the key is new and the kernel has kMaxSpecialized variants already.
+  Variant* specialized(const VariantKey& key);
+  // For the keys that bind next to nothing, of which there are few.
+  Variant& generic(const VariantKey& key);
+
+ private:
+  struct Node;
+
+  Node* find(const VariantKey& key) const;
+  Node* findOrAdd(const VariantKey& key, unsigned limit);
+  Variant& compiled(Node& node);
+  void compile(Node& node);
+
+  const CompiledUnits& program_;
+  const KernelInfo& kernel_;
+  std::atomic<Node*> newest_ = nullptr;
+  std::atomic<Node*> lastUsed_ = nullptr;
+  std::mutex growing_;
+  unsigned count_ = 0;
+};
+
+}  // namespace weft::cpu
