@@ -1,10 +1,170 @@
 #include "devices/cpu/passes/pipeline.hpp"
 
-namespace weft::cpu {
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Target/TargetMachine.h>
 
-llvm::Expected<LoweredKernel> lowerKernel(llvm::Module&, const KernelInfo& kernel, const VariantKey&,
-                                          llvm::TargetMachine&, const LoweringOptions&) {
-  return llvm::createStringError("no pass list to lower " + kernel.name + " with");
+#include "devices/cpu/passes/builtin_library.hpp"
+#include "devices/cpu/passes/entry_function.hpp"
+#include "devices/cpu/passes/guard_division.hpp"
+#include "devices/cpu/passes/inline_calls.hpp"
+#include "devices/cpu/passes/lower_printf.hpp"
+#include "devices/cpu/passes/markers.hpp"
+#include "devices/cpu/passes/opaque_handles.hpp"
+#include "devices/cpu/passes/pass_runner.hpp"
+#include "devices/cpu/passes/place_memory.hpp"
+#include "devices/cpu/passes/unroll_loops.hpp"
+#include "devices/cpu/passes/work_item_functions.hpp"
+#include "devices/cpu/passes/work_item_loops.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+using enum StockPass;
+
+// An outer loop's unrolling can give an inner one its constant count.
+constexpr unsigned kUnrollRounds = 3;
+
+BoundFacts factsOf(const KernelInfo& kernel, const VariantKey& key, const TargetMachine& target) {
+  BoundFacts facts;
+  facts.hasFma = target.getMCSubtargetInfo()->checkFeatures("+fma");
+  facts.hasF16c = target.getMCSubtargetInfo()->checkFeatures("+f16c");
+  auto word = key.boundWords.begin();
+  for (const ArgInfo& arg : kernel.args)
+    if ((arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) && word != key.boundWords.end())
+      facts.wordAtSlot[arg.offset] = *word++;
+  return facts;
+}
+
+// Hints that stop being true once lanes share code and gangs share stack slots.
+void dropHints(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (instruction.isLifetimeStartOrEnd() || isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
+      instruction.eraseFromParent();
+}
+
+// With one lane, "all lanes" is this lane.
+void resolveLaneMarkers(Function& entry) {
+  for (CallInst* call : findMarkers(entry, Marker::All)) {
+    call->replaceAllUsesWith(call->getArgOperand(0));
+    call->eraseFromParent();
+  }
+}
+
+class Lowering {
+ public:
+  Lowering(Module& module, const KernelInfo& kernel, const VariantKey& key, TargetMachine& target,
+           const LoweringOptions& options)
+      : module_(module),
+        kernel_(kernel),
+        key_(key),
+        target_(target),
+        options_(options),
+        passes_(target, options.verifyEachPass) {}
+
+  Expected<LoweredKernel> run() {
+    key_.width = 1;
+    if (Error error = flatten()) return error;
+    step("work-item functions", [&] {
+      lowerWorkItemFunctions(*entry_, key_);
+      if (key_.width == 1) resolveLaneMarkers(*entry_);
+    });
+    if (options_.optimize) optimizeScalar();
+    if (Error error = finish()) return error;
+    return result_;
+  }
+
+ private:
+  void step(StringRef name, function_ref<void()> body) { passes_.step(name, module_, body); }
+
+  Error tryStep(StringRef name, function_ref<Error()> body) {
+    Error error = Error::success();
+    step(name, [&] { error = joinErrors(std::move(error), body()); });
+    return joinErrors(std::move(error), passes_.takeError());
+  }
+
+  // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
+  Error flatten() {
+    StripDebugInfo(module_);
+    lowerOpaqueHandles(module_);
+    Function* kernel = module_.getFunction(kernel_.name);
+    if (!kernel || kernel->isDeclaration()) return createStringError("the program has no kernel " + kernel_.name);
+    step("entry", [&] {
+      entry_ = &createEntry(*kernel, kernel_);
+      isolateEntry(*entry_, target_);
+      lowerPrintf(module_);
+    });
+    // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
+    for (Function& function : module_) {
+      if (function.isDeclaration()) continue;
+      function.removeFnAttr(Attribute::NoInline);
+      dropHints(function);
+      passes_.run(function, {Sroa});
+    }
+    step("guard division", [&] { for_each(module_, guardDivision); });
+    if (Error error = tryStep("link built-ins", [&] { return linkBuiltins(module_); })) return error;
+    return tryStep("inline", [&] {
+      isolateEntry(*entry_, target_);
+      Error error = inlineCalls(*entry_, factsOf(kernel_, key_, target_));
+      dropHints(*entry_);
+      removeUnreachedGlobals(*entry_);
+      return error;
+    });
+  }
+
+  void optimizeScalar() {
+    passes_.run(*entry_, {Sroa, EarlyCse, SimplifyCfg, InstCombine, RotateAndHoist});
+    for (unsigned round = 0; round < kUnrollRounds; ++round) {
+      bool unrolled = false;
+      step("unroll", [&] { unrolled = unrollLoops(*entry_, passes_.analyses()); });
+      if (!unrolled) break;
+      passes_.run(*entry_, {SimplifyCfg, EarlyCse, Sroa, InstCombine, CanonicalLoops});
+    }
+    passes_.run(*entry_, {SimplifyCfg});
+  }
+
+  Error finish() {
+    step("local atomics", [&] { lowerLocalAtomics(*entry_); });
+    step("work-item loops", [&] {
+      const WorkItemLoops loops = addWorkItemLoops(*entry_, key_);
+      result_.scratchBytesPerGang = loops.scratchBytesPerGang;
+      result_.hasBarriers = loops.hasBarriers;
+    });
+    if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
+      return error;
+    if (options_.optimize) passes_.run(*entry_, {DeadCode, SimplifyCfg, EarlyCse, Hoist});
+    step("alignment", [&] {
+      removeUnreachedGlobals(*entry_);
+      for_each(module_, forgetVectorAlignment);
+    });
+    if (Error error = passes_.takeError()) return error;
+    result_.width = key_.width;
+    std::string problems;
+    raw_string_ostream out(problems);
+    if (verifyModule(module_, &out)) return createStringError("Weft's compiler made invalid IR: " + problems);
+    return Error::success();
+  }
+
+  Module& module_;
+  const KernelInfo& kernel_;
+  VariantKey key_;
+  TargetMachine& target_;
+  const LoweringOptions& options_;
+  PassRunner passes_;
+  Function* entry_ = nullptr;
+  LoweredKernel result_;
+};
+
+}  // namespace
+
+Expected<LoweredKernel> lowerKernel(Module& module, const KernelInfo& kernel, const VariantKey& key,
+                                    TargetMachine& target, const LoweringOptions& options) {
+  return Lowering(module, kernel, key, target, options).run();
 }
 
 }  // namespace weft::cpu

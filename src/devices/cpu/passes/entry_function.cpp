@@ -1,0 +1,137 @@
+#include "devices/cpu/passes/entry_function.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/passes/address_spaces.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+Value* loadAt(IRBuilderBase& builder, Type* type, Value* block, uint64_t offset) {
+  Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, offset);
+  return builder.CreateAlignedLoad(type, address, commonAlignment(Align(alignof(uint64_t)), offset));
+}
+
+Value* unpackArgument(IRBuilderBase& builder, Value* block, const Argument& parameter, const ArgInfo& arg) {
+  const auto slot = [&] { return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, arg.offset); };
+  if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) return slot();
+  if (arg.kind == ArgKind::Local) {
+    Value* memory = loadContextField(builder, parameter.getType(), offsetof(WorkContext, localMemory));
+    return builder.CreateInBoundsPtrAdd(memory, loadAt(builder, builder.getInt64Ty(), block, arg.offset));
+  }
+  if (Type* structure = parameter.getParamByValType()) {
+    // Each work-item may change its own copy. The optimiser drops the copy if none does.
+    AllocaInst* copy = builder.CreateAlloca(structure);
+    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
+    builder.CreateMemCpy(copy, copy->getAlign(), slot(), commonAlignment(Align(kMaxAlignment), arg.offset), arg.size);
+    return copy;
+  }
+  return loadAt(builder, parameter.getType(), block, arg.offset);
+}
+
+void describeBlock(Argument& block, uint64_t bytes, Align alignment) {
+  AttrBuilder attributes(block.getContext());
+  attributes.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly).addAlignmentAttr(alignment);
+  block.addAttrs(attributes.addDereferenceableAttr(bytes));
+}
+
+void retarget(Function& function, const TargetMachine& target) {
+  function.setCallingConv(CallingConv::C);
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallBase>(&instruction)) call->setCallingConv(CallingConv::C);
+  // `restrict` would let a store be forwarded across a barrier, past another work-item's store.
+  for (Argument& parameter : function.args())
+    if (function.getName() != kEntrySymbol) parameter.removeAttr(Attribute::NoAlias);
+  if (function.isDeclaration()) return;
+  function.removeFnAttr(Attribute::OptimizeNone);
+  function.setDoesNotThrow();
+  function.addFnAttr("target-cpu", target.getTargetCPU());
+  function.addFnAttr("target-features", target.getTargetFeatureString());
+  function.addFnAttr("min-legal-vector-width", "512");  // or some CPUs split each 512-bit vector in two
+}
+
+}  // namespace
+
+Function& createEntry(Function& kernel, const KernelInfo& info) {
+  IRBuilder<> builder(kernel.getContext());
+  Type* block = builder.getPtrTy(kConstantSpace);
+  Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), {block, block}, false),
+                                     Function::ExternalLinkage, kEntrySymbol, kernel.getParent());
+  entry->getArg(0)->setName("arguments");
+  entry->getArg(1)->setName("context");
+  describeBlock(*entry->getArg(0), info.argumentBytes, Align(alignof(uint64_t)));
+  describeBlock(*entry->getArg(1), sizeof(WorkContext), Align(alignof(WorkContext)));
+
+  builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "entry", entry));
+  SmallVector<Value*> operands;
+  for (Argument& parameter : kernel.args()) {
+    operands.push_back(unpackArgument(builder, argumentBlock(*entry), parameter, info.args[parameter.getArgNo()]));
+    parameter.removeAttr(Attribute::ByVal);
+    parameter.removeAttr(Attribute::Alignment);
+  }
+  builder.CreateCall(&kernel, operands)->setCallingConv(kernel.getCallingConv());
+  builder.CreateRetVoid();
+  return *entry;
+}
+
+void isolateEntry(Function& entry, const TargetMachine& target) {
+  Module& module = *entry.getParent();
+  removeUnreachedGlobals(entry);
+  module.setTargetTriple(target.getTargetTriple());
+  module.setDataLayout(target.createDataLayout());
+  for (GlobalObject& object : module.global_objects()) {
+    if (&object == &entry || object.isDeclaration()) continue;
+    object.setLinkage(GlobalValue::InternalLinkage);
+    object.setComdat(nullptr);
+    object.setSection("");
+    // Code generation calls memcpy and its like by name, and must not find the program's own.
+    object.setName("weft.own." + object.getName().str());
+  }
+  for (Function& function : module) retarget(function, target);
+}
+
+void removeUnreachedGlobals(Function& entry) {
+  SmallPtrSet<const Constant*, 32> reached{&entry};
+  SmallVector<const Constant*> pending{&entry};
+  const auto reachOperands = [&](const User& user) {
+    for (const Value* operand : user.operand_values())
+      if (const auto* constant = dyn_cast<Constant>(operand); constant && !isa<ConstantData>(constant))
+        if (reached.insert(constant).second) pending.push_back(constant);
+  };
+  while (!pending.empty()) {
+    const Constant* constant = pending.pop_back_val();
+    if (const auto* function = dyn_cast<Function>(constant))
+      for (const Instruction& instruction : instructions(function)) reachOperands(instruction);
+    else
+      reachOperands(*constant);
+  }
+
+  SmallVector<GlobalValue*> unreached;
+  for (GlobalValue& global : entry.getParent()->global_values())
+    if (!reached.contains(&global)) unreached.push_back(&global);
+  for (GlobalValue* global : unreached)
+    if (auto* function = dyn_cast<Function>(global)) function->deleteBody();
+  for (GlobalValue* global : unreached) {
+    global->replaceAllUsesWith(PoisonValue::get(global->getType()));
+    global->eraseFromParent();
+  }
+}
+
+Argument* argumentBlock(const Function& entry) { return entry.getArg(0); }
+
+Value* loadContextField(IRBuilderBase& builder, Type* type, size_t offset) {
+  return loadAt(builder, type, builder.GetInsertBlock()->getParent()->getArg(1), offset);
+}
+
+bool isLaunchConstant(const Instruction& instruction) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  return load && load->getPointerAddressSpace() == kConstantSpace &&
+         isa<Argument>(load->getPointerOperand()->stripInBoundsConstantOffsets());
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,118 @@
+#include "devices/cpu/passes/inline_calls.hpp"
+
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/passes/entry_function.hpp"
+#include "devices/cpu/passes/markers.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+// Calls can double a kernel's size at each level, so a short source could otherwise fill the machine's memory.
+constexpr size_t kMaxInstructions = 4'000'000;
+constexpr unsigned kSamplerLiteralWords = 16;
+
+GlobalVariable* samplerLiteral(Module& module, ConstantInt& bits) {
+  const std::string name = "weft.sampler." + std::to_string(bits.getZExtValue());
+  if (GlobalVariable* known = module.getNamedGlobal(name)) return known;
+  std::array<uint32_t, kSamplerLiteralWords> words{static_cast<uint32_t>(bits.getZExtValue())};
+  Constant* descriptor = ConstantDataArray::get(module.getContext(), words);
+  return new GlobalVariable(module, descriptor->getType(), /*isConstant=*/true, GlobalValue::InternalLinkage,
+                            descriptor, name, nullptr, GlobalValue::NotThreadLocal, kConstantSpace);
+}
+
+Value* boundWord(CallInst& call, const BoundFacts& facts) {
+  IRBuilder<> builder(&call);
+  Value* descriptor = call.getArgOperand(0);
+  APInt offset(64, 0);
+  Value* base = descriptor->stripAndAccumulateConstantOffsets(call.getDataLayout(), offset, true);
+  if (auto* literal = dyn_cast<GlobalVariable>(base)) return literal->getInitializer()->getAggregateElement(0U);
+  if (isa<Argument>(base) && call.getFunction()->hasExternalLinkage())
+    if (const auto word = facts.wordAtSlot.find(offset.getZExtValue()); word != facts.wordAtSlot.end())
+      return builder.getInt32(word->second);
+  return builder.CreateLoad(builder.getInt32Ty(), descriptor);
+}
+
+// Returns whether it replaced any call.
+bool replaceCalls(Function& caller, StringRef symbol, function_ref<Value*(CallInst&)> replacement) {
+  Function* callee = caller.getParent()->getFunction(symbol);
+  if (!callee) return false;
+  SmallVector<WeakVH> calls;
+  for (User* user : callee->users())
+    if (cast<CallInst>(user)->getFunction() == &caller) calls.emplace_back(user);
+  for (WeakVH& handle : calls) {
+    if (!handle) continue;
+    auto* call = cast<CallInst>(handle);
+    replaceAndRecursivelySimplify(call, replacement(*call));
+    if (handle) call->eraseFromParent();
+  }
+  return !calls.empty();
+}
+
+void bindFacts(Function& function, const BoundFacts& facts) {
+  LLVMContext& context = function.getContext();
+  replaceCalls(function, "__translate_sampler_initializer", [&](CallInst& call) {
+    return samplerLiteral(*function.getParent(), *cast<ConstantInt>(call.getArgOperand(0)));
+  });
+  replaceCalls(function, "__weft_all", [](CallInst& call) -> Value* {
+    IRBuilder<> builder(&call);
+    Value* condition = call.getArgOperand(0);
+    return isa<Constant>(condition) ? condition : createMarker(builder, Marker::All, condition);
+  });
+  bool folded = replaceCalls(function, "__weft_bound_word", [&](CallInst& call) { return boundWord(call, facts); });
+  folded |=
+      replaceCalls(function, "__weft_has_fma", [&](auto&) { return ConstantInt::getBool(context, facts.hasFma); });
+  folded |=
+      replaceCalls(function, "__weft_has_f16c", [&](auto&) { return ConstantInt::getBool(context, facts.hasF16c); });
+  if (folded) removeUnreachableBlocks(function);
+}
+
+SmallVector<CallInst*> callsToInline(Function& function) {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallInst>(&instruction))
+      if (Function* callee = call->getCalledFunction())
+        if (!callee->isDeclaration() && !callee->hasFnAttribute(Attribute::NoInline)) calls.push_back(call);
+  return calls;
+}
+
+Error flatten(Function& function, const BoundFacts& facts) {
+  for (;;) {
+    bindFacts(function, facts);
+    const SmallVector<CallInst*> calls = callsToInline(function);
+    if (calls.empty()) return Error::success();
+
+    size_t size = function.getInstructionCount();
+    // Last to first, so that splitting a block at a call moves only what lies before the next call.
+    for (CallInst* call : reverse(calls)) {
+      Function& callee = *call->getCalledFunction();
+      size += callee.getInstructionCount();
+      if (size > kMaxInstructions)
+        return createStringError("the kernel has more than " + Twine(kMaxInstructions) + " instructions once inlined");
+      InlineFunctionInfo info;
+      if (const InlineResult result = InlineFunction(*call, info, false, nullptr, false); !result.isSuccess())
+        return createStringError("cannot inline " + callee.getName() + ": " + result.getFailureReason());
+    }
+  }
+}
+
+}  // namespace
+
+Error inlineCalls(Function& entry, const BoundFacts& facts) {
+  if (Error error = flatten(entry, facts)) return error;
+  removeUnreachedGlobals(entry);
+  for (Function& function : *entry.getParent())
+    if (!function.isDeclaration() && function.hasFnAttribute(Attribute::NoInline))
+      if (Error error = flatten(function, facts)) return error;
+  return Error::success();
+}
+
+}  // namespace weft::cpu

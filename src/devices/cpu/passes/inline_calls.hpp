@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Support/Error.h>
+
+#include <cstdint>
+
+namespace llvm {
+class Function;
+}
+
+namespace weft::cpu {
+
+// What the library's intrinsics (runtime/builtins/intrinsics.h) stand for in one variant.
+struct BoundFacts {
+  llvm::SmallDenseMap<uint64_t, uint32_t> wordAtSlot;  // by the slot's offset in the argument block
+  bool hasFma = false;
+  bool hasF16c = false;
+};
+
+// Inlines every call in the entry function, but for those to `noinline` functions. It works from the top down and
+// binds the facts as it meets them, so that a sampler is pruned to one format and mode while it is being copied.
+llvm::Error inlineCalls(llvm::Function& entry, const BoundFacts& facts);
+
+}  // namespace weft::cpu

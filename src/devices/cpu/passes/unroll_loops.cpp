@@ -1,0 +1,77 @@
+#include "devices/cpu/passes/unroll_loops.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+#include "devices/cpu/passes/markers.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+// In instructions after unrolling.
+constexpr uint64_t kTinyLoop = 260;
+constexpr uint64_t kArrayLoop = 2500;
+constexpr uint64_t kRequestedLoop = 8000;
+// A longer array would not fit the registers anyway.
+constexpr uint64_t kMaxRegisterArrayBytes = 512;
+
+bool indexesSmallArray(const Instruction& instruction, const Loop& loop) {
+  const auto* element = dyn_cast<GetElementPtrInst>(&instruction);
+  if (!element || loop.hasLoopInvariantOperands(element)) return false;
+  const auto* array = dyn_cast<AllocaInst>(getUnderlyingObject(element));
+  return array && *array->getAllocationSize(array->getDataLayout()) <= kMaxRegisterArrayBytes;
+}
+
+bool worthUnrolling(const Loop& loop, unsigned trips) {
+  const TransformationMode request = hasUnrollTransformation(&loop);
+  if ((request & TM_Disable) != 0 && trips > 1) return false;
+  uint64_t size = 0;
+  bool hasBarrier = false;
+  bool indexesArray = false;
+  for (const BasicBlock* block : loop.blocks())
+    for (const Instruction& instruction : *block) {
+      size += !isa<PHINode>(instruction);
+      hasBarrier |= markerOf(instruction) == Marker::Barrier;
+      indexesArray |= indexesSmallArray(instruction, loop);
+    }
+  const uint64_t limit = hasBarrier                   ? 0
+                         : request == TM_ForcedByUser ? (indexesArray ? kRequestedLoop : kArrayLoop)
+                         : indexesArray               ? kArrayLoop
+                                                      : kTinyLoop;
+  return trips == 1 || size * trips <= limit;
+}
+
+}  // namespace
+
+bool unrollLoops(Function& function, FunctionAnalysisManager& analyses) {
+  auto& loops = analyses.getResult<LoopAnalysis>(function);
+  if (loops.empty()) return false;
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  auto& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
+  auto& assumptions = analyses.getResult<AssumptionAnalysis>(function);
+  auto& costs = analyses.getResult<TargetIRAnalysis>(function);
+  auto& remarks = analyses.getResult<OptimizationRemarkEmitterAnalysis>(function);
+
+  bool changed = false;
+  const auto outermostFirst = loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(outermostFirst)) {
+    if (!loop->isLoopSimplifyForm()) continue;
+    const unsigned trips = evolution.getSmallConstantTripCount(loop);
+    if (trips == 0 || !worthUnrolling(*loop, trips)) continue;
+    const UnrollLoopOptions options{.Count = trips, .Force = true};
+    changed |= UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &costs, &remarks,
+                          /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+  }
+  return changed;
+}
+
+}  // namespace weft::cpu
