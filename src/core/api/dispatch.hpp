@@ -1,4 +1,4 @@
-// Each area of the API puts its entry points into the table. Slots that none fills refuse with a reason.
+// Each area of the API puts its entry points into the table. Together they leave no slot null.
 #pragma once
 
 #include <CL/cl_icd.h>
@@ -7,8 +7,10 @@
 
 namespace weft::api {
 
+void addRefusals(cl_icd_dispatch& table);
 void addPlatformCalls(cl_icd_dispatch& table);
 void addDeviceCalls(cl_icd_dispatch& table);
+void addDeviceInfoCalls(cl_icd_dispatch& table);
 void addContextCalls(cl_icd_dispatch& table);
 void addQueueCalls(cl_icd_dispatch& table);
 void addEventCalls(cl_icd_dispatch& table);
@@ -23,6 +25,9 @@ void addSamplerCalls(cl_icd_dispatch& table);
 
 // cl_weft_sampler_state
 cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status);
+// cl_khr_create_command_queue
+cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
+                                           const cl_queue_properties_khr* properties, cl_int* status);
 
 // Fills `dispatchTable`, once.
 void fillDispatchTable();

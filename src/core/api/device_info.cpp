@@ -1,0 +1,166 @@
+#include <algorithm>
+
+#include "core/api/api_call.hpp"
+#include "core/api/dispatch.hpp"
+#include "core/api/identity.hpp"
+#include "core/api/query.hpp"
+#include "core/limits.hpp"
+#include "core/platform.hpp"
+#include "core/queue.hpp"
+#include "core/version.hpp"
+
+namespace weft::api {
+namespace {
+
+using Properties = std::vector<cl_device_partition_property>;
+using NoVersions = std::array<cl_name_version_khr, 0>;
+using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
+using Luid = std::array<cl_uchar, CL_LUID_SIZE_KHR>;
+
+constexpr cl_device_fp_config kIeee754 =
+    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+template <class Scalar>
+constexpr auto nativeWidth(cl_uint parameter) {
+  return query<cl_uint>(parameter,
+                        [](const Device& d) { return std::min<cl_uint>(d.traits().vectorBytes / sizeof(Scalar), 16); });
+}
+
+template <auto kMember>
+constexpr auto trait(cl_uint parameter) {
+  using Result = std::remove_cvref_t<decltype(DeviceTraits{}.*kMember)>;
+  return query<Result>(parameter, [](const Device& d) { return d.traits().*kMember; });
+}
+
+// Applications take CL_FP_FMA to mean that fma is fast. For doubles OpenCL 1.2 requires the flag.
+cl_device_fp_config singlePrecision(const Device& device) {
+  return (device.traits().hasFma ? kIeee754 : kIeee754 & ~CL_FP_FMA) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+}
+
+Properties partitionSchemes(const Device& device) {
+  if (device.computeUnits() == 1) return {0};
+  return {CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
+}
+
+Uuid driverUuid() {
+  Uuid uuid{};
+  concat("weft-", version()).copy(reinterpret_cast<char*>(uuid.data()), uuid.size());
+  return uuid;
+}
+
+constexpr Query<Device> kDeviceQueries[] = {
+    query<cl_device_type>(CL_DEVICE_TYPE, [](const Device&) { return Device::type(); }),
+    trait<&DeviceTraits::vendorId>(CL_DEVICE_VENDOR_ID),
+    query<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, [](const Device& d) { return d.computeUnits(); }),
+    constant<cl_uint, 3>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS),
+    constant<Size3, Size3{kMaxWorkGroupSize, kMaxWorkGroupSize, kMaxWorkGroupSize}>(CL_DEVICE_MAX_WORK_ITEM_SIZES),
+    constant<size_t, kMaxWorkGroupSize>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+
+    // Vectors are filled with work-items, so scalar code is the best that an application can give.
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR),
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT),
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT),
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG),
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
+    constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE),
+    constant<cl_uint, 0>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF),
+    nativeWidth<cl_char>(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR),
+    nativeWidth<cl_short>(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT),
+    nativeWidth<cl_int>(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT),
+    nativeWidth<cl_long>(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG),
+    nativeWidth<cl_float>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    nativeWidth<cl_double>(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE),
+    constant<cl_uint, 0>(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF),
+
+    trait<&DeviceTraits::clockMegahertz>(CL_DEVICE_MAX_CLOCK_FREQUENCY),
+    constant<cl_uint, 64>(CL_DEVICE_ADDRESS_BITS),
+    trait<&DeviceTraits::maxAllocationBytes>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_IMAGE_SUPPORT),
+    constant<cl_uint, kMaxReadImageArgs>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
+    constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+    constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_WIDTH),
+    constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+    constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_WIDTH),
+    constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+    constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_DEPTH),
+    constant<size_t, kMaxImageBufferTexels>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+    constant<size_t, kMaxImageArraySize>(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+    constant<cl_uint, kMaxSamplers>(CL_DEVICE_MAX_SAMPLERS),
+    constant<cl_uint, kImagePitchAlignment>(CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR),
+    constant<cl_uint, kImageBaseAlignment>(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR),
+
+    constant<size_t, kMaxParameterBytes>(CL_DEVICE_MAX_PARAMETER_SIZE),
+    constant<cl_uint, kMaxAlignment * 8>(CL_DEVICE_MEM_BASE_ADDR_ALIGN),
+    constant<cl_uint, kMaxAlignment>(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE),
+    query<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](const Device& d) { return singlePrecision(d); }),
+    constant<cl_device_fp_config, kIeee754>(CL_DEVICE_DOUBLE_FP_CONFIG),
+    constant<cl_device_fp_config, 0>(CL_DEVICE_HALF_FP_CONFIG),
+
+    constant<cl_device_mem_cache_type, CL_READ_WRITE_CACHE>(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE),
+    trait<&DeviceTraits::cacheLineBytes>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE),
+    trait<&DeviceTraits::cacheBytes>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+    trait<&DeviceTraits::memoryBytes>(CL_DEVICE_GLOBAL_MEM_SIZE),
+    constant<cl_ulong, kMaxConstantBytes>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+    constant<cl_uint, kMaxConstantArgs>(CL_DEVICE_MAX_CONSTANT_ARGS),
+    constant<cl_device_local_mem_type, CL_GLOBAL>(CL_DEVICE_LOCAL_MEM_TYPE),
+    constant<cl_ulong, kMaxLocalBytes>(CL_DEVICE_LOCAL_MEM_SIZE),
+    constant<cl_bool, CL_FALSE>(CL_DEVICE_ERROR_CORRECTION_SUPPORT),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_HOST_UNIFIED_MEMORY),
+
+    constant<size_t, 1>(CL_DEVICE_PROFILING_TIMER_RESOLUTION),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_ENDIAN_LITTLE),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_AVAILABLE),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_COMPILER_AVAILABLE),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_LINKER_AVAILABLE),
+    constant<cl_device_exec_capabilities, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL>(CL_DEVICE_EXECUTION_CAPABILITIES),
+    constant<cl_command_queue_properties, kQueueProperties>(CL_DEVICE_QUEUE_PROPERTIES),
+    query<std::string>(CL_DEVICE_BUILT_IN_KERNELS, [](const Device&) { return ""; }),
+
+    query<cl_platform_id>(CL_DEVICE_PLATFORM, [](const Device&) { return Platform::instance().handle(); }),
+    trait<&DeviceTraits::name>(CL_DEVICE_NAME),
+    query<std::string>(CL_DEVICE_VENDOR, [](const Device&) { return kVendor; }),
+    query<std::string>(CL_DRIVER_VERSION, [](const Device&) { return version(); }),
+    query<std::string>(CL_DEVICE_PROFILE, [](const Device&) { return kProfile; }),
+    query<std::string>(CL_DEVICE_VERSION, [](const Device&) { return openClVersionText(); }),
+    query<std::string>(CL_DEVICE_OPENCL_C_VERSION, [](const Device&) { return "OpenCL C 1.2 Weft"; }),
+    query<std::string>(CL_DEVICE_EXTENSIONS, [](const Device&) { return extensionNames(); }),
+    constant<size_t, kPrintfBufferBytes>(CL_DEVICE_PRINTF_BUFFER_SIZE),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC),
+
+    query<cl_device_id>(CL_DEVICE_PARENT_DEVICE,
+                        [](const Device& d) { return d.isRoot() ? nullptr : d.partition().parent->handle(); }),
+    query<cl_uint>(CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
+                   [](const Device& d) { return d.computeUnits() == 1 ? 0 : d.computeUnits(); }),
+    query<Properties>(CL_DEVICE_PARTITION_PROPERTIES, [](const Device& d) { return partitionSchemes(d); }),
+    constant<cl_device_affinity_domain, 0>(CL_DEVICE_PARTITION_AFFINITY_DOMAIN),
+    query<Properties>(CL_DEVICE_PARTITION_TYPE,
+                      [](const Device& d) { return d.isRoot() ? Properties{0} : d.partition().properties; }),
+    query<cl_uint>(CL_DEVICE_REFERENCE_COUNT, [](const Device& d) { return d.userRefs.load(); }),
+
+    // cl_khr_extended_versioning
+    constant<cl_version_khr, kOpenClVersion>(CL_DEVICE_NUMERIC_VERSION_KHR),
+    constant<cl_version_khr, kOpenClVersion>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
+    query<std::vector<cl_name_version_khr>>(CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR,
+                                            [](const Device&) { return extensionVersions(); }),
+    constant<NoVersions, NoVersions{}>(CL_DEVICE_ILS_WITH_VERSION_KHR),
+    constant<NoVersions, NoVersions{}>(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR),
+
+    // cl_khr_device_uuid
+    trait<&DeviceTraits::uuid>(CL_DEVICE_UUID_KHR),
+    query<Uuid>(CL_DRIVER_UUID_KHR, [](const Device&) { return driverUuid(); }),
+    constant<cl_bool, CL_FALSE>(CL_DEVICE_LUID_VALID_KHR),
+    constant<Luid, Luid{}>(CL_DEVICE_LUID_KHR),
+    constant<cl_uint, 0>(CL_DEVICE_NODE_MASK_KHR),
+};
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info parameter, size_t size, void* value, size_t* sizeReturned) {
+  return apiCall(
+      [&](Call&) { answer(kDeviceQueries, checked<Device>(device), parameter, {size, value, sizeReturned}); });
+}
+
+}  // namespace
+
+void addDeviceInfoCalls(cl_icd_dispatch& table) { table.clGetDeviceInfo = clGetDeviceInfo; }
+
+}  // namespace weft::api

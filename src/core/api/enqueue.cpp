@@ -1,0 +1,43 @@
+#include "core/api/enqueue.hpp"
+
+#include "core/api/checks.hpp"
+#include "core/memory.hpp"
+#include "core/queue.hpp"
+
+namespace weft::api {
+
+Enqueue::Enqueue(Call& call, cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut)
+    : queue_(call.reportTo(checked<Queue>(queue))), context_(queue_.context()), eventOut_(eventOut) {
+  if ((waitCount == 0) != (waitList == nullptr))
+    fail(CL_INVALID_EVENT_WAIT_LIST, "the wait list is ", waitList, " and its length is ", waitCount,
+         "; pass both or neither");
+  waitList_ = {waitList, waitCount};
+  requireEventsOf(context_, waitList_, CL_INVALID_EVENT_WAIT_LIST);
+}
+
+Device& Enqueue::device() const { return queue_.device(); }
+
+void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking) const {
+  const Ref<Event> event = queue_.enqueue(type, std::move(command), waitList_);
+  if (blocking) {
+    const cl_int status = event->wait();
+    queue_.requireNoFailure();
+    if (status < 0) fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event that the command waited for failed");
+  }
+  if (!eventOut_) return;
+  event->retain();
+  *eventOut_ = event->handle();
+}
+
+void* Enqueue::submitMap(cl_command_type type, Memory& memory, void* pointer, cl_bool blocking) const {
+  memory.addMapping(pointer);
+  try {
+    submit(type, makeHostTask([keptAlive = Ref<Memory>(&memory)] {}), blocking);
+  } catch (...) {
+    memory.removeMapping(pointer);
+    throw;
+  }
+  return pointer;
+}
+
+}  // namespace weft::api

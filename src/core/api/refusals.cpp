@@ -1,0 +1,146 @@
+// Slots for what Weft does not have. The loader jumps through them unchecked, so each must refuse by itself.
+#include <algorithm>
+#include <tuple>
+#include <type_traits>
+
+#include "core/api/api_call.hpp"
+#include "core/api/dispatch.hpp"
+#include "core/memory.hpp"
+#include "core/queue.hpp"
+
+namespace weft::api {
+namespace {
+
+constexpr char kLaterVersion[] = "this call is from OpenCL 2.0 or later, and Weft is OpenCL 1.2";
+constexpr char kOldQueueCall[] =
+    "this call is from OpenCL 2.0, and Weft is OpenCL 1.2; use clCreateCommandQueue or cl_khr_create_command_queue";
+constexpr char kNoSharing[] = "Weft shares nothing with OpenGL, EGL or Direct3D";
+constexpr char kNoFission[] = "Weft does not have cl_ext_device_fission; use clCreateSubDevices";
+
+template <size_t kLength>
+struct Name {
+  constexpr Name(const char (&name)[kLength]) { std::copy_n(name, kLength, text); }
+  char text[kLength];
+};
+
+template <class T>
+Context* contextIfLive(typename T::Handle handle) {
+  return isLive<T>(handle) ? &checked<T>(handle).context() : nullptr;
+}
+
+Context* contextOf(cl_context handle) { return isLive<Context>(handle) ? &checked<Context>(handle) : nullptr; }
+Context* contextOf(cl_command_queue handle) { return contextIfLive<Queue>(handle); }
+Context* contextOf(cl_mem handle) { return contextIfLive<Memory>(handle); }
+Context* contextOf(const void* /*other*/) { return nullptr; }
+
+cl_int refuse(Context* context, const char* name, const char* reason) {
+  return apiCall(
+      [&](Call& call) {
+        if (context) call.reportTo(*context);
+        fail(CL_INVALID_OPERATION, reason);
+      },
+      name);
+}
+
+template <Name kName, const char* kReason, class Result, class First, class... Rest>
+Result refusal(First first, Rest... rest) {
+  const cl_int code = refuse(contextOf(first), kName.text, kReason);
+  if constexpr (std::is_same_v<Result, cl_int>) {
+    return code;
+  } else {
+    const auto last = std::get<sizeof...(Rest)>(std::tuple(first, rest...));
+    if constexpr (std::is_same_v<decltype(last), cl_int* const>)
+      if (last) *last = code;
+    return Result();
+  }
+}
+
+template <Name kName, const char* kReason, class Result, class... Args>
+void fill(Result (*&slot)(Args...)) {
+  slot = refusal<kName, kReason, Result, Args...>;
+}
+
+// Outside Windows, Khronos' header gives the Direct3D slots no type. Only the place of `errcode_ret` matters.
+using Direct3dCall = cl_int (*)(const void*);
+using Direct3dBuffer = cl_mem (*)(cl_context, cl_mem_flags, void*, cl_int*);
+using Direct3dTexture = cl_mem (*)(cl_context, cl_mem_flags, void*, cl_uint, cl_int*);
+using Direct3dSurface = cl_mem (*)(cl_context, cl_mem_flags, cl_uint, void*, cl_uint, cl_int*);
+
+template <Name kName, class Function>
+void fillUntyped(void*& slot) {
+  Function function = nullptr;
+  fill<kName, kNoSharing>(function);
+  slot = reinterpret_cast<void*>(function);
+}
+
+}  // namespace
+
+#define WEFT_REFUSE(slot, reason) fill<#slot, reason>(table.slot)
+#define WEFT_REFUSE_UNTYPED(slot, Function) fillUntyped<#slot, Function>(table.slot)
+
+void addRefusals(cl_icd_dispatch& table) {
+  WEFT_REFUSE(clCreateCommandQueueWithProperties, kOldQueueCall);
+  WEFT_REFUSE(clCreatePipe, kLaterVersion);
+  WEFT_REFUSE(clGetPipeInfo, kLaterVersion);
+  WEFT_REFUSE(clSVMAlloc, kLaterVersion);
+  WEFT_REFUSE(clSVMFree, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMFree, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMMemcpy, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMMemFill, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMMap, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMUnmap, kLaterVersion);
+  WEFT_REFUSE(clSetKernelArgSVMPointer, kLaterVersion);
+  WEFT_REFUSE(clSetKernelExecInfo, kLaterVersion);
+  WEFT_REFUSE(clGetKernelSubGroupInfoKHR, kLaterVersion);
+  WEFT_REFUSE(clCloneKernel, kLaterVersion);
+  WEFT_REFUSE(clCreateProgramWithIL, kLaterVersion);
+  WEFT_REFUSE(clEnqueueSVMMigrateMem, kLaterVersion);
+  WEFT_REFUSE(clGetDeviceAndHostTimer, kLaterVersion);
+  WEFT_REFUSE(clGetHostTimer, kLaterVersion);
+  WEFT_REFUSE(clGetKernelSubGroupInfo, kLaterVersion);
+  WEFT_REFUSE(clSetDefaultDeviceCommandQueue, kLaterVersion);
+  WEFT_REFUSE(clSetProgramReleaseCallback, kLaterVersion);
+  WEFT_REFUSE(clSetProgramSpecializationConstant, kLaterVersion);
+  WEFT_REFUSE(clCreateBufferWithProperties, kLaterVersion);
+  WEFT_REFUSE(clCreateImageWithProperties, kLaterVersion);
+  WEFT_REFUSE(clSetContextDestructorCallback, kLaterVersion);
+
+  WEFT_REFUSE(clCreateSubDevicesEXT, kNoFission);
+  WEFT_REFUSE(clRetainDeviceEXT, kNoFission);
+  WEFT_REFUSE(clReleaseDeviceEXT, kNoFission);
+
+  WEFT_REFUSE(clCreateFromGLBuffer, kNoSharing);
+  WEFT_REFUSE(clCreateFromGLTexture, kNoSharing);
+  WEFT_REFUSE(clCreateFromGLTexture2D, kNoSharing);
+  WEFT_REFUSE(clCreateFromGLTexture3D, kNoSharing);
+  WEFT_REFUSE(clCreateFromGLRenderbuffer, kNoSharing);
+  WEFT_REFUSE(clGetGLObjectInfo, kNoSharing);
+  WEFT_REFUSE(clGetGLTextureInfo, kNoSharing);
+  WEFT_REFUSE(clEnqueueAcquireGLObjects, kNoSharing);
+  WEFT_REFUSE(clEnqueueReleaseGLObjects, kNoSharing);
+  WEFT_REFUSE(clGetGLContextInfoKHR, kNoSharing);
+  WEFT_REFUSE(clCreateEventFromGLsyncKHR, kNoSharing);
+  WEFT_REFUSE(clCreateFromEGLImageKHR, kNoSharing);
+  WEFT_REFUSE(clEnqueueAcquireEGLObjectsKHR, kNoSharing);
+  WEFT_REFUSE(clEnqueueReleaseEGLObjectsKHR, kNoSharing);
+  WEFT_REFUSE(clCreateEventFromEGLSyncKHR, kNoSharing);
+
+  WEFT_REFUSE_UNTYPED(clGetDeviceIDsFromD3D10KHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D10BufferKHR, Direct3dBuffer);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D10Texture2DKHR, Direct3dTexture);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D10Texture3DKHR, Direct3dTexture);
+  WEFT_REFUSE_UNTYPED(clEnqueueAcquireD3D10ObjectsKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clEnqueueReleaseD3D10ObjectsKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clGetDeviceIDsFromD3D11KHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D11BufferKHR, Direct3dBuffer);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D11Texture2DKHR, Direct3dTexture);
+  WEFT_REFUSE_UNTYPED(clCreateFromD3D11Texture3DKHR, Direct3dTexture);
+  WEFT_REFUSE_UNTYPED(clEnqueueAcquireD3D11ObjectsKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clEnqueueReleaseD3D11ObjectsKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clGetDeviceIDsFromDX9MediaAdapterKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clCreateFromDX9MediaSurfaceKHR, Direct3dSurface);
+  WEFT_REFUSE_UNTYPED(clEnqueueAcquireDX9MediaSurfacesKHR, Direct3dCall);
+  WEFT_REFUSE_UNTYPED(clEnqueueReleaseDX9MediaSurfacesKHR, Direct3dCall);
+}
+
+}  // namespace weft::api

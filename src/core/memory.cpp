@@ -1,0 +1,117 @@
+#include "core/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft {
+namespace {
+
+constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags kPlacement = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+// Of one group of flags, a view may keep its parent's, narrow the `widest`, or ask for the `narrowest`.
+cl_mem_flags inheritAccess(cl_mem_flags own, cl_mem_flags parents, cl_mem_flags widest, cl_mem_flags narrowest) {
+  if (own == 0) return parents;
+  if (own != parents && parents != 0 && parents != widest && own != narrowest)
+    fail(CL_INVALID_VALUE, "flag ", Hex{own}, " allows an access that the parent's flag ", Hex{parents}, " forbids");
+  return own;
+}
+
+}  // namespace
+
+Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer)
+    : context_(&context),
+      type_(type),
+      flags_(flags),
+      allocation_(flags & CL_MEM_USE_HOST_PTR ? Allocation() : Allocation(size)),
+      data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
+      size_(size) {}
+
+Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size)
+    : context_(parent.context_),
+      parent_(&parent),
+      type_(type),
+      flags_(flags),
+      data_(parent.data_ + offset),
+      size_(size) {}
+
+Memory::~Memory() {
+  for (size_t i = destructors_.size(); i-- > 0;) destructors_[i].callback(handle(), destructors_[i].userData);
+}
+
+void Memory::requireHostRead() const {
+  if (flags_ & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))
+    fail(CL_INVALID_OPERATION,
+         "the host may not read memory made with CL_MEM_HOST_WRITE_ONLY or CL_MEM_HOST_NO_ACCESS");
+}
+
+void Memory::requireHostWrite() const {
+  if (flags_ & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))
+    fail(CL_INVALID_OPERATION,
+         "the host may not write memory made with CL_MEM_HOST_READ_ONLY or CL_MEM_HOST_NO_ACCESS");
+}
+
+void Memory::requireMappable(cl_map_flags flags) const {
+  if ((flags & ~(CL_MAP_READ | CL_MAP_WRITE)) && flags != CL_MAP_WRITE_INVALIDATE_REGION)
+    fail(CL_INVALID_VALUE, "map flags ", Hex{flags},
+         " are not valid; pass CL_MAP_READ, CL_MAP_WRITE, both, or CL_MAP_WRITE_INVALIDATE_REGION alone");
+  if (flags & CL_MAP_READ) requireHostRead();
+  if (flags & ~CL_MAP_READ) requireHostWrite();
+}
+
+void Memory::addMapping(void* pointer) {
+  const std::lock_guard lock(mutex_);
+  mappings_.push_back(pointer);
+}
+
+void Memory::removeMapping(void* pointer) {
+  const std::lock_guard lock(mutex_);
+  const auto mapping = std::ranges::find(mappings_, pointer);
+  if (mapping == mappings_.end()) fail(CL_INVALID_VALUE, pointer, " is not a current mapping of this memory object");
+  *mapping = mappings_.back();
+  mappings_.pop_back();
+}
+
+cl_uint Memory::mapCount() const {
+  const std::lock_guard lock(mutex_);
+  return mappings_.size();
+}
+
+void Memory::addDestructor(Destructor callback, void* userData) {
+  const std::lock_guard lock(mutex_);
+  destructors_.push_back({callback, userData});
+}
+
+void validateMemoryFlags(cl_mem_flags flags) {
+  if (const cl_mem_flags unknown = flags & ~(kKernelAccess | kHostAccess | kPlacement))
+    fail(CL_INVALID_VALUE, Hex{unknown}, " is not a memory flag of OpenCL 1.2");
+  if (std::popcount(flags & kKernelAccess) > 1)
+    fail(CL_INVALID_VALUE, "pass at most one of CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY and CL_MEM_READ_ONLY");
+  if (std::popcount(flags & kHostAccess) > 1)
+    fail(CL_INVALID_VALUE,
+         "pass at most one of CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS");
+  if ((flags & CL_MEM_USE_HOST_PTR) && (flags & kPlacement) != CL_MEM_USE_HOST_PTR)
+    fail(CL_INVALID_VALUE, "CL_MEM_USE_HOST_PTR cannot go with CL_MEM_ALLOC_HOST_PTR or CL_MEM_COPY_HOST_PTR");
+}
+
+cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void* hostPointer) {
+  validateMemoryFlags(flags);
+  const bool needsPointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+  if (needsPointer && !hostPointer)
+    fail(CL_INVALID_HOST_PTR, "CL_MEM_USE_HOST_PTR and CL_MEM_COPY_HOST_PTR need a host_ptr, and it is NULL");
+  if (!needsPointer && hostPointer)
+    fail(CL_INVALID_HOST_PTR, "host_ptr is given; pass CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR with it");
+  return flags == 0 ? CL_MEM_READ_WRITE : flags;
+}
+
+cl_mem_flags inheritedMemoryFlags(cl_mem_flags flags, const Memory& parent) {
+  validateMemoryFlags(flags);
+  if (flags & kPlacement)
+    fail(CL_INVALID_VALUE, "the CL_MEM_*_HOST_PTR flags come from the parent; leave out ", Hex{flags & kPlacement});
+  return inheritAccess(flags & kKernelAccess, parent.flags() & kKernelAccess, CL_MEM_READ_WRITE, 0) |
+         inheritAccess(flags & kHostAccess, parent.flags() & kHostAccess, 0, CL_MEM_HOST_NO_ACCESS) |
+         (parent.flags() & kPlacement);
+}
+
+}  // namespace weft

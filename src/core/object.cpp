@@ -1,0 +1,22 @@
+#include "core/object.hpp"
+
+#include <CL/cl_icd.h>
+
+namespace weft {
+
+cl_icd_dispatch dispatchTable;
+
+// A query can hand back an object that the application has let go of, such as a buffer's context.
+void Object::retain() {
+  if (userRefs.fetch_add(1, std::memory_order_relaxed) == 0) intrusive_ptr_add_ref(this);
+}
+
+void Object::release(cl_int invalidHandle) {
+  cl_uint count = userRefs.load(std::memory_order_relaxed);
+  do {
+    if (count == 0) fail(invalidHandle, "the object was released more often than it was retained");
+  } while (!userRefs.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel));
+  if (count == 1) intrusive_ptr_release(this);
+}
+
+}  // namespace weft

@@ -1,0 +1,78 @@
+#include "core/queue.hpp"
+
+#include <mutex>
+
+#include "core/executor.hpp"
+
+namespace weft {
+
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties)
+    : context_(&context), device_(&device), executor_(device.executor()), properties_(properties) {}
+
+void Queue::setProperties(cl_command_queue_properties properties) {
+  if ((properties ^ this->properties()) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) finish();
+  properties_ = properties;
+}
+
+Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command, std::span<const cl_event> waitList) {
+  if (command) executor_.open();
+  Ref<Event> event = makeRef<Event>(*this, type, std::move(command));
+  order(*event, waitList);
+  intrusive_ptr_add_ref(event.get());
+  event->launch();
+  return event;
+}
+
+void Queue::order(Event& event, std::span<const cl_event> waitList) {
+  const bool inOrder = !(properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const bool isBarrier = event.type() == CL_COMMAND_BARRIER;
+  event.followsAllEarlier_ = inOrder || (waitList.empty() && (isBarrier || event.type() == CL_COMMAND_MARKER));
+
+  const std::lock_guard lock(lock_);
+  event.reservePrerequisites(waitList.size() + (event.followsAllEarlier_ ? frontier_.size() : 1));
+  event.position_ = queued_++;
+  for (const cl_event handle : waitList) event.waitFor(static_cast<Event&>(*handle), true);
+  if (event.followsAllEarlier_) {
+    frontier_.clear_and_dispose([&](Event* earlier) {
+      event.waitFor(*earlier, false);
+      releaseIfUnnamed(*earlier);
+    });
+  } else if (barrier_) {
+    event.waitFor(*barrier_, false);
+  }
+  event.knownToQueue_.store(true, std::memory_order_relaxed);
+  frontier_.push_back(event);
+  if (!isBarrier) return;
+  if (Event* replaced = std::exchange(barrier_, &event)) releaseIfUnnamed(*replaced);
+}
+
+// Spares the event the queue's lock when it ends. It may be gone as soon as it sees this.
+void Queue::releaseIfUnnamed(Event& event) noexcept {
+  if (&event != barrier_ && !event.FrontierHook::is_linked())
+    event.knownToQueue_.store(false, std::memory_order_release);
+}
+
+void Queue::forget(Event& event) noexcept {
+  const std::lock_guard lock(lock_);
+  if (event.FrontierHook::is_linked()) frontier_.erase(frontier_.iterator_to(event));
+  if (barrier_ == &event) barrier_ = nullptr;
+}
+
+void Queue::finish() {
+  boost::container::small_vector<Ref<Event>, 4> awaited;
+  {
+    const std::lock_guard lock(lock_);
+    for (Event& event : frontier_) awaited.emplace_back(&event);
+  }
+  for (const Ref<Event>& event : awaited) event->wait();
+  callbacksOwed_.linger();
+}
+
+void Queue::requireNoFailure() {
+  if (failure_.load(std::memory_order_relaxed) == CL_SUCCESS) return;
+  if (const cl_int status = failure_.exchange(CL_SUCCESS); status != CL_SUCCESS)
+    fail(status == CL_OUT_OF_HOST_MEMORY ? status : CL_OUT_OF_RESOURCES, "a command in this queue failed with ",
+         errorName(status), "; WEFT_LOG=errors or the context's callback gives the reason");
+}
+
+}  // namespace weft

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "core/context.hpp"
+#include "core/event.hpp"
+
+namespace weft {
+
+inline constexpr cl_command_queue_properties kQueueProperties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+// A queue holds no commands: it only adds the edges that its order asks for to the graph.
+class Queue final : public Object, public _cl_command_queue {
+ public:
+  Queue(Context& context, Device& device, cl_command_queue_properties properties);
+
+  Context& context() const { return *context_; }
+  Device& device() const { return *device_; }
+  Executor& executor() const { return executor_; }
+  cl_command_queue_properties properties() const { return properties_.load(std::memory_order_relaxed); }
+  void setProperties(cl_command_queue_properties properties);
+
+  // The wait list holds live events of this queue's context.
+  Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Command> command, std::span<const cl_event> waitList);
+  void finish();
+  // Fails, once, if a command failed while it ran. An application that asks for no events has no other way to learn it.
+  void requireNoFailure();
+
+ private:
+  friend class Event;
+
+  void order(Event& event, std::span<const cl_event> waitList);
+  void releaseIfUnnamed(Event& event) noexcept;
+  void forget(Event& event) noexcept;
+  void noteFailure(cl_int status) noexcept { failure_ = status; }
+
+  const Ref<Context> context_;
+  const Ref<Device> device_;
+  Executor& executor_;
+  std::atomic<cl_command_queue_properties> properties_;
+  std::atomic<cl_int> failure_{CL_SUCCESS};
+  CallbackCount callbacksOwed_;
+
+  SpinLock lock_;  // for all below. An event that is named there calls `forget` as it ends.
+  // Unfinished events that the queue's order has put nothing after. Every other unfinished one comes before one of
+  // them.
+  boost::intrusive::list<Event, boost::intrusive::base_hook<FrontierHook>> frontier_;
+  Event* barrier_ = nullptr;  // what every new command waits for
+  uint64_t queued_ = 0;
+};
+
+}  // namespace weft

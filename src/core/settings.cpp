@@ -1,0 +1,102 @@
+#include "core/settings.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+
+#include "core/host_resources.hpp"
+#include "core/log.hpp"
+
+namespace weft {
+namespace {
+
+constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxWidth = 16;
+
+// An unset variable reads as empty, and an empty one means the default.
+std::string_view variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+// 0 unless the whole text is a number.
+unsigned numberIn(std::string_view text) {
+  unsigned number = 0;
+  return std::from_chars(text.begin(), text.end(), number).ptr == text.end() ? number : 0;
+}
+
+unsigned readThreads() {
+  const std::string_view value = variable("WEFT_THREADS");
+  if (const unsigned threads = numberIn(value); threads >= 1 && threads <= kMaxThreads) return threads;
+  const unsigned cpus = std::min(allowedCpus(), kMaxThreads);
+  if (!value.empty()) reportBadSetting("WEFT_THREADS", value, concat("a number from 1 to ", kMaxThreads), concat(cpus));
+  return cpus;
+}
+
+unsigned readWidth() {
+  const std::string_view value = variable("WEFT_WIDTH");
+  if (const unsigned width = numberIn(value); std::has_single_bit(width) && width <= kMaxWidth) return width;
+  if (!value.empty()) reportBadSetting("WEFT_WIDTH", value, "1, 2, 4, 8 or 16", "the CPU's width");
+  return 0;
+}
+
+std::string readCacheDirectory() {
+  if (const std::string_view value = variable("WEFT_CACHE"); !value.empty()) return value == "0" ? "" : concat(value);
+  if (const std::string_view base = variable("XDG_CACHE_HOME"); base.starts_with('/')) return concat(base, "/weft");
+  if (const std::string_view home = variable("HOME"); !home.empty()) return concat(home, "/.cache/weft");
+  return {};
+}
+
+void readLog(Settings& result) {
+  using Topic = std::pair<std::string_view, bool Settings::*>;
+  constexpr Topic kTopics[] = {{"errors", &Settings::logErrors},
+                               {"build", &Settings::logBuild},
+                               {"ir", &Settings::logIr},
+                               {"asm", &Settings::logAsm}};
+  const std::string_view value = variable("WEFT_LOG");
+  Settings chosen = result;
+  for (size_t start = 0; start < value.size();) {
+    const std::string_view name = value.substr(start, value.find(',', start) - start);
+    start += name.size() + 1;
+    const Topic* topic = std::ranges::find(kTopics, name, &Topic::first);
+    if (topic == std::end(kTopics))
+      return reportBadSetting("WEFT_LOG", value, "any of errors, build, ir and asm, joined by commas", "no log");
+    chosen.*topic->second = true;
+  }
+  result = chosen;
+}
+
+bool readSwitch(const char* name, std::string_view off, std::string_view on) {
+  const std::string_view value = variable(name);
+  if (!value.empty() && value != off && value != on) reportBadSetting(name, value, concat(off, " or ", on), off);
+  return value == on;
+}
+
+Settings readSettings() {
+  Settings result;
+  result.threads = readThreads();
+  result.width = readWidth();
+  result.cpu = variable("WEFT_CPU");
+  result.cacheDirectory = readCacheDirectory();
+  readLog(result);
+  result.answerAsGpu = readSwitch("WEFT_DEVICE_TYPE", "cpu", "gpu");
+  result.verify = readSwitch("WEFT_VERIFY", "0", "1");
+  return result;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static const Settings& instance = *new Settings(readSettings());
+  return instance;
+}
+
+void reportBadSetting(std::string_view variable, std::string_view value, std::string_view goodValues,
+                      std::string_view fallback) {
+  std::string shown(value);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, '?');
+  logLine(concat(variable, '=', shown, " is not valid: give ", goodValues, "; using ", fallback));
+}
+
+}  // namespace weft

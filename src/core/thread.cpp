@@ -1,0 +1,58 @@
+#include "core/thread.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <cstdint>
+
+#include "core/fork.hpp"
+
+namespace weft {
+namespace {
+
+constexpr size_t kStackBytes = 8 << 20;
+
+struct StackBounds {
+  uintptr_t low = 0;
+  size_t bytes = 0;
+};
+
+StackBounds findStackBounds() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* low = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &low, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uintptr_t>(low), bytes};
+}
+
+}  // namespace
+
+bool startThread(const char* name, void* (*body)(void*), void* argument) {
+  refuseForkedChildren();
+  sigset_t signals;
+  sigfillset(&signals);
+  // A fault goes to the thread that caused it. Blocked, it would kill the process without the host's crash handler.
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP}) sigdelset(&signals, fault);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_t thread;
+  const bool started = pthread_attr_setstacksize(&attributes, kStackBytes) == 0 &&
+                       pthread_attr_setsigmask_np(&attributes, &signals) == 0 &&
+                       pthread_create(&thread, &attributes, body, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) return false;
+  pthread_setname_np(thread, name);
+  pthread_detach(thread);
+  return true;
+}
+
+size_t stackBytesLeft() {
+  thread_local const StackBounds stack = findStackBounds();
+  const uintptr_t left = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack.low;
+  return left < stack.bytes ? left : 0;
+}
+
+}  // namespace weft

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/device.hpp"
+
+namespace weft::cpu {
+
+DeviceTraits findCpuTraits();
+
+}  // namespace weft::cpu

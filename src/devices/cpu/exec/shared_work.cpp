@@ -1,0 +1,61 @@
+#include "devices/cpu/exec/shared_work.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::cpu {
+namespace {
+
+// A run is this fraction of what is left in its range: long at first, and single pieces when the end is near.
+constexpr size_t kRunsPerRange = 8;
+constexpr Duration kCollectSpinTime = std::chrono::microseconds(200);
+
+}  // namespace
+
+void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned seats) {
+  if (ranges_.size() < seats) ranges_ = std::vector<Range>(seats);
+  command_ = &command;
+  seats_ = seats;
+  for (unsigned seat = 0; seat < seats; ++seat) {
+    ranges_[seat].next.store(begin, std::memory_order_relaxed);
+    begin += (end - begin) / (seats - seat);
+    ranges_[seat].end = begin;
+  }
+}
+
+void SharedWork::collect() {
+  if (!spinUntil(kCollectSpinTime, [this] { return helpers_.load(std::memory_order_acquire) == 0; })) {
+    for (int32_t seen = helpers_ |= kOwnerSleeps; seen != kOwnerSleeps; seen = helpers_) sleepWhile(helpers_, seen);
+    helpers_ = 0;
+  }
+  if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void SharedWork::leave() {
+  if (helpers_.fetch_sub(kHelper, std::memory_order_release) == kHelper + kOwnerSleeps) wakeSleepers(helpers_);
+}
+
+size_t SharedWork::work(unsigned seat, WorkerSlot& slot) noexcept {
+  size_t pieces = 0;
+  try {
+    for (unsigned step = 0; step < seats_; ++step) pieces += drain(ranges_[(seat + step) % seats_], slot);
+  } catch (...) {
+    if (!failed_.exchange(true)) failure_ = std::current_exception();
+    for (unsigned other = 0; other < seats_; ++other) ranges_[other].next = ranges_[other].end;
+  }
+  return pieces;
+}
+
+size_t SharedWork::drain(Range& range, WorkerSlot& slot) {
+  size_t pieces = 0;
+  for (size_t begin = range.next.load(std::memory_order_relaxed); begin < range.end;) {
+    const size_t end = begin + std::max<size_t>((range.end - begin) / kRunsPerRange, 1);
+    if (!range.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
+    command_->run(begin, end, slot);
+    pieces += end - begin;
+    begin = end;
+  }
+  return pieces;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <vector>
+
+#include "core/command.hpp"
+#include "core/sync.hpp"
+
+namespace weft::cpu {
+
+// One command's pieces, dealt out to several threads. Each seat has a range of its own and takes ever smaller runs from
+// it; a thread whose range is empty goes on to the others'. So a seat that stays empty costs only time.
+class SharedWork {
+ public:
+  // For the thread that owns the command, which has seat 0.
+  void deal(Command& command, size_t begin, size_t end, unsigned seats);
+  // Waits for those who entered, and throws what any piece threw.
+  void collect();
+
+  // A helper enters while the owner cannot yet be collecting, and touches nothing after it leaves.
+  void enter() { helpers_.fetch_add(kHelper, std::memory_order_relaxed); }
+  void leave();
+
+  // Runs pieces until none is left to start, and returns how many.
+  size_t work(unsigned seat, WorkerSlot& slot) noexcept;
+
+ private:
+  struct alignas(2 * kCacheLineBytes) Range {  // CPUs fetch lines in pairs
+    std::atomic<size_t> next{0};
+    size_t end = 0;
+  };
+
+  static constexpr int32_t kOwnerSleeps = 1;
+  static constexpr int32_t kHelper = 2;
+
+  size_t drain(Range& range, WorkerSlot& slot);
+
+  Command* command_ = nullptr;
+  unsigned seats_ = 0;
+  std::vector<Range> ranges_;
+  std::atomic<int32_t> helpers_{0};
+  std::atomic<bool> failed_{false};
+  std::exception_ptr failure_;
+};
+
+}  // namespace weft::cpu
