@@ -1,9 +1,9 @@
 // The encoding of program binaries and cache entries. Numbers are little-endian and as wide as their type; a string or
-// a vector is a 64-bit count, then its elements; a struct is the fields that its `fieldsOf` ties, in that order.
+// a vector is a 64-bit count, then its elements; a struct is its fields, in order.
 #pragma once
 
 #include <bit>
-#include <concepts>
+#include <boost/pfr/core.hpp>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -14,10 +14,6 @@
 namespace weft::cpu {
 
 static_assert(std::endian::native == std::endian::little);
-
-// For a `fieldsOf` that serves both reading and writing.
-template <class T, class Struct>
-concept MaybeConst = std::same_as<std::remove_const_t<T>, Struct>;
 
 class ArchiveWriter {
  public:
@@ -40,7 +36,7 @@ class ArchiveWriter {
       if constexpr (!requires { std::tuple_size<T>::value; }) writeOne(uint64_t{value.size()});
       for (const auto& element : value) writeOne(element);
     } else {
-      std::apply([this](const auto&... fields) { this->write(fields...); }, fieldsOf(value));
+      boost::pfr::for_each_field(value, [this](const auto& field) { this->writeOne(field); });
     }
   }
 
@@ -95,7 +91,7 @@ class ArchiveReader {
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
       return std::apply([this](auto&... elements) { return this->read(elements...); }, value);
     } else {
-      auto fields = fieldsOf(value);
+      auto fields = boost::pfr::structure_tie(value);
       return readOne(fields);
     }
   }

@@ -1,26 +1,39 @@
 #include "devices/cpu/cpu_compiler.hpp"
 
+#include <algorithm>
+
 #include "core/log.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/frontend/build_options.hpp"
 #include "devices/cpu/frontend/frontend.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
+#include "devices/cpu/jit/disk_cache.hpp"
 #include "devices/cpu/stopwatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
 BuildResult toBuildResult(FrontendResult result) {
-  if (!result.contents) return {nullptr, std::move(result.log)};
-  return {std::make_shared<CpuProgram>(std::move(*result.contents)), std::move(result.log)};
+  if (!result.succeeded()) return {nullptr, std::move(result.log)};
+  return {std::make_shared<CpuProgram>(std::move(result.contents)), std::move(result.log)};
+}
+
+// Takes the result from the cache if every file that it depends on is as it was.
+BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_ref<FrontendResult()> compile) {
+  Stopwatch stopwatch;
+  std::optional<FrontendResult> result = entry.load<FrontendResult>();
+  const bool cached = result && std::ranges::all_of(result->diskLookups, &DiskLookup::stillHolds);
+  if (!cached) {
+    result = compile();
+    if (result->succeeded() && !result->readsClock) entry.store(*result);
+  }
+  logBuild("program of ", bytes, " bytes: ", cached ? "cache " : "front end ", stopwatch.lap());
+  return toBuildResult(std::move(*result));
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  Stopwatch stopwatch;
-  const size_t bytes = unit.source.size();
-  FrontendResult result = compileUnit(std::move(unit), type);
-  logBuild("source of ", bytes, " bytes: front end ", stopwatch.lap());
-  return toBuildResult(std::move(result));
+  return runFrontend(CacheEntry("source", unit, type), unit.source.size(),
+                     [&] { return compileUnit(std::move(unit), type); });
 }
 
 class CpuCompiler final : public Compiler {
@@ -54,9 +67,9 @@ class CpuCompiler final : public Compiler {
   BuildResult load(std::string_view binary) const override {
     llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
-    if (contents->compiled.bitcode.empty())
-      return toBuildResult(recompileUnits(std::move(contents->units), contents->type));
-    return toBuildResult({std::move(*contents)});
+    if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
+    return runFrontend(CacheEntry("binary", contents->units, contents->type), binary.size(),
+                       [&] { return recompileUnits(std::move(contents->units), contents->type); });
   }
 };
 

@@ -15,11 +15,11 @@ namespace {
 
 class CpuKernel final : public KernelCode {
  public:
-  CpuKernel(const CpuProgram& program, const KernelInfo& info)
+  CpuKernel(const CpuProgram& program, const Digest& digest, const KernelInfo& info)
       : program_(program),
         info_(info),
         maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
-        variants_(program.contents().compiled, info) {
+        variants_(program.contents().compiled, digest, info) {
     for (const ArgInfo& arg : info.args)
       if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
   }
@@ -72,8 +72,9 @@ class CpuKernel final : public KernelCode {
 }  // namespace
 
 CpuProgram::CpuProgram(ProgramContents contents) : contents_(std::move(contents)) {
+  const Digest digest = digestOf(contents_.compiled.bitcode);
   for (const KernelInfo& kernel : contents_.compiled.kernels)
-    kernels_.push_back(std::make_unique<CpuKernel>(*this, kernel));
+    kernels_.push_back(std::make_unique<CpuKernel>(*this, digest, kernel));
 }
 
 CpuProgram::~CpuProgram() = default;

@@ -117,16 +117,13 @@ void describeArguments(const llvm::Function& kernel, KernelInfo& info) {
   }
 }
 
-// Laid out by falling alignment, which needs the least padding.
-uint64_t localBytes(const FunctionSummary& summary) {
-  llvm::SmallVector<const llvm::GlobalVariable*> variables(summary.localVariables.getArrayRef());
-  llvm::sort(variables, [](const llvm::GlobalVariable* a, const llvm::GlobalVariable* b) {
-    return a->getAlign().valueOrOne() > b->getAlign().valueOrOne();
-  });
+// In the module's order, as placeLocalVariables lays them out.
+uint64_t localBytes(const llvm::Module& module, const FunctionSummary& summary) {
   uint64_t bytes = 0;
-  for (const llvm::GlobalVariable* variable : variables) {
-    bytes = llvm::SaturatingAdd(bytes, llvm::offsetToAlignment(bytes, variable->getAlign().valueOrOne()),
-                                variable->getDataLayout().getTypeAllocSize(variable->getValueType()).getFixedValue());
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (!summary.localVariables.contains(&variable)) continue;
+    bytes = llvm::SaturatingAdd(bytes, llvm::offsetToAlignment(bytes, variable.getAlign().valueOrOne()),
+                                module.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
   }
   return bytes;
 }
@@ -139,7 +136,7 @@ KernelInfo describeKernel(const llvm::Function& kernel, const FunctionSummary& s
   info.attributes = describeAttributes(kernel);
   describeArguments(kernel, info);
   info.requiredGroupSize = sizeAttribute(kernel, "reqd_work_group_size");
-  info.localBytes = localBytes(summary);
+  info.localBytes = localBytes(*kernel.getParent(), summary);
   info.privateBytes = summary.privateBytes;
   info.sharesWithinGroup = summary.synchronizes || !summary.localVariables.empty() ||
                            llvm::any_of(info.args, [](const ArgInfo& arg) { return arg.kind == ArgKind::Local; });

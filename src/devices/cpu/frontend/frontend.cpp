@@ -128,7 +128,7 @@ FrontendResult buildProgram(cl_program_binary_type type, llvm::function_ref<bool
     if (addInputs(builder)) builder.finish(type);
     return llvm::Error::success();
   });
-  if (error) return {std::nullopt, result.log + "error: " + llvm::toString(std::move(error)) + "\n"};
+  if (error) return {{}, result.log + "error: " + llvm::toString(std::move(error)) + "\n"};
   return result;
 }
 

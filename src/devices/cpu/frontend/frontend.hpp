@@ -1,7 +1,6 @@
 // From source to the contents of a program. Each call does its work on the compiler thread.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,10 +10,12 @@
 namespace weft::cpu {
 
 struct FrontendResult {
-  std::optional<ProgramContents> contents;  // none after an error
+  ProgramContents contents;  // of no type after an error
   std::string log;
   std::vector<DiskLookup> diskLookups;
   bool readsClock = false;
+
+  bool succeeded() const { return contents.type != CL_PROGRAM_BINARY_TYPE_NONE; }
 };
 
 // The unit's headers are the embedded ones; others come from the disk. `type` is an object or an executable.

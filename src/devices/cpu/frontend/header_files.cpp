@@ -59,7 +59,8 @@ class OpenHeader final : public vfs::File {
 bool DiskLookup::stillHolds() const {
   fs::file_status status;
   const llvm::ErrorOr<std::string> now = readRegularFile(path, status);
-  return found ? now && *now == text : now.getError() == std::errc::no_such_file_or_directory;
+  if (now) return digestOf(*now) == contents;
+  return contents == Digest{} && now.getError() == std::errc::no_such_file_or_directory;
 }
 
 HeaderFiles::HeaderFiles(const std::vector<Header>& given, bool useDisk) : useDisk_(useDisk) {
@@ -79,7 +80,7 @@ std::vector<Header> HeaderFiles::usedHeaders() const {
 std::error_code HeaderFiles::readFromDisk(const std::string& path, const std::string& name, Entry& entry) {
   fs::file_status status;
   llvm::ErrorOr<std::string> text = readRegularFile(path, status);
-  diskLookups_.push_back({path, static_cast<bool>(text), text ? *text : ""});
+  diskLookups_.push_back({path, text ? digestOf(*text) : Digest{}});
   if (!text) return text.getError();
   const uint32_t identity = diskIdentities_.try_emplace(status.getUniqueID(), nextIdentity_++).first->second;
   entry.header = Header{name, std::move(*text), identity};

@@ -5,32 +5,7 @@
 #include "devices/cpu/archive.hpp"
 #include "devices/cpu/build_id.hpp"
 
-namespace weft {
-
-// These two, and CompiledUnits, are in the shortcut and may change with any build.
-static auto fieldsOf(cpu::MaybeConst<ArgInfo> auto& arg) {
-  auto& [kind, offset, size, imageType, address, access, qualifier, typeName, name] = arg;
-  return std::tie(kind, offset, size, imageType, address, access, qualifier, typeName, name);
-}
-
-static auto fieldsOf(cpu::MaybeConst<KernelInfo> auto& kernel) {
-  auto& [name, attributes, args, argumentBytes, groupSize, localBytes, privateBytes, shares, observes, prints] = kernel;
-  return std::tie(name, attributes, args, argumentBytes, groupSize, localBytes, privateBytes, shares, observes, prints);
-}
-
-}  // namespace weft
-
 namespace weft::cpu {
-
-static auto fieldsOf(MaybeConst<CompiledUnits> auto& compiled) {
-  auto& [bitcode, kernels, optimize] = compiled;
-  return std::tie(bitcode, kernels, optimize);
-}
-
-// A change to either of these is a new version of the format.
-static auto fieldsOf(MaybeConst<Header> auto& header) { return std::tie(header.path, header.text, header.identity); }
-static auto fieldsOf(MaybeConst<Unit> auto& unit) { return std::tie(unit.source, unit.options, unit.headers); }
-
 namespace {
 
 constexpr std::string_view kMagic = "WEFTPROG";

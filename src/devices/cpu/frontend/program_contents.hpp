@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "core/kernel_info.hpp"
+#include "devices/cpu/digest.hpp"
 
 namespace weft::cpu {
 
+// Program binaries store this and Unit field by field, so a change to either needs a new version of their format.
 struct Header {
   std::string path;  // as the preprocessor found it, so perhaps relative
   std::string text;
@@ -20,8 +22,7 @@ struct Header {
 // What the disk answered for a path. A build would go the same way for as long as all its answers stay the same.
 struct DiskLookup {
   std::string path;
-  bool found = false;
-  std::string text;
+  Digest contents{};  // zeros if there was no such file
 
   bool stillHolds() const;
 };

@@ -4,7 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "devices/cpu/host_target.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
+#include "devices/cpu/jit/disk_cache.hpp"
 #include "devices/cpu/jit/loaded_object.hpp"
 #include "devices/cpu/stopwatch.hpp"
 
@@ -65,13 +67,19 @@ void Variants::compile(Node& node) {
     if (error)
       fail(CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " could not be compiled: ", llvm::toString(std::move(error)));
   };
-  CompiledVariant code;
-  std::string timings;
-  require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
   Stopwatch stopwatch;
-  require(LoadedObject::load(code.object).moveInto(node.object));
+  const CacheEntry entry("variant", digest_, program_.optimize, kernel_.name, node.key, hostTarget());
+  std::optional<CompiledVariant> code;
+  if (!settings().logIr && !settings().logAsm) code = entry.load<CompiledVariant>();
+  std::string timings = "cache " + stopwatch.lap();
+  if (!code) {
+    require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
+    entry.store(*code);
+    stopwatch.lap();
+  }
+  require(LoadedObject::load(code->object).moveInto(node.object));
 
-  const LoweredKernel& lowered = code.lowered;
+  const LoweredKernel& lowered = code->lowered;
   node.variant.entry = node.object->entry();
   node.variant.width = lowered.width;
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;

@@ -28,7 +28,9 @@ class Variants {
  public:
   static constexpr unsigned kMaxSpecialized = 32;
 
-  Variants(const CompiledUnits& program, const KernelInfo& kernel) : program_(program), kernel_(kernel) {}
+  // `digest` is that of the program's bitcode.
+  Variants(const CompiledUnits& program, const Digest& digest, const KernelInfo& kernel)
+      : program_(program), digest_(digest), kernel_(kernel) {}
   ~Variants();
 
   // Null if the key is new and the kernel has kMaxSpecialized variants already.
@@ -45,6 +47,7 @@ class Variants {
   void compile(Node& node);
 
   const CompiledUnits& program_;
+  Digest digest_;
   const KernelInfo& kernel_;
   std::atomic<Node*> newest_ = nullptr;
   std::atomic<Node*> lastUsed_ = nullptr;

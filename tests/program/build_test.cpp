@@ -1,0 +1,181 @@
+#include "program/program_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+using Build = ProgramFixture;
+
+std::string repeat(const std::string& text, size_t times) {
+  std::string result;
+  while (times-- > 0) result += text;
+  return result;
+}
+
+std::string concatenated(std::initializer_list<std::string> parts) {
+  std::string result;
+  for (const std::string& part : parts) result += part;
+  return result;
+}
+
+TEST_F(Build, SplitsOptionsAsAShellWould) {
+  writeFile("base.h", "#define BASE 400\n");
+  EXPECT_EQ(resultOf("#include \"base.h\"\n" + storing("BASE + SUM + FLAG + sizeof(WORD)"),
+                     includeOption() + R"( -D SUM="10 + 20"  -DFLAG -D 'WORD="a -w"')"),
+            436);
+  EXPECT_EQ(resultOf(storing("sizeof(WORD)"), R"(-D WORD=\"pixel\")"), 6);
+}
+
+TEST_F(Build, TakesEveryStandardOption) {
+  EXPECT_EQ(resultOf(storing("__FAST_RELAXED_MATH__ + 10 * sizeof(1.0)"),
+                     "-cl-single-precision-constant -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt "
+                     "-cl-opt-disable -cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations "
+                     "-cl-finite-math-only -cl-fast-relaxed-math -cl-strict-aliasing -cl-kernel-arg-info -w -Werror"),
+            41);
+  EXPECT_EQ(resultOf(storing("__OPENCL_C_VERSION__"), "-cl-std=CL1.1"), 110);
+  EXPECT_THAT(refusal(storing("1"), "-cl-std=CL2.0"), HasSubstr("up to 1.2"));
+}
+
+TEST_F(Build, NamesABadOption) {
+  for (const std::string option : {"-cl-no-such", "-create-library", "-I", "-cl-std=CL9", "-mllvm", "stray"}) {
+    const Program program = fromSource(storing("1"));
+    EXPECT_EQ(buildStatus(program, option.c_str()), CL_INVALID_BUILD_OPTIONS);
+    EXPECT_THAT(logOf(program), HasSubstr("'" + option + "'"));
+  }
+}
+
+TEST_F(Build, LogsDiagnosticsWithACaret) {
+  EXPECT_THAT(refusal("kernel void k() {\n  nothing = 1;\n}"),
+              HasSubstr("input.cl:2:3: error: use of undeclared identifier 'nothing'\n"
+                        "    2 |   nothing = 1;\n"
+                        "      |   ^"));
+  const std::string warns = "#warning careful\n" + storing("1");
+  EXPECT_THAT(logOf(build(warns)), HasSubstr("warning: careful"));
+  EXPECT_EQ(logOf(build(warns, "-w")), "");
+  EXPECT_THAT(refusal(warns, "-Werror"), HasSubstr("error: careful"));
+}
+
+TEST_F(Build, DefinesTheDevicesMacrosAndNoOthers) {
+  std::string source = R"(
+      #if defined(__SPIR__) || defined(__SPIR64__) || defined(cl_khr_fp16) || defined(cl_intel_subgroups)
+      #error
+      #endif
+  )";
+  for (const std::string name : {"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_3d_image_writes",
+                                 "cl_khr_mipmap_image", "cl_khr_image2d_from_buffer"})
+    source += concatenated({"#if !", name, "\n#error\n#endif\n#pragma OPENCL EXTENSION ", name, " : enable\n"});
+  EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 122);
+  EXPECT_THAT(logOf(build("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n")), HasSubstr("unsupported"));
+}
+
+TEST_F(Build, AcceptsWhatOlderCompilersDid) {
+  EXPECT_EQ(resultOf(R"(
+      inline int plain(int x) { return x + 1; }
+      __attribute__((noinline)) inline int kept(int x) { return x + 10; }
+      int first(global int* p) { return *p; }
+      inline kernel void k(global uint2* out) {
+        out->x = 100;
+        const implicit = 1000;
+        out->x = kept(plain(first(out))) + implicit;
+      })"),
+            1111);
+}
+
+TEST_F(Build, ReadsSourceAsEditorsSaveIt) {
+  writeFile("saved.h", "\xEF\xBB\xBF#define TWO \\\r\n 2 // d\xC3\xA9j\xE0");
+  EXPECT_EQ(resultOf("\xEF\xBB\xBF#include \"saved.h\"\r\n" + storing("TWO") + " // end", includeOption()), 2);
+
+  const std::string first = std::string("#define ONE 1\n") + '\0';
+  const std::string second = "\xEF\xBB\xBF" + storing("ONE");
+  const char* strings[] = {first.data(), second.data()};
+  const size_t lengths[] = {first.size(), 0};
+  const Program program(clCreateProgramWithSource(context(), 2, strings, lengths, nullptr));
+  ASSERT_EQ(buildStatus(program, "-Werror"), CL_SUCCESS) << logOf(program);
+  EXPECT_EQ(resultOf(program), 1);
+}
+
+TEST_F(Build, IncludesAFileOnceByAnyPath) {
+  writeFile("real/once.h", "#pragma once\nconstant int seven = 7;");
+  std::filesystem::create_directory_symlink("real", folder / "link");
+  EXPECT_EQ(resultOf("#include \"real/once.h\"\n#include \"link/once.h\"\n#include \"real/../real/once.h\"\n" +
+                         storing("seven"),
+                     includeOption()),
+            7);
+  EXPECT_THAT(refusal("#include \"/dev/zero\""), HasSubstr("file not found"));
+}
+
+TEST_F(Build, LetsFunctionsShareNamesWithLibraries) {
+  const Program program = build(R"(
+      typedef struct { int v[300]; } Block;
+      __attribute__((overloadable)) int min(Block b) { return min(b.v[0], 5); }
+      kernel void memset(global int* out) { Block b = {{9}}; b.v[*out + 1] = 1; *out = min(b) + b.v[*out + 2]; }
+      kernel void exp(global int* out) { *out = 100 * exp(*out + 1.0f); })");
+  EXPECT_EQ(resultOf(program, "memset"), 5);
+  EXPECT_EQ(resultOf(program, "exp"), 271);
+}
+
+TEST_F(Build, RefusesWhatNoLaunchCouldRun) {
+  EXPECT_THAT(refusal("int getpid(void);\n" + storing("getpid()")),
+              HasSubstr("input.cl:2:41: error: function 'getpid' is called but never defined"));
+  EXPECT_THAT(refusal("__attribute__((overloadable)) int f(float);" + storing("f(1)")), HasSubstr("'f(float)'"));
+  EXPECT_THAT(refusal("extern constant int table[];" + storing("table[1]")), HasSubstr("'table' is used but never"));
+  EXPECT_THAT(
+      refusal("int b(int); int a(int n) { return n ? b(n) : 0; } int b(int n) { return a(n - 1); }" + storing("a(3)")),
+      HasSubstr("recursive"));
+  EXPECT_THAT(refusal("kernel void k() { __asm__ volatile(\"ud2\"); }"), HasSubstr("inline assembly"));
+  EXPECT_THAT(refusal("kernel void k() { __builtin_trap(); }"), HasSubstr("__builtin_trap"));
+  EXPECT_THAT(refusal("kernel void k(int i) { int a[1L << 40]; a[i] = 1; }"), HasSubstr("bytes of private memory"));
+  EXPECT_THAT(refusal("kernel void k(int i) { local int a[1 << 20]; a[i] = 1; }"), HasSubstr("bytes of local memory"));
+  EXPECT_THAT(refusal("constant int a[1L << 32] = {1};" + storing("a[*out]")), HasSubstr("bytes of constant data"));
+}
+
+TEST_F(Build, RefusesCallsThatMultiplyWithoutBound) {
+  std::string source = "int f0(int x) { return x + 1; }";
+  for (int level = 1; level <= 80; ++level) {
+    const std::string below = "f" + std::to_string(level - 1);
+    source += concatenated({"int f", std::to_string(level), "(int x) { return ", below, "(", below, "(x)); }"});
+  }
+  EXPECT_THAT(refusal(source + storing("f80(0)")), HasSubstr("instructions once its calls are inlined"));
+}
+
+TEST_F(Build, RefusesAbsurdNesting) {
+  const size_t depth = 1'000'000;
+  for (const std::string& source :
+       {storing(repeat("!", depth) + "*out"), storing(repeat("(int)", depth) + "*out"),
+        storing(repeat("*out + ", depth) + "1"), storing(repeat("*out ? 1 : ", depth) + "0"),
+        "kernel void k(int i) {" + repeat("if (i) {} else ", depth) + "; }", "#if " + repeat("(", depth) + "\n#endif"})
+    EXPECT_THAT(refusal(source, "-w"), HasSubstr("nest or chain more than")) << source.substr(0, 60);
+}
+
+TEST_F(Build, TakesLongTablesAndSums) {
+  EXPECT_EQ(resultOf("constant int table[] = {" + repeat("-1, ", 50'000) + "7};" + storing("table[*out + 50000]")), 7);
+  EXPECT_EQ(resultOf(storing(repeat("1 + ", 5000) + "*out")), 5000);
+}
+
+TEST_F(Build, ReportsItsState) {
+  const Program program = fromSource("kernel void a() {} kernel void NAME() {}");
+  const auto status = [&] {
+    return info<cl_build_status>(clGetProgramBuildInfo, program.get(), device(), CL_PROGRAM_BUILD_STATUS);
+  };
+  size_t count = 0;
+  EXPECT_EQ(status(), CL_BUILD_NONE);
+  EXPECT_EQ(clGetProgramInfo(program.get(), CL_PROGRAM_NUM_KERNELS, sizeof count, &count, nullptr),
+            CL_INVALID_PROGRAM_EXECUTABLE);
+  EXPECT_EQ(buildStatus(program, "-DNAME=1"), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_EQ(status(), CL_BUILD_ERROR);
+
+  const auto countCall = [](cl_program, void* calls) { ++*static_cast<size_t*>(calls); };
+  EXPECT_EQ(clBuildProgram(program.get(), 0, nullptr, "", nullptr, &count), CL_INVALID_VALUE);
+  EXPECT_EQ(clBuildProgram(program.get(), 0, nullptr, "-DNAME=b", countCall, &count), CL_SUCCESS);
+  EXPECT_EQ(count, 1);
+  EXPECT_EQ(status(), CL_BUILD_SUCCESS);
+  EXPECT_EQ(info<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), "a;b");
+  EXPECT_EQ(info<std::string>(clGetProgramBuildInfo, program.get(), device(), CL_PROGRAM_BUILD_OPTIONS), "-DNAME=b");
+
+  Owned<cl_kernel> attached = kernel(program, "a");
+  EXPECT_EQ(buildStatus(program), CL_INVALID_OPERATION);
+  attached.reset();
+  EXPECT_EQ(buildStatus(program), CL_SUCCESS);
+}
+
+}  // namespace
+}  // namespace weft::test

@@ -1,0 +1,125 @@
+#include <cstdio>
+
+#include "program/program_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+
+class Cache : public ProgramFixture {
+ protected:
+  // All that run_source prints for source.cl, with the cache in the test's folder.
+  std::string runProcess(const std::string& options = "", const std::string& environment = "",
+                         const std::string& sizes = "") const {
+    const std::string command = "cd '" + folder.string() + "' && WEFT_CACHE=cache WEFT_LOG=build " + environment +
+                                " '" RUN_SOURCE "' source.cl '" + options + "' " + sizes + " >output 2>&1";
+    EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
+    return readFile(folder / "output");
+  }
+
+  std::vector<fs::path> entries() const {
+    std::vector<fs::path> paths;
+    for (const fs::path& path : fs::directory_iterator(folder / "cache"))
+      if (path.filename().string().starts_with("llvmcache-")) paths.push_back(path);
+    return paths;
+  }
+};
+
+using Settings = Cache;
+
+auto compiles(int result) {
+  return AllOf(HasSubstr("front end"), HasSubstr("code generation"), HasSubstr("result " + std::to_string(result)));
+}
+
+auto hits(int result) {
+  return AllOf(Not(HasSubstr("front end")), Not(HasSubstr("code generation")),
+               HasSubstr("result " + std::to_string(result)));
+}
+
+size_t occurrences(const std::string& text, const std::string& part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST_F(Cache, SparesASecondProcessTheCompiler) {
+  writeFile("source.cl", storing("N"));
+  EXPECT_THAT(runProcess("-DN=1"), compiles(1));
+  EXPECT_THAT(runProcess("-DN=2"), compiles(2));
+  EXPECT_THAT(runProcess("-DN=1"), hits(1));
+  EXPECT_THAT(runProcess("-DN=1", "WEFT_CPU=x86-64"), AllOf(HasSubstr("code generation"), HasSubstr("result 1")));
+  EXPECT_THAT(runProcess("-DN=1", "WEFT_CACHE=0"), compiles(1));
+}
+
+TEST_F(Cache, NoticesChangedAndNewHeaders) {
+  writeFile("source.cl", "#include <n.h>\n" + storing("N"));
+  writeFile("late/n.h", "#define N 1");
+  EXPECT_THAT(runProcess("-Iearly -Ilate"), compiles(1));
+  writeFile("late/n.h", "#define N 2");
+  EXPECT_THAT(runProcess("-Iearly -Ilate"), compiles(2));
+  writeFile("early/n.h", "#define N 3");
+  EXPECT_THAT(runProcess("-Iearly -Ilate"), compiles(3));
+  EXPECT_THAT(runProcess("-Iearly -Ilate"), hits(3));
+}
+
+TEST_F(Cache, KeepsNoProgramThatReadsTheClock) {
+  writeFile("source.cl", storing("sizeof(__TIME__)"));
+  runProcess();
+  EXPECT_THAT(runProcess(), HasSubstr("front end"));
+}
+
+TEST_F(Cache, OnlyCostsTimeWhenDamagedOrUnwritable) {
+  writeFile("source.cl", storing("5"));
+  runProcess();
+  ASSERT_EQ(entries().size(), 2);
+  for (const fs::path& path : entries()) {
+    std::string bytes = readFile(path);
+    bytes[bytes.size() / 2] ^= 4;
+    writeFile(path, bytes);
+  }
+  EXPECT_THAT(runProcess(), compiles(5));
+  for (const fs::path& path : entries()) fs::resize_file(path, 20);
+  EXPECT_THAT(runProcess(), compiles(5));
+  EXPECT_THAT(runProcess(), hits(5));
+  EXPECT_THAT(runProcess("", "WEFT_CACHE=source.cl/cache"), compiles(5));
+}
+
+TEST_F(Cache, DropsItsOldestEntriesWhenFull) {
+  writeFile("source.cl", storing("6"));
+  for (const char* name : {"cache/llvmcache-old", "cache/users-own"}) {
+    writeFile(name, "");
+    fs::resize_file(folder / name, uintmax_t{1} << 30);  // sparse
+  }
+  ASSERT_EQ(std::system(("touch -d yesterday '" + folder.string() + "'/cache/*").c_str()),
+            0);  // NOLINT(bugprone-command-processor)
+  writeFile("cache/weft-tally", std::string(5000, '|'));
+  runProcess();
+  EXPECT_FALSE(fs::exists(folder / "cache/llvmcache-old"));
+  EXPECT_TRUE(fs::exists(folder / "cache/users-own"));
+  EXPECT_THAT(runProcess(), hits(6));
+}
+
+TEST_F(Settings, BoundTheVariantsOfAKernel) {
+  writeFile("source.cl", storing("get_local_size(0)"));
+  std::string sizes;
+  std::string results;
+  for (int size = 1; size <= 60; ++size) {
+    sizes += std::to_string(size) + " 1 ";
+    results += "result " + std::to_string(size) + "\nresult 1\n";
+  }
+  const std::string output = runProcess("", "WEFT_CACHE=0 WEFT_WIDTH=1", sizes);
+  EXPECT_THAT(output, HasSubstr(results));
+  EXPECT_EQ(occurrences(output, "kernel k: width 1"), 32 + 1);
+}
+
+TEST_F(Settings, LogCodeAndRefuseAnUnknownCpu) {
+  writeFile("source.cl", storing("123456"));
+  EXPECT_THAT(runProcess("", "WEFT_LOG=ir,asm"), AllOf(HasSubstr("i32 123456"), HasSubstr("$123456")));
+  EXPECT_THAT(runProcess("", "WEFT_CPU=abacus"),
+              AllOf(HasSubstr("WEFT_CPU=abacus"), HasSubstr("x86-64"), HasSubstr("result 123456")));
+}
+
+}  // namespace
+}  // namespace weft::test

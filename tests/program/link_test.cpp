@@ -1,0 +1,152 @@
+#include <random>
+
+#include "program/program_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+class Link : public ProgramFixture {
+ protected:
+  Program compile(const std::string& source, const std::string& options = "") const {
+    Program program = fromSource(source);
+    check(clCompileProgram(program.get(), 0, nullptr, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr));
+    return program;
+  }
+
+  Program link(const std::vector<cl_program>& inputs, const char* options = "", cl_int expected = CL_SUCCESS) const {
+    cl_int status = CL_SUCCESS;
+    Program program(
+        clLinkProgram(context(), 0, nullptr, options, inputs.size(), inputs.data(), nullptr, nullptr, &status));
+    EXPECT_EQ(status, expected);
+    return program;
+  }
+
+  cl_program_binary_type typeOf(const Program& program) const {
+    return info<cl_program_binary_type>(clGetProgramBuildInfo, program.get(), device(), CL_PROGRAM_BINARY_TYPE);
+  }
+
+  static std::string binaryOf(const Program& program) {
+    std::string binary(info<size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+    char* target = binary.data();
+    check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof target, &target, nullptr));
+    return binary;
+  }
+
+  Program fromBinary(const std::string& binary, cl_int expected = CL_SUCCESS) const {
+    cl_device_id target = device();
+    const size_t size = binary.size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+    cl_int binaryStatus = 1;
+    cl_int status = 1;
+    Program program(clCreateProgramWithBinary(context(), 1, &target, &size, &bytes, &binaryStatus, &status));
+    EXPECT_EQ(status, expected);
+    EXPECT_EQ(binaryStatus, expected);
+    return program;
+  }
+};
+
+using Binary = Link;
+
+TEST_F(Link, JoinsObjectsAndLibraries) {
+  const std::string shared = "inline int twice(int x) { return 2 * x; } static int own() { return OWN; }";
+  const Program helper = compile(shared + "constant int base = 100; int helper() { return twice(own()); }", "-DOWN=1");
+  const Program callee = compile("kernel void add(global int* out) { *out += 1000; }");
+  const Program library = link({helper.get(), callee.get()}, "-create-library -enable-link-options");
+  const Program caller = compile(shared + R"(
+      extern constant int base;
+      int helper();
+      kernel void add(global int* out);
+      kernel void k(global int* out) { *out = base + helper() + twice(own()); add(out); })",
+                                 "-DOWN=10");
+  const Program executable = link({caller.get(), library.get()}, "-cl-fast-relaxed-math");
+
+  EXPECT_EQ(typeOf(helper), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+  EXPECT_EQ(typeOf(library), CL_PROGRAM_BINARY_TYPE_LIBRARY);
+  EXPECT_EQ(typeOf(executable), CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  EXPECT_EQ(resultOf(executable), 1122);
+  EXPECT_EQ(resultOf(executable, "add"), 1000);
+}
+
+TEST_F(Link, FindsEmbeddedHeadersFirst) {
+  writeFile("dir/outer.h", "#error the disk's header");
+  const Program outer = fromSource("#include \"inner.h\"\n#define OUTER (INNER + 1)");
+  const Program inner = fromSource("#define INNER 10");
+  const Program shadowed = fromSource("#error the second of a name");
+  const cl_program headers[] = {outer.get(), inner.get(), shadowed.get()};
+  const char* names[] = {"dir/outer.h", "dir/inner.h", "dir/inner.h"};
+  const Program program = fromSource("#include <dir/outer.h>\n" + storing("OUTER"));
+  ASSERT_EQ(clCompileProgram(program.get(), 0, nullptr, includeOption().c_str(), 3, headers, names, nullptr, nullptr),
+            CL_SUCCESS)
+      << logOf(program);
+  EXPECT_EQ(resultOf(link({program.get()})), 11);
+}
+
+TEST_F(Link, FailsWithALog) {
+  const Program caller = compile("int f(int);" + storing("f(1)"));
+  const Program right = compile("int f(int x) { return x; }");
+  const Program wrong = compile("float f(float x) { return x; }");
+  EXPECT_THAT(logOf(link({caller.get()}, "", CL_LINK_PROGRAM_FAILURE)), HasSubstr("'f' is called but never defined"));
+  EXPECT_THAT(logOf(link({caller.get(), wrong.get()}, "", CL_LINK_PROGRAM_FAILURE)), HasSubstr("does not match"));
+  EXPECT_THAT(logOf(link({right.get(), wrong.get()}, "", CL_LINK_PROGRAM_FAILURE)), HasSubstr("multiply defined"));
+}
+
+TEST_F(Link, RefusesWhatCannotStart) {
+  const Program object = compile(storing("1"));
+  EXPECT_FALSE(link({}, "", CL_INVALID_VALUE));
+  EXPECT_FALSE(link({object.get()}, "-DX", CL_INVALID_LINKER_OPTIONS));
+  EXPECT_FALSE(link({object.get()}, "-enable-link-options", CL_INVALID_LINKER_OPTIONS));
+  EXPECT_FALSE(link({object.get(), fromSource("").get()}, "", CL_INVALID_OPERATION));
+  EXPECT_FALSE(link({build(storing("1")).get()}, "", CL_INVALID_OPERATION));
+  EXPECT_EQ(buildStatus(link({object.get()})), CL_INVALID_OPERATION);
+  EXPECT_EQ(clCompileProgram(object.get(), 0, nullptr, "-x", 0, nullptr, nullptr, nullptr, nullptr),
+            CL_INVALID_COMPILER_OPTIONS);
+  EXPECT_EQ(clCompileProgram(fromSource("?").get(), 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr),
+            CL_COMPILE_PROGRAM_FAILURE);
+}
+
+TEST_F(Binary, OfEachTypeLoadsAgain) {
+  const Program caller = fromBinary(binaryOf(compile("int f();" + storing("f()"))));
+  const Program library = fromBinary(binaryOf(link({compile("int f() { return 8; }").get()}, "-create-library")));
+  EXPECT_EQ(typeOf(library), CL_PROGRAM_BINARY_TYPE_LIBRARY);
+  const std::string binary = binaryOf(link({caller.get(), library.get()}));
+
+  const Program executable = fromBinary(binary);
+  cl_int status = CL_SUCCESS;
+  EXPECT_FALSE(clCreateKernel(executable.get(), "k", &status));
+  EXPECT_EQ(status, CL_INVALID_PROGRAM_EXECUTABLE);
+  ASSERT_EQ(buildStatus(executable), CL_SUCCESS);
+  EXPECT_EQ(resultOf(executable), 8);
+  EXPECT_EQ(binaryOf(executable), binary);
+}
+
+TEST_F(Binary, OfAnObjectBuildsIntoAnExecutable) {
+  const Program program = fromBinary(binaryOf(compile(storing("3"))));
+  ASSERT_EQ(buildStatus(program), CL_SUCCESS);
+  EXPECT_EQ(resultOf(program), 3);
+}
+
+// Two units, with a macro option and a header from a directory that is long gone.
+TEST_F(Binary, OfVersion1Runs) {
+  const Program program = fromBinary(readFile(SAMPLES "/version1.bin"));
+  ASSERT_EQ(buildStatus(program), CL_SUCCESS);
+  EXPECT_EQ(resultOf(program), 1234);
+}
+
+TEST_F(Binary, IsRefusedAfterAnyDamage) {
+  const std::string binary = binaryOf(build(storing("1")));
+  fromBinary(
+      "\x7f"
+      "ELF",
+      CL_INVALID_BINARY);
+  fromBinary(binary + '\0', CL_INVALID_BINARY);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (size_t position = 0; position < binary.size(); position += position < 64 ? 1 : 1 + random() % 64) {
+    std::string flipped = binary;
+    flipped[position] ^= 1 << random() % 8;
+    fromBinary(flipped, CL_INVALID_BINARY);
+    fromBinary(binary.substr(0, position), position == 0 ? CL_INVALID_VALUE : CL_INVALID_BINARY);
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
