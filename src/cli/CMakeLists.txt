@@ -1,0 +1,10 @@
+find_package(PNG REQUIRED)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(weft_command ${cli_sources})
+set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
+target_include_directories(weft_command PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft_command PRIVATE OpenCL::OpenCL PNG::PNG)
+add_dependencies(weft_command weft)
+add_dependencies(weft_product weft_command)
