@@ -1,0 +1,173 @@
+// Platforms, devices, contexts, and the dispatch table.
+#include <CL/cl_icd.h>
+
+#include <array>
+
+#include "api/api_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+using Partition = std::vector<cl_device_partition_property>;
+
+class Platform : public ApiTest {
+ protected:
+  std::string deviceText(cl_device_info parameter) const {
+    return listOf<char>(clGetDeviceInfo, device(), parameter).data();
+  }
+
+  const cl_icd_dispatch& table() const { return **reinterpret_cast<const cl_icd_dispatch* const*>(device()); }
+
+  static std::vector<cl_device_id> split(cl_device_id parent, const Partition& properties) {
+    cl_uint count = 0;
+    check(clCreateSubDevices(parent, properties.data(), 0, nullptr, &count));
+    std::vector<cl_device_id> parts(count);
+    check(clCreateSubDevices(parent, properties.data(), count, parts.data(), nullptr));
+    return parts;
+  }
+};
+
+TEST_F(Platform, IsOpenCl12) {
+  EXPECT_STREQ(listOf<char>(clGetPlatformInfo, platform(), CL_PLATFORM_NAME).data(), "Weft");
+  EXPECT_TRUE(deviceText(CL_DEVICE_VERSION).starts_with("OpenCL 1.2 "));
+  EXPECT_TRUE(deviceText(CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 1.2 "));
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION_KHR), CL_MAKE_VERSION_KHR(1, 2, 0));
+}
+
+TEST_F(Platform, AnswersEveryDeviceQueryOf12AndNoLaterOne) {
+  size_t size = 0;
+  for (cl_device_info parameter = CL_DEVICE_TYPE; parameter <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT; ++parameter)
+    EXPECT_EQ(clGetDeviceInfo(device(), parameter, 0, nullptr, &size), CL_SUCCESS) << std::hex << parameter;
+  EXPECT_EQ(clGetDeviceInfo(device(), CL_DEVICE_SVM_CAPABILITIES, 0, nullptr, &size), CL_INVALID_VALUE);
+}
+
+TEST_F(Platform, RefusesAnAnswerThatDoesNotFit) {
+  std::array<char, 5> name{"????"};
+  EXPECT_EQ(clGetPlatformInfo(platform(), CL_PLATFORM_NAME, 4, name.data(), nullptr), CL_INVALID_VALUE);
+  EXPECT_STREQ(name.data(), "????");
+}
+
+TEST_F(Platform, ListsTheSameExtensionsWithAndWithoutVersions) {
+  std::string names;
+  for (const auto& extension :
+       listOf<cl_name_version_khr>(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR))
+    names += extension.name + std::string(" ");
+  EXPECT_EQ(names, deviceText(CL_DEVICE_EXTENSIONS) + " ");
+}
+
+TEST_F(Platform, FindsDevicesByType) {
+  cl_uint count = 7;
+  EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_GPU, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(count, 0u);
+  EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_DEFAULT, 0, nullptr, &count), CL_SUCCESS);
+  EXPECT_EQ(count, 1u);
+  EXPECT_EQ(clGetDeviceIDs(platform(), 1 << 20, 0, nullptr, &count), CL_INVALID_DEVICE_TYPE);
+  EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 0, nullptr, nullptr), CL_INVALID_VALUE);
+}
+
+TEST_F(Platform, LeavesNoDispatchSlotNull) {
+  const auto* slots = reinterpret_cast<void* const*>(&table());
+  for (size_t slot = 0; slot < sizeof(cl_icd_dispatch) / sizeof(void*); ++slot) EXPECT_NE(slots[slot], nullptr) << slot;
+}
+
+TEST_F(Platform, RefusesLaterCallsAndTellsTheContextWhy) {
+  std::string heard;
+  const auto listen = [](const char* message, const void*, size_t, void* out) {
+    *static_cast<std::string*>(out) = message;
+  };
+  cl_device_id only = device();
+  const auto owner = create(clCreateContext, nullptr, 1, &only, listen, &heard);
+
+  EXPECT_EQ(refusalOf(clCreatePipe, owner.get(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
+  EXPECT_TRUE(heard.starts_with("clCreatePipe: CL_INVALID_OPERATION: ")) << heard;
+  EXPECT_EQ(clSVMAlloc(owner.get(), CL_MEM_READ_WRITE, 64, 0), nullptr);
+  EXPECT_EQ(refusalOf(clCreateFromGLBuffer, owner.get(), 0, 1), CL_INVALID_OPERATION);
+  EXPECT_EQ(clEnqueueSVMUnmap(queue(), &heard, 0, nullptr, nullptr), CL_INVALID_OPERATION);
+
+  EXPECT_EQ(refusalOf(clCreateBuffer, owner.get(), 0, 0, nullptr), CL_INVALID_BUFFER_SIZE);
+  EXPECT_TRUE(heard.starts_with("clCreateBuffer: CL_INVALID_BUFFER_SIZE: a buffer cannot have 0 bytes")) << heard;
+}
+
+TEST_F(Platform, RefusesAHandleOfAnotherKind) {
+  EXPECT_EQ(clRetainMemObject(reinterpret_cast<cl_mem>(queue())), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clFinish(reinterpret_cast<cl_command_queue>(context())), CL_INVALID_COMMAND_QUEUE);
+}
+
+TEST_F(Platform, ContextKeepsItsPropertiesAndDropsRepeatedDevices) {
+  using Properties = std::vector<cl_context_properties>;
+  const auto weft = reinterpret_cast<cl_context_properties>(platform());
+  const Properties properties{CL_CONTEXT_PLATFORM, weft, CL_CONTEXT_INTEROP_USER_SYNC, CL_TRUE, 0};
+  const std::array twice{device(), device()};
+  const auto made = create(clCreateContext, properties.data(), 2, twice.data(), nullptr, nullptr);
+  EXPECT_EQ(listOf<cl_context_properties>(clGetContextInfo, made.get(), CL_CONTEXT_PROPERTIES), properties);
+  EXPECT_EQ(info<cl_uint>(clGetContextInfo, made.get(), CL_CONTEXT_NUM_DEVICES), 1u);
+
+  for (const Properties& bad : {Properties{CL_CONTEXT_PLATFORM, weft, CL_CONTEXT_PLATFORM, weft, 0},
+                                Properties{CL_CONTEXT_INTEROP_USER_SYNC, 2, 0}, Properties{0x7777, 1, 0}})
+    EXPECT_EQ(refusalOf(clCreateContext, bad.data(), 1, twice.data(), nullptr, nullptr), CL_INVALID_PROPERTY);
+}
+
+TEST_F(Platform, ContextOutlivesItsLastReleaseWhileABufferNeedsIt) {
+  cl_device_id only = device();
+  cl_context owner = create(clCreateContext, nullptr, 1, &only, nullptr, nullptr).release();
+  const auto memory = create(clCreateBuffer, owner, 0, 16, nullptr);
+  EXPECT_EQ(clReleaseContext(owner), CL_SUCCESS);
+  EXPECT_EQ(clReleaseContext(owner), CL_INVALID_CONTEXT);
+  EXPECT_EQ(clRetainContext(info<cl_context>(clGetMemObjectInfo, memory.get(), CL_MEM_CONTEXT)), CL_SUCCESS);
+  EXPECT_EQ(info<cl_uint>(clGetContextInfo, owner, CL_CONTEXT_REFERENCE_COUNT), 1u);
+  EXPECT_EQ(clReleaseContext(owner), CL_SUCCESS);
+}
+
+TEST_F(Platform, CreatesQueuesFromAPropertyList) {
+  const auto createQueue = reinterpret_cast<clCreateCommandQueueWithPropertiesKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clCreateCommandQueueWithPropertiesKHR"));
+  ASSERT_NE(createQueue, nullptr);
+  const std::array<cl_queue_properties_khr, 3> timed{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+  const auto made = create(createQueue, context(), device(), timed.data());
+  EXPECT_EQ(info<cl_bitfield>(clGetCommandQueueInfo, made.get(), CL_QUEUE_PROPERTIES), timed[1]);
+  const std::array<cl_queue_properties_khr, 3> sized{CL_QUEUE_SIZE, 64, 0};
+  EXPECT_EQ(refusalOf(createQueue, context(), device(), sized.data()), CL_INVALID_VALUE);
+}
+
+TEST_F(Platform, SubDevicesShareAContextAndItsBuffers) {
+  ASSERT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_COMPUTE_UNITS), 4u) << "set WEFT_THREADS=4";
+  const Partition counts{CL_DEVICE_PARTITION_BY_COUNTS, 3, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  const std::vector<cl_device_id> parts = split(device(), counts);
+  ASSERT_EQ(parts.size(), 2u);
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, parts[0], CL_DEVICE_MAX_COMPUTE_UNITS), 3u);
+  EXPECT_EQ(info<cl_device_id>(clGetDeviceInfo, parts[1], CL_DEVICE_PARENT_DEVICE), device());
+  EXPECT_EQ(listOf<cl_device_partition_property>(clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE), counts);
+
+  const auto shared = create(clCreateContext, nullptr, 2, parts.data(), nullptr, nullptr);
+  EXPECT_EQ(refusalOf(clCreateCommandQueue, shared.get(), device(), 0), CL_INVALID_DEVICE);
+  const auto writer = create(clCreateCommandQueue, shared.get(), parts[0], 0);
+  const auto reader = create(clCreateCommandQueue, shared.get(), parts[1], 0);
+  for (cl_device_id part : parts) check(clReleaseDevice(part));
+  const auto memory = create(clCreateBuffer, shared.get(), 0, sizeof(int), nullptr);
+  const int written = 42;
+  int read = 0;
+  cl_event filled = nullptr;
+  check(clEnqueueFillBuffer(writer.get(), memory.get(), &written, sizeof written, 0, sizeof written, 0, nullptr,
+                            &filled));
+  const Owned<cl_event> owner(filled);
+  check(clEnqueueReadBuffer(reader.get(), memory.get(), CL_TRUE, 0, sizeof read, &read, 1, &filled, nullptr));
+  EXPECT_EQ(read, written);
+}
+
+TEST_F(Platform, PartitionsEquallyAndRefusesWhatDoesNotFit) {
+  const auto outcome = [&](const Partition& properties) {
+    cl_uint count = 0;
+    const cl_int status = clCreateSubDevices(device(), properties.data(), 0, nullptr, &count);
+    return status == CL_SUCCESS ? static_cast<cl_int>(count) : status;
+  };
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_EQUALLY, 1, 0}), 4);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_EQUALLY, 3, 0}), 1);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_EQUALLY, 5, 0}), CL_DEVICE_PARTITION_FAILED);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_EQUALLY, 0, 0}), CL_INVALID_VALUE);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_BY_COUNTS, 3, 2, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
+  EXPECT_EQ(outcome({CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA, 0}), CL_INVALID_VALUE);
+}
+
+}  // namespace
+}  // namespace weft::test
