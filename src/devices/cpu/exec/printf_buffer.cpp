@@ -3,13 +3,14 @@
 #include <cstdio>
 #include <exception>
 
+#include "core/limits.hpp"
 #include "devices/cpu/exec/printf_format.hpp"
 
 namespace weft::cpu {
 
 bool PrintfBuffer::append(std::string_view text) {
   const std::lock_guard lock(mutex_);
-  if (text.size() > kCapacity - text_.size()) return false;
+  if (text.size() > kPrintfBufferBytes - text_.size()) return false;
   text_ += text;
   return true;
 }
@@ -26,7 +27,7 @@ int printFromKernel(PrintfBuffer* output, const char* format, const PrintfArgume
                     const uint64_t* values) noexcept {
   if (!format) return -1;
   try {
-    const FormattedText result = formatPrintf(format, arguments, values, PrintfBuffer::kCapacity);
+    const FormattedText result = formatPrintf(format, arguments, values, kPrintfBufferBytes);
     return output->append(result.text) && result.valid ? 0 : -1;
   } catch (const std::exception&) {
     return -1;  // out of memory

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -13,9 +12,7 @@ namespace weft::cpu {
 // What one launch prints. It allocates nothing until a work-item calls printf.
 class PrintfBuffer {
  public:
-  static constexpr size_t kCapacity = size_t{16} << 20;  // CL_DEVICE_PRINTF_BUFFER_SIZE
-
-  // Keeps all of the text, or none of it if it does not fit. Any thread may call it.
+  // Keeps all of the text, or none if that would pass kPrintfBufferBytes. Any thread may call it.
   bool append(std::string_view text);
 
   // Writes the text to standard output and forgets it. Call it when no work-item is running.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cfenv>
 #include <charconv>
 #include <clocale>
 #include <cstdio>
@@ -13,25 +12,19 @@ namespace {
 
 constexpr int kMaxField = 65535;  // for a width or a precision
 
-// The C library formats in the calling thread's locale and rounding mode, and that thread may be the application's.
-class NeutralEnvironment {
+// The C library formats in the calling thread's locale, and that thread may be the application's.
+class PlainLocale {
  public:
-  NeutralEnvironment() {
-    static const locale_t kPlainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
-    locale_ = uselocale(kPlainLocale);
-    std::fegetenv(&floatingPoint_);
-    std::fesetenv(FE_DFL_ENV);
+  PlainLocale() {
+    static const locale_t kPlain = newlocale(LC_ALL_MASK, "C", nullptr);
+    previous_ = uselocale(kPlain);
   }
-  NeutralEnvironment(const NeutralEnvironment&) = delete;
-  NeutralEnvironment& operator=(const NeutralEnvironment&) = delete;
-  ~NeutralEnvironment() {
-    std::fesetenv(&floatingPoint_);
-    uselocale(locale_);
-  }
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+  ~PlainLocale() { uselocale(previous_); }
 
  private:
-  locale_t locale_;
-  std::fenv_t floatingPoint_;
+  locale_t previous_;
 };
 
 // %[flags][width][.precision][vN][length]specifier
@@ -138,7 +131,7 @@ void appendValue(std::string& text, const Conversion& conversion, const PrintfAr
 
 FormattedText formatPrintf(std::string_view format, const PrintfArgument* arguments, const uint64_t* values,
                            size_t limit) {
-  const NeutralEnvironment neutral;
+  const PlainLocale locale;
   FormattedText result;
   while (!format.empty() && result.text.size() <= limit) {
     const std::string_view start = format;

@@ -14,7 +14,7 @@ struct FormattedText {
   bool valid = true;
 };
 
-// Formats as OpenCL C's printf does, whatever the thread's locale and rounding mode. A conversion that is malformed or
+// Formats as OpenCL C's printf does, whatever the thread's locale. A conversion that is malformed or
 // does not fit its argument is copied as it stands. Stops once the text is longer than `limit`.
 FormattedText formatPrintf(std::string_view format, const PrintfArgument* arguments, const uint64_t* values,
                            size_t limit);
