@@ -94,7 +94,7 @@ void Kernel::write(cl_uint index, const void* value) {
 
 void Kernel::setArg(cl_uint index, size_t size, const void* value) {
   const ArgInfo& info = arg(index);
-  if (!value && info.kind != ArgKind::Buffer && info.kind != ArgKind::Local)
+  if (!value && (info.kind == ArgKind::Value || info.kind == ArgKind::Image))
     fail(CL_INVALID_ARG_VALUE, describeArg(index), " needs a value, not NULL");
   switch (info.kind) {
     case ArgKind::Value:

@@ -21,6 +21,7 @@ class Kernel final : public Object, public _cl_kernel {
   const KernelInfo& info() const { return *info_; }
   // Fails with CL_INVALID_ARG_INDEX.
   const ArgInfo& arg(cl_uint index) const;
+  bool offersArgInfo() const { return codes_.back().program->offersArgInfo(); }
   // Fails with `error` if the program is not built for the device.
   KernelCode& codeFor(const Device& device, cl_int error) const;
   // Of its own variables and its local arguments, without padding.

@@ -134,6 +134,11 @@ void Program::run(BuildStep step, const Devices& devices, const std::string& opt
 std::vector<size_t> Program::start(BuildStep step, const Devices& devices, const std::string& options) {
   std::vector<size_t> indices;
   for (const Ref<Device>& device : devices) indices.push_back(indexOf(*device));
+  // What is built for a device serves its sub-devices too.
+  for (size_t index = 0; index < devices_.size(); ++index)
+    if (std::ranges::count(indices, index) == 0 &&
+        std::ranges::any_of(devices, [&](const Ref<Device>& device) { return devices_[index]->isWithin(*device); }))
+      indices.push_back(index);
   const std::string problem = compiler().checkOptions(step, options);
 
   const std::lock_guard lock(mutex_);

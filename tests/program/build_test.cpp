@@ -151,6 +151,26 @@ TEST_F(Build, TakesLongTablesAndSums) {
   EXPECT_EQ(resultOf(storing(repeat("1 + ", 5000) + "*out")), 5000);
 }
 
+TEST_F(Build, IgnoresPragmasThatWouldCrashClang) {
+  EXPECT_EQ(resultOf("#pragma clang __debug crash\n#pragma clang __debug overflow_stack\n" + storing("1")), 1);
+}
+
+TEST_F(Build, ForADeviceCoversItsSubDevices) {
+  if (info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_COMPUTE_UNITS) < 2) GTEST_SKIP();
+  const cl_device_partition_property oneUnit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+  cl_device_id devices[] = {device(), nullptr};
+  check(clCreateSubDevices(device(), oneUnit, 1, &devices[1], nullptr));
+  const Owned<cl_context> both(clCreateContext(nullptr, 2, devices, nullptr, nullptr, nullptr));
+  check(clReleaseDevice(devices[1]));
+  const char* source = "kernel void k() {}";
+  for (const size_t built : {0, 1}) {
+    const Program program(clCreateProgramWithSource(both.get(), 1, &source, nullptr, nullptr));
+    check(clBuildProgram(program.get(), 1, &devices[built], "", nullptr, nullptr));
+    EXPECT_EQ(info<cl_build_status>(clGetProgramBuildInfo, program.get(), devices[1 - built], CL_PROGRAM_BUILD_STATUS),
+              built == 0 ? CL_BUILD_SUCCESS : CL_BUILD_NONE);
+  }
+}
+
 TEST_F(Build, ReportsItsState) {
   const Program program = fromSource("kernel void a() {} kernel void NAME() {}");
   const auto status = [&] {

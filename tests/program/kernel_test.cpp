@@ -72,7 +72,8 @@ TEST_F(Kernels, DescribeThemselves) {
       __attribute__((reqd_work_group_size(4, 2, 1), vec_type_hint(uchar4)))
       kernel void k(global const real* restrict in, write_only image2d_t picture, unsigned count) {
         int scratch[100];
-      })"));
+      })",
+                                          "-cl-kernel-arg-info"));
   const auto number = [&](cl_uint arg, cl_uint what) { return info<cl_uint>(clGetKernelArgInfo, k.get(), arg, what); };
   const auto text = [&](cl_uint arg, cl_uint what) {
     return info<std::string>(clGetKernelArgInfo, k.get(), arg, what);
@@ -128,6 +129,8 @@ TEST_F(Kernels, RefuseBadArguments) {
   EXPECT_EQ(setArg(k, 3, writable.get()), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(setArg(k, 3, volume.get()), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(setArg(k, 4, memory.get()), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clSetKernelArg(k.get(), 4, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clGetKernelArgInfo(k.get(), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   EXPECT_EQ(enqueue(k, {{1}}), CL_INVALID_KERNEL_ARGS);
 }
 

@@ -89,10 +89,14 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info parameter, size_t size, 
   });
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info parameter, size_t size, void* value,
+cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info parameter, size_t size, void* value,
                           size_t* sizeReturned) {
   return apiCall([&](Call& call) {
-    answer(kArgQueries, call.reportTo(checked<Kernel>(kernel)).arg(index), parameter, {size, value, sizeReturned});
+    const Kernel& kernel = call.reportTo(checked<Kernel>(handle));
+    const ArgInfo& arg = kernel.arg(index);
+    if (!kernel.offersArgInfo())
+      fail(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
+    answer(kArgQueries, arg, parameter, {size, value, sizeReturned});
   });
 }
 

@@ -21,6 +21,7 @@ class CpuProgram final : public ProgramCode, public std::enable_shared_from_this
   const std::string& binary() const override;
   std::span<const KernelInfo> kernels() const override { return contents_.compiled.kernels; }
   KernelCode& kernelCode(size_t index) const override { return *kernels_[index]; }
+  bool offersArgInfo() const override { return contents_.compiled.offersArgInfo; }
 
  private:
   ProgramContents contents_;

@@ -8,7 +8,15 @@
 namespace weft::cpu {
 namespace {
 
-enum class Effect : uint8_t { None, PassToClang, Unoptimized, WarningsAreErrors, CreateLibrary, EnableLinkOptions };
+enum class Effect : uint8_t {
+  None,
+  PassToClang,
+  Unoptimized,
+  ArgInfo,
+  WarningsAreErrors,
+  CreateLibrary,
+  EnableLinkOptions
+};
 enum class Scope : uint8_t { Compiling, Linking, Both };
 
 struct Flag {
@@ -26,11 +34,11 @@ constexpr Flag kFlags[] = {
     {"-cl-strict-aliasing", Scope::Compiling, Effect::None},
     {"-cl-mad-enable", Scope::Both, Effect::PassToClang},
     {"-cl-no-signed-zeros", Scope::Both, Effect::PassToClang},
-    {"-cl-no-signed-zeroes", Scope::Linking, Effect::None},  // the 1.2 specification's spelling for the linker
+    {"-cl-no-signed-zeroes", Scope::Both, Effect::None},  // the 1.2 specification's spelling for the linker
     {"-cl-unsafe-math-optimizations", Scope::Both, Effect::PassToClang},
     {"-cl-finite-math-only", Scope::Both, Effect::PassToClang},
     {"-cl-fast-relaxed-math", Scope::Both, Effect::PassToClang},
-    {"-cl-kernel-arg-info", Scope::Both, Effect::None},
+    {"-cl-kernel-arg-info", Scope::Both, Effect::ArgInfo},
     {"-cl-uniform-work-group-size", Scope::Compiling, Effect::None},
     {"-cl-no-subgroup-ifp", Scope::Both, Effect::None},
     {"-w", Scope::Both, Effect::PassToClang},
@@ -82,6 +90,7 @@ class OptionParser {
       case Effect::None: break;
       case Effect::PassToClang: options_.clangArguments.push_back(flag.name.str()); break;
       case Effect::Unoptimized: options_.optimize = false; break;
+      case Effect::ArgInfo: options_.offersArgInfo = true; break;
       case Effect::WarningsAreErrors: options_.warningsAreErrors = true; break;
       case Effect::CreateLibrary: options_.createLibrary = true; break;
       case Effect::EnableLinkOptions: options_.enableLinkOptions = true; break;

@@ -14,6 +14,7 @@ struct BuildOptions {
   std::vector<std::string> clangArguments;
   std::string standard = "CL1.2";
   bool optimize = true;
+  bool offersArgInfo = false;
   bool warningsAreErrors = false;
   bool createLibrary = false;
   bool enableLinkOptions = false;

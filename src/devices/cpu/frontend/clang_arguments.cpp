@@ -17,7 +17,7 @@ constexpr const char* kFixedArguments[] = {
     // Kernels cast pointers freely and pass on values that they never set.
     "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
-    "-ferror-limit", "20",
+    "-ferror-limit", "20", "-disable-pragma-debug-crash",
     // Applications often count a string's terminator in its length.
     "-Wno-null-character",
     // Embedded headers and the working directory come before the application's own directories.

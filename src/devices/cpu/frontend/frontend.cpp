@@ -57,6 +57,7 @@ class ProgramBuilder {
     unit.headers = files->usedHeaders();
     contents_.units.push_back(std::move(unit));
     contents_.compiled.optimize &= options->optimize;
+    contents_.compiled.offersArgInfo |= options->offersArgInfo;
     return addModule(std::move(compiled.module));
   }
 
@@ -65,6 +66,7 @@ class ProgramBuilder {
     if (!module) return refuse(llvm::toString(module.takeError()));
     llvm::append_range(contents_.units, input.units);
     contents_.compiled.optimize &= input.compiled.optimize;
+    contents_.compiled.offersArgInfo |= input.compiled.offersArgInfo;
     return addModule(std::move(*module));
   }
 

@@ -9,7 +9,7 @@ namespace weft::cpu {
 // Of a unit's source, and of each header.
 inline constexpr size_t kMaxSourceBytes = size_t{64} << 20;
 // Of a unit, counting each time that the preprocessor handles one.
-inline constexpr uint64_t kMaxTokens = uint64_t{1} << 27;
+inline constexpr uint64_t kMaxTokens = uint64_t{1} << 25;
 // Operators, brackets and statement keywords that enclose or are chained with one another.
 inline constexpr unsigned kMaxNesting = 32768;
 // Of a kernel once each of its calls is inlined.

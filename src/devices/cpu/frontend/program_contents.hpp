@@ -39,6 +39,7 @@ struct CompiledUnits {
   std::string bitcode;
   std::vector<KernelInfo> kernels;
   bool optimize = true;
+  bool offersArgInfo = false;
 };
 
 struct ProgramContents {

@@ -173,7 +173,8 @@ ClangResult runClang(const std::string& source, const BuildOptions& options,
   compiler.createFileManager();
   compiler.createSourceManager();
   clang::SourceManager& sources = compiler.getSourceManager();
-  sources.setMainFileID(sources.createFileID(llvm::MemoryBufferRef(source, kSourceName)));
+  // Clang finds columns in a last line without an end by searching it, which is quadratic for one-line programs.
+  sources.setMainFileID(sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(source + '\n', kSourceName)));
   result.module = parseAndGenerate(compiler, context, result.readsClock);
   return result;
 }
