@@ -57,7 +57,7 @@ class CpuKernel final : public KernelCode {
       largest = std::max(largest, memory->size());
       key.slack &= memory->hasSlack();
     }
-    key.offsetBits = std::max<size_t>(32, std::bit_width(largest) + 1);
+    key.offsetBits = std::max<size_t>(32, std::bit_width(largest + VariantKey::kOffsetMargin) + 1);
     const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());
     for (const uint32_t offset : boundOffsets_) std::memcpy(&key.boundWords.emplace_back(), block + offset, 4);
   }

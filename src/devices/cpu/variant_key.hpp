@@ -8,11 +8,13 @@ namespace weft::cpu {
 
 // What a launch knows and the build did not. One kernel is compiled once for each key that it meets.
 struct VariantKey {
+  static constexpr int64_t kOffsetMargin = 1 << 20;
+
   // Work-items per vector: a power of two. The compiler may use fewer.
   uint8_t width = 1;
   // The dimension along which a vector's work-items are neighbours.
   uint8_t laneDimension = 0;
-  // Any offset within any memory argument fits a signed integer of this many bits: 32 at least.
+  // Any offset within any memory argument, give or take kOffsetMargin, fits a signed integer of this many bits.
   uint8_t offsetBits = 32;
   // Each box is one work-group. Always so for a kernel that shares within groups.
   bool groupBoxes = false;

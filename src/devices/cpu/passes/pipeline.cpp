@@ -7,19 +7,24 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "devices/cpu/passes/builtin_library.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
 #include "devices/cpu/passes/lower_printf.hpp"
-#include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
+#include "devices/cpu/vectorizer/linearize.hpp"
+#include "devices/cpu/vectorizer/private_layout.hpp"
+#include "devices/cpu/vectorizer/promote_masks.hpp"
+#include "devices/cpu/vectorizer/scalar_reasons.hpp"
+#include "devices/cpu/vectorizer/widen.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -48,12 +53,16 @@ void dropHints(Function& function) {
       instruction.eraseFromParent();
 }
 
-// With one lane, "all lanes" is this lane.
-void resolveLaneMarkers(Function& entry) {
-  for (CallInst* call : findMarkers(entry, Marker::All)) {
-    call->replaceAllUsesWith(call->getArgOperand(0));
-    call->eraseFromParent();
-  }
+VectorTarget vectorTargetOf(const VariantKey& key, const TargetMachine& target) {
+  const auto has = [&](StringRef feature) { return target.getMCSubtargetInfo()->checkFeatures(feature); };
+  return {.width = key.width,
+          .laneDimension = key.laneDimension,
+          .offsetBits = key.offsetBits,
+          .slack = key.slack,
+          .hasMaskRegisters = has("+avx512bw,+avx512vl"),
+          .hasMaskedMoves = has("+avx"),
+          .hasPermutes = has("+avx2"),
+          .hasFastGathers = has("+avx512vl")};
 }
 
 class Lowering {
@@ -68,13 +77,17 @@ class Lowering {
         passes_(target, options.verifyEachPass) {}
 
   Expected<LoweredKernel> run() {
-    key_.width = 1;
     if (Error error = flatten()) return error;
-    step("work-item functions", [&] {
-      lowerWorkItemFunctions(*entry_, key_);
-      if (key_.width == 1) resolveLaneMarkers(*entry_);
-    });
+    step("work-item functions", [&] { lowerWorkItemFunctions(*entry_, key_); });
+    passes_.run(*entry_, {Sroa});
+    if (options_.optimize) passes_.run(*entry_, {EarlyCse, SimplifyCfg});
+    if (key_.width > 1) {
+      const StringRef reason = options_.optimize ? reasonToStayScalar(*entry_) : "it is built with -cl-opt-disable";
+      if (!reason.empty()) stayScalar(reason.str());
+    }
+    if (key_.width == 1) step("one lane", [&] { resolveForOneLane(*entry_); });
     if (options_.optimize) optimizeScalar();
+    if (key_.width > 1) vectorize();
     if (Error error = finish()) return error;
     return result_;
   }
@@ -117,15 +130,46 @@ class Lowering {
     });
   }
 
+  void stayScalar(std::string reason) {
+    key_.width = 1;
+    result_.narrowReason = std::move(reason);
+  }
+
+  // Short vectors are split first, so that channels which the kernel drops are deleted, and each has its own shape.
   void optimizeScalar() {
-    passes_.run(*entry_, {Sroa, EarlyCse, SimplifyCfg, InstCombine, RotateAndHoist});
+    if (key_.width > 1) passes_.run(*entry_, {Scalarize, EarlyCse});
+    passes_.run(*entry_, {InstCombine, SimplifyCfg, RotateAndHoist});
     for (unsigned round = 0; round < kUnrollRounds; ++round) {
       bool unrolled = false;
       step("unroll", [&] { unrolled = unrollLoops(*entry_, passes_.analyses()); });
       if (!unrolled) break;
-      passes_.run(*entry_, {SimplifyCfg, EarlyCse, Sroa, InstCombine, CanonicalLoops});
+      passes_.run(*entry_, {SimplifyCfg, EarlyCse, Sroa});
+      if (key_.width > 1) passes_.run(*entry_, {Scalarize});
+      passes_.run(*entry_, {InstCombine, CanonicalLoops});
     }
-    passes_.run(*entry_, {SimplifyCfg});
+    passes_.run(*entry_, {DeadCode, SimplifyCfg});
+  }
+
+  void vectorize() {
+    ValueToValueMapTy copies;
+    Function* scalar = CloneFunction(entry_, copies);
+    const VectorTarget target = vectorTargetOf(key_, target_);
+    step("private layout", [&] { layOutPrivateMemory(*entry_, key_.width); });
+    if (!key_.fullVectors) step("entry mask", [&] { maskLanesPastBox(*entry_, key_); });
+    passes_.run(*entry_, {LowerSwitch, FixIrreducible, CanonicalLoops});
+    step("linearize", [&] { linearize(*entry_, target); });
+    passes_.run(*entry_, {InstSimplify});
+    step("widen", [&] {
+      if (Error refusal = widen(*entry_, target)) {
+        stayScalar(toString(std::move(refusal)));
+        scalar->takeName(entry_);
+        std::swap(scalar, entry_);
+        resolveForOneLane(*entry_);
+      }
+      scalar->eraseFromParent();
+    });
+    // What only lane 0 or only the vectors needed must not be kept across barriers.
+    passes_.run(*entry_, {DeadCode, EarlyCse});
   }
 
   Error finish() {
@@ -138,6 +182,8 @@ class Lowering {
     if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
       return error;
     if (options_.optimize) passes_.run(*entry_, {DeadCode, SimplifyCfg, EarlyCse, Hoist});
+    if (key_.width > 1 && !vectorTargetOf(key_, target_).hasMaskRegisters)
+      step("promote masks", [&] { promoteMasks(*entry_); });
     step("alignment", [&] {
       removeUnreachedGlobals(*entry_);
       for_each(module_, forgetVectorAlignment);

@@ -80,7 +80,7 @@ class Queries {
 
   Value* gang(unsigned d) {
     const uint32_t extent = key_.groupBoxes ? key_.localSize[d] : 0;
-    if (extent != 0 && extent <= (hasLanes(d) ? key_.width : 1)) return constant(0);
+    if (extent == 1) return constant(0);
     return bounded(createMarker(builder_, Marker::Gang, builder_.getInt32(d)), extent != 0 ? extent : 1U << 30);
   }
 
@@ -157,6 +157,24 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
   for (const StringRef fence : {"_Z9mem_fencej", "_Z14read_mem_fencej", "_Z15write_mem_fencej"})
     replaceCalls(entry, fence,
                  [](IRBuilderBase& builder, CallInst&) { return builder.CreateFence(AtomicOrdering::AcquireRelease); });
+}
+
+void maskLanesPastBox(Function& entry, const VariantKey& key) {
+  IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+  Value* gang = createMarker(builder, Marker::Gang, builder.getInt32(key.laneDimension));
+  Value* position = builder.CreateAdd(gang, createMarker(builder, Marker::Lane));
+  createMarker(builder, Marker::Mask, builder.CreateICmpSLT(position, boxExtent(builder, key, key.laneDimension)));
+}
+
+void resolveForOneLane(Function& entry) {
+  for (CallInst* call : findMarkers(entry, Marker::All)) {
+    call->replaceAllUsesWith(call->getArgOperand(0));
+    call->eraseFromParent();
+  }
+  for (CallInst* call : findMarkers(entry, Marker::Lane)) {
+    call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
+    call->eraseFromParent();
+  }
 }
 
 Value* boxExtent(IRBuilderBase& builder, const VariantKey& key, unsigned dimension) {

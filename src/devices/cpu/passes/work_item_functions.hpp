@@ -10,6 +10,12 @@ namespace weft::cpu {
 // Run once everything is inlined into the entry function.
 void lowerWorkItemFunctions(llvm::Function& entry, const VariantKey& key);
 
+// Starts the entry function with a Marker::Mask for the lanes of a row's last gang that have a work-item.
+void maskLanesPastBox(llvm::Function& entry, const VariantKey& key);
+
+// Replaces the markers about lanes, for a kernel that is not vectorized.
+void resolveForOneLane(llvm::Function& entry);
+
 // How many work-items the current box has along a dimension, as an i32.
 llvm::Value* boxExtent(llvm::IRBuilderBase& builder, const VariantKey& key, unsigned dimension);
 

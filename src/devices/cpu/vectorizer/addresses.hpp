@@ -1,0 +1,42 @@
+// Finds the cheapest way to say where each lane's access goes.
+#pragma once
+
+#include "devices/cpu/vectorizer/wide_builder.hpp"
+
+namespace weft::cpu {
+
+// Lane i's address is base + index[i] * scale.
+struct IndexedAddress {
+  llvm::Value* base;
+  llvm::Value* index;  // a vector of i32 wherever that is enough
+  uint64_t scale;
+  bool baseIsReadable = false;
+
+  llvm::Value* at(WideBuilder& builder, llvm::Value* laneIndex) const;
+  llvm::Value* pointers(WideBuilder& builder) const { return at(builder, index); }
+};
+
+class Addresses {
+ public:
+  explicit Addresses(WideBuilder& builder) : builder_(builder) {}
+
+  // Lane 0's address, if the others surely follow it at the stride of the pointer's shape. Else null.
+  llvm::Value* linearStart(llvm::Value* pointer);
+  IndexedAddress indexed(llvm::Value* pointer);
+
+  // Whether kMemorySlack bytes on either side of any valid address can be read.
+  bool hasSlack(llvm::Value* pointer) const;
+
+  // Each lane's address as a scalar. Inactive lanes get one that is safe to read.
+  Leaves readablePerLane(const IndexedAddress& address);
+
+ private:
+  unsigned offsetBits(const llvm::Value* pointer) const;
+  llvm::Value* lowBits(llvm::Value* index, unsigned depth = 0);
+
+  WideBuilder& builder_;
+  // Accesses that differ only in their base share their scalar indices.
+  llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, Leaves> laneIndices_;
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,85 @@
+#include "devices/cpu/vectorizer/lane_by_lane.hpp"
+
+#include <functional>
+
+#include "devices/cpu/passes/address_spaces.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+// Gives one lane's scalar, inside the loop over lanes.
+using LaneReader = std::function<Value*(Value* lane)>;
+
+// A vector of i1 or i24 is packed in memory, so its lanes have no addresses.
+Type* addressable(Type* type) {
+  if (!type->isIntegerTy()) return type;
+  return IntegerType::get(type->getContext(), std::max(8U, bit_ceil(type->getIntegerBitWidth())));
+}
+
+LaneReader readVector(WideBuilder& builder, Value* vector) {
+  Type* type = vector->getType()->getScalarType();
+  Type* stored = addressable(type);
+  Value* temporary = builder.spill(stored == type ? vector : builder.CreateZExt(vector, builder.wide(stored)));
+  return [&builder, temporary, type, stored](Value* lane) {
+    Value* value = builder.loadLane(temporary, stored, lane);
+    return stored == type ? value : builder.CreateTrunc(value, type);
+  };
+}
+
+bool isAddress(const Use& use) {
+  if (isa<StoreInst>(use.getUser())) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
+  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(use.getUser()) && use.getOperandNo() == 0;
+}
+
+LaneReader readOperand(WideBuilder& builder, Addresses& addresses, const Use& use) {
+  Value* operand = use.get();
+  if (builder.isUniform(operand)) return [operand](Value*) { return operand; };
+  if (isAddress(use)) {
+    const IndexedAddress address = addresses.indexed(operand);
+    return [&builder, address, index = readVector(builder, address.index)](Value* lane) {
+      return address.at(builder, index(lane));
+    };
+  }
+  SmallVector<LaneReader, 1> readers;
+  for (Value* leaf : builder.leavesOf(operand)) readers.push_back(readVector(builder, leaf));
+  return [&builder, readers, type = operand->getType()](Value* lane) {
+    Leaves scalars;
+    for (const LaneReader& reader : readers) scalars.push_back(reader(lane));
+    return builder.joinLeaves(type, scalars);
+  };
+}
+
+}  // namespace
+
+Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& instruction) {
+  SmallVector<LaneReader> operands;
+  for (const Use& use : instruction.operands()) operands.push_back(readOperand(builder, addresses, use));
+  const SmallVector<Type*, 4> types =
+      instruction.use_empty() ? SmallVector<Type*, 4>() : leafTypes(instruction.getType());
+  Leaves results;
+  for (size_t i = 0; i < types.size(); ++i) results.push_back(builder.newTemporary());
+
+  // A local atomic becomes a plain update, so short that a loop around it would double its cost.
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  builder.forEachLane(update && update->getPointerAddressSpace() == kLocalSpace, [&](Value* lane) {
+    Instruction* copy = instruction.clone();
+    for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
+    builder.Insert(copy);
+    if (types.empty()) return;
+    for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
+      Type* stored = addressable(leaf->getType());
+      builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored), builder.CreateGEP(stored, temporary, lane),
+                                 Align(1));
+    }
+  });
+
+  for (const auto [result, type] : zip_equal(results, types)) {
+    Value* loaded = builder.CreateAlignedLoad(builder.wide(addressable(type)), result, Align(1));
+    result = builder.CreateTruncOrBitCast(loaded, builder.wide(type));
+  }
+  return results;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,122 @@
+#include "devices/cpu/vectorizer/lane_tests.hpp"
+
+#include <llvm/IR/PatternMatch.h>
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+constexpr unsigned kMaxDepth = 6;
+
+// A condition, or its negation.
+struct Literal {
+  Value* value;
+  bool holds;
+};
+
+// `rising` is linear with a positive stride, and `bound` is uniform.
+struct RisingCompare {
+  CmpInst::Predicate predicate;
+  Value* rising;
+  Value* bound;
+  Shape shape;
+
+  bool wantsSmall() const { return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate); }
+};
+
+std::optional<RisingCompare> asRisingCompare(WideBuilder& builder, Literal literal) {
+  auto* compare = dyn_cast<ICmpInst>(literal.value);
+  if (!compare || !compare->getOperand(0)->getType()->isIntegerTy()) return std::nullopt;
+  RisingCompare result{literal.holds ? compare->getPredicate() : compare->getInversePredicate(), compare->getOperand(0),
+                       compare->getOperand(1)};
+  if (builder.isUniform(result.rising)) {
+    std::swap(result.rising, result.bound);
+    result.predicate = CmpInst::getSwappedPredicate(result.predicate);
+  }
+  result.shape = builder.shapeOf(result.rising);
+  const unsigned bits = result.rising->getType()->getIntegerBitWidth();
+  const bool rises =
+      result.shape.isExact() && result.shape.stride > 0 && result.shape.stride <= INT16_MAX && bits >= 32;
+  if (!rises || compare->isEquality() || !builder.isUniform(result.bound)) return std::nullopt;
+  return result;
+}
+
+bool cannotWrap(WideBuilder& builder, const RisingCompare& compare) {
+  return compare.shape.staysInBlock(builder.width(), compare.rising->getType()->getIntegerBitWidth());
+}
+
+Value* lastLane(WideBuilder& builder, const RisingCompare& compare) {
+  return builder.CreateAdd(compare.rising,
+                           ConstantInt::get(compare.rising->getType(), compare.shape.stride * (builder.width() - 1)));
+}
+
+// Calls `visit` on each of the literals whose conjunction is `literal`.
+void forEachConjunct(Literal literal, function_ref<void(Literal)> visit, unsigned depth = 0) {
+  Value* a = nullptr;
+  Value* b = nullptr;
+  if (depth < kMaxDepth && match(literal.value, m_Not(m_Value(a))))
+    return forEachConjunct({a, !literal.holds}, visit, depth + 1);
+  const bool splits = literal.holds ? match(literal.value, m_LogicalAnd(m_Value(a), m_Value(b)))
+                                    : match(literal.value, m_LogicalOr(m_Value(a), m_Value(b)));
+  if (!splits || depth >= kMaxDepth) return visit(literal);
+  forEachConjunct({a, literal.holds}, visit, depth + 1);
+  forEachConjunct({b, literal.holds}, visit, depth + 1);
+}
+
+Value* valueOf(WideBuilder& builder, Value* value, bool holds) { return holds ? value : builder.CreateNot(value); }
+
+// A conjunction, in a scalar and a vector half. Either may be null.
+struct Conjunction {
+  Value* scalar = nullptr;
+  Value* vector = nullptr;
+};
+
+void conjoin(WideBuilder& builder, Value*& all, Value* term) { all = all ? builder.CreateLogicalAnd(all, term) : term; }
+
+}  // namespace
+
+Value* holdsInAnyLane(WideBuilder& builder, Value* condition) {
+  Value* uniform = nullptr;
+  SmallVector<Literal> rest;
+  forEachConjunct({condition, true}, [&](Literal literal) {
+    if (builder.isUniform(literal.value))
+      conjoin(builder, uniform, valueOf(builder, builder.CreateFreeze(literal.value), literal.holds));
+    else
+      rest.push_back(literal);
+  });
+  if (rest.empty()) return uniform;
+  const std::optional<RisingCompare> compare = rest.size() == 1 ? asRisingCompare(builder, rest.front()) : std::nullopt;
+  if (!compare || !cannotWrap(builder, *compare))
+    return builder.CreateIsNotNull(builder.laneBits(builder.vectorOf(condition)));
+  Value* likeliest = compare->wantsSmall() ? compare->rising : lastLane(builder, *compare);
+  conjoin(builder, uniform, builder.CreateICmp(compare->predicate, likeliest, compare->bound));
+  return uniform;
+}
+
+Value* holdsInAllLanes(WideBuilder& builder, Value* condition, Value* mask) {
+  Conjunction all;
+  forEachConjunct({condition, true}, [&](Literal literal) {
+    if (builder.isUniform(literal.value))
+      return conjoin(builder, all.scalar, valueOf(builder, builder.CreateFreeze(literal.value), literal.holds));
+    const std::optional<RisingCompare> compare = asRisingCompare(builder, literal);
+    if (!compare) return conjoin(builder, all.vector, valueOf(builder, builder.vectorOf(literal.value), literal.holds));
+    Value* last = lastLane(builder, *compare);
+    Value* hardest = compare->wantsSmall() ? last : compare->rising;
+    Value* holds = builder.CreateICmp(compare->predicate, hardest, compare->bound);
+    if (!cannotWrap(builder, *compare)) {
+      const auto below = CmpInst::isSigned(compare->predicate) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
+      holds = builder.CreateAnd(holds, builder.CreateICmp(below, compare->rising, last));
+    }
+    conjoin(builder, all.scalar, builder.CreateFreeze(holds));
+  });
+  if (all.vector) {
+    if (mask) all.vector = builder.CreateLogicalOr(builder.CreateNot(builder.vectorOf(mask)), all.vector);
+    Value* everyLane = builder.getInt32(maskTrailingOnes<uint32_t>(builder.width()));
+    conjoin(builder, all.scalar, builder.CreateICmpEQ(builder.laneBits(builder.CreateFreeze(all.vector)), everyLane));
+  }
+  return all.scalar;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,49 @@
+#include "devices/cpu/vectorizer/scalar_reasons.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kRegisterBits = 256;
+constexpr unsigned kMaxWeighedDepth = 4;
+
+// The same attempt, again and again: it can only be waiting for someone else to act. A lane that waits for another
+// lane of its own gang would wait for ever. A compare-and-swap that retries with a new value is not such a wait.
+bool isWait(const Instruction& instruction, const Loop& loop) {
+  return isa<AtomicCmpXchgInst, AtomicRMWInst>(instruction) && !instruction.use_empty() &&
+         loop.hasLoopInvariantOperands(&instruction) &&
+         (isa<AtomicCmpXchgInst>(instruction) ||
+          cast<AtomicRMWInst>(instruction).getOperation() == AtomicRMWInst::Xchg);
+}
+
+}  // namespace
+
+StringRef reasonToStayScalar(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  // In instructions for each work-item, were the short vectors kept or split.
+  uint64_t wholeVectorWork = 0;
+  uint64_t otherWork = 0;
+  for (const BasicBlock& block : function) {
+    const Loop* loop = loops.getLoopFor(&block);
+    const uint64_t weight = uint64_t{1} << 3 * std::min(loops.getLoopDepth(&block), kMaxWeighedDepth);
+    for (const Instruction& instruction : block) {
+      if (loop && isWait(instruction, *loop)) return "it spins on a lock, which its neighbour in a vector might hold";
+      if (!isa<BinaryOperator, IntrinsicInst>(instruction)) continue;
+      const uint64_t bits = instruction.getType()->getPrimitiveSizeInBits();
+      if (instruction.getType()->isVectorTy() && bits >= kRegisterBits &&
+          cast<FixedVectorType>(instruction.getType())->getNumElements() >= 8)
+        wholeVectorWork += weight * (bits / 32);
+      else
+        otherWork += weight;
+    }
+  }
+  return wholeVectorWork > 4 * otherWork ? "its own vector types already fill the registers" : "";
+}
+
+}  // namespace weft::cpu

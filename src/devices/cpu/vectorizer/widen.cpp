@@ -1,0 +1,245 @@
+#include "devices/cpu/vectorizer/widen.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "devices/cpu/passes/markers.hpp"
+#include "devices/cpu/vectorizer/lane_by_lane.hpp"
+#include "devices/cpu/vectorizer/lane_tests.hpp"
+#include "devices/cpu/vectorizer/memory_access.hpp"
+#include "devices/cpu/vectorizer/regroup.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+// Where the part at `indices` starts among the leaves of `type`.
+size_t firstLeaf(Type* type, ArrayRef<unsigned> indices) {
+  size_t first = 0;
+  for (const unsigned index : indices) {
+    for (unsigned before = 0; before < index; ++before)
+      first += leafTypes(GetElementPtrInst::getTypeAtIndex(type, before)).size();
+    type = GetElementPtrInst::getTypeAtIndex(type, index);
+  }
+  return first;
+}
+
+class Widener {
+ public:
+  Widener(Function& function, const ShapeAnalysis& shapes, const VectorTarget& target)
+      : function_(function), builder_(function, shapes, target), addresses_(builder_) {}
+
+  void run() {
+    // Listed first, because widening splits blocks.
+    SmallVector<SmallVector<Instruction*, 0>> blocks;
+    for (BasicBlock* block : ReversePostOrderTraversal(&function_)) blocks.emplace_back(make_pointer_range(*block));
+    for (const auto& block : blocks) {
+      builder_.setMask(nullptr);
+      for (Instruction* instruction : block) visit(*instruction);
+    }
+    for (PHINode* phi : phis_) completePhi(*phi);
+    // Only now, because finding addresses relies on the flags.
+    for (Instruction* instruction : weakened_) instruction->dropPoisonGeneratingAnnotations();
+    for (const auto& [instruction, replacement] : replacements_) instruction->replaceAllUsesWith(replacement);
+    for (Instruction* instruction : obsolete_) instruction->dropAllReferences();
+    for (Instruction* instruction : obsolete_) instruction->eraseFromParent();
+  }
+
+ private:
+  void visit(Instruction& instruction) {
+    builder_.startAt(instruction);
+    if (visitMarker(instruction)) return;
+    const Shape shape = builder_.shapeOf(&instruction);
+    if (!shape.isExact()) builder_.define(&instruction, widenInstruction(instruction));
+    if (!shape.hasScalar())
+      obsolete_.push_back(&instruction);
+    else if (builder_.mask() && !all_of(instruction.operand_values(), [&](Value* v) { return builder_.isUniform(v); }))
+      makeSafeForIdleLane(instruction);
+  }
+
+  bool visitMarker(Instruction& call) {
+    switch (markerOf(call)) {
+      case Marker::Mask: builder_.setMask(call.getOperand(0)); break;
+      case Marker::Lane: replacements_.emplace_back(&call, builder_.getInt32(0)); break;
+      case Marker::Any: replacements_.emplace_back(&call, holdsInAnyLane(builder_, call.getOperand(0))); break;
+      case Marker::All:
+        replacements_.emplace_back(&call, holdsInAllLanes(builder_, call.getOperand(0), builder_.mask()));
+        break;
+      default: return false;
+    }
+    obsolete_.push_back(&call);
+    return true;
+  }
+
+  // The scalar stands for lane 0, which may be inactive, and then breaks promises that hold for the active lanes.
+  void makeSafeForIdleLane(Instruction& instruction) {
+    if (instruction.getOpcode() == Instruction::Or) {
+      replacements_.emplace_back(&instruction,
+                                 builder_.CreateAdd(instruction.getOperand(0), instruction.getOperand(1)));
+      obsolete_.push_back(&instruction);
+    } else {
+      weakened_.push_back(&instruction);
+    }
+  }
+
+  Leaves widenInstruction(Instruction& instruction) {
+    if (auto* phi = dyn_cast<PHINode>(&instruction)) return startPhi(*phi);
+    if (isa<LoadInst, StoreInst>(instruction)) return widenAccess(builder_, addresses_, instruction);
+    if (std::optional<Leaves> moved = rearrange(instruction)) return *moved;
+    if (!isElementwise(instruction)) return runLaneByLane(builder_, addresses_, instruction);
+
+    SmallVector<Leaves> operands;
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    for (const Use& operand : call ? call->args() : instruction.operands())
+      operands.push_back(staysScalar(operand) ? Leaves{operand.get()} : builder_.leavesOf(operand));
+    Leaves results;
+    for (const auto [leaf, type] : enumerate(leafTypes(instruction.getType()))) {
+      Leaves arguments;
+      for (const Leaves& operand : operands) arguments.push_back(operand[operand.size() == 1 ? 0 : leaf]);
+      results.push_back(applyToVectors(instruction, arguments, builder_.wide(type)));
+    }
+    return results;
+  }
+
+  Leaves startPhi(PHINode& phi) {
+    phis_.push_back(&phi);
+    Leaves leaves;
+    for (Type* type : leafTypes(phi.getType()))
+      leaves.push_back(builder_.CreatePHI(builder_.wide(type), phi.getNumIncomingValues()));
+    return leaves;
+  }
+
+  void completePhi(PHINode& phi) {
+    for (const auto [value, block] : zip_equal(phi.incoming_values(), phi.blocks())) {
+      builder_.SetInsertPoint(block->getTerminator());
+      for (const auto [widePhi, leaf] : zip_equal(builder_.leavesOf(&phi), builder_.leavesOf(value)))
+        cast<PHINode>(widePhi)->addIncoming(leaf, block);
+    }
+  }
+
+  // Instructions that only move the parts of short vectors and structs emit next to nothing.
+  std::optional<Leaves> rearrange(Instruction& instruction) {
+    const auto operand = [&](unsigned index) { return builder_.leavesOf(instruction.getOperand(index)); };
+    const auto isAt = [&](unsigned indexOperand, size_t leaf) {
+      Value* index = operand(indexOperand).front();
+      return builder_.CreateICmpEQ(index, ConstantInt::get(index->getType(), leaf));
+    };
+    const auto pick = [&](Value* condition, Value* a, Value* b) {
+      auto* known = dyn_cast<Constant>(condition);
+      return known ? (known->isAllOnesValue() ? a : b) : builder_.CreateSelect(condition, a, b);
+    };
+    Leaves result;
+    switch (instruction.getOpcode()) {
+      case Instruction::ExtractElement:
+        for (const auto [index, leaf] : enumerate(operand(0)))
+          result = {index == 0 ? leaf : pick(isAt(1, index), leaf, result.front())};
+        return result;
+      case Instruction::InsertElement:
+        for (const auto [index, leaf] : enumerate(operand(0)))
+          result.push_back(pick(isAt(2, index), operand(1).front(), leaf));
+        return result;
+      case Instruction::ShuffleVector: {
+        Leaves sources = operand(0);
+        append_range(sources, operand(1));
+        for (const int index : cast<ShuffleVectorInst>(instruction).getShuffleMask())
+          result.push_back(index < 0 ? PoisonValue::get(sources.front()->getType()) : sources[index]);
+        return result;
+      }
+      case Instruction::ExtractValue: {
+        const size_t first =
+            firstLeaf(instruction.getOperand(0)->getType(), cast<ExtractValueInst>(instruction).getIndices());
+        return Leaves(ArrayRef<Value*>(operand(0)).slice(first, leafTypes(instruction.getType()).size()));
+      }
+      case Instruction::InsertValue:
+        result = operand(0);
+        copy(operand(1),
+             result.begin() + firstLeaf(instruction.getType(), cast<InsertValueInst>(instruction).getIndices()));
+        return result;
+      case Instruction::BitCast: {
+        const unsigned from = instruction.getOperand(0)->getType()->getScalarSizeInBits();
+        const unsigned to = instruction.getType()->getScalarSizeInBits();
+        if (std::max(from, to) % std::min(from, to) != 0) return std::nullopt;
+        return recut(builder_, operand(0), instruction.getType()->getScalarType());
+      }
+      default: return std::nullopt;
+    }
+  }
+
+  bool staysScalar(const Use& operand) const {
+    if (const auto* intrinsic = dyn_cast<IntrinsicInst>(operand.getUser()))
+      return isVectorIntrinsicWithScalarOpAtArg(intrinsic->getIntrinsicID(), operand.getOperandNo(), nullptr);
+    const bool takesScalars = isa<GetElementPtrInst>(operand.getUser()) ||
+                              (isa<SelectInst>(operand.getUser()) && operand.getOperandNo() == 0 &&
+                               !cast<SelectInst>(operand.getUser())->getType()->isIntOrIntVectorTy(1));
+    return takesScalars && builder_.isUniform(operand) && !operand->getType()->isVectorTy();
+  }
+
+  bool isElementwise(const Instruction& instruction) const {
+    if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
+      return isTriviallyVectorizable(intrinsic->getIntrinsicID()) && !intrinsic->getType()->isStructTy() &&
+             all_of(intrinsic->args(), [&](const Use& use) { return !staysScalar(use) || builder_.isUniform(use); });
+    if (isa<BitCastInst>(instruction)) return false;
+    return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, GetElementPtrInst>(
+        instruction);
+  }
+
+  Value* applyToVectors(Instruction& instruction, ArrayRef<Value*> operands, Type* type) {
+    if (instruction.isIntDivRem() && !isa<Constant>(operands[1])) return divide(instruction, operands[0], operands[1]);
+    Instruction* result = nullptr;
+    if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
+      const FMFSource flags = isa<FPMathOperator>(intrinsic) ? FMFSource(intrinsic) : FMFSource();
+      result = builder_.CreateIntrinsic(type, intrinsic->getIntrinsicID(), operands, flags);
+    } else {
+      result = instruction.clone();
+      result->mutateType(type);
+      for (Use& use : result->operands()) use.set(operands[use.getOperandNo()]);
+      result->dropUnknownNonDebugMetadata();
+      builder_.Insert(result);
+    }
+    if (builder_.mask()) result->dropPoisonGeneratingFlags();
+    return result;
+  }
+
+  // x86 has no vector division of integers. Dividing floats that hold the operands exactly, with bits to spare, never
+  // rounds a quotient up to the next whole number, and cannot trap in an inactive lane.
+  Value* divide(const Instruction& instruction, Value* dividend, Value* divisor) {
+    const auto opcode = static_cast<Instruction::BinaryOps>(instruction.getOpcode());
+    Type* type = dividend->getType();
+    const unsigned bits = type->getScalarSizeInBits();
+    if (bits > 32) {
+      if (builder_.mask())
+        divisor = builder_.CreateSelect(builder_.vectorOf(builder_.mask()), divisor, ConstantInt::get(type, 1));
+      return builder_.CreateBinOp(opcode, builder_.CreateFreeze(dividend), divisor);
+    }
+    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+    Type* real = builder_.wide(bits <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
+    const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
+    Value* ratio =
+        builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
+    Value* quotient = builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
+    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
+    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
+  }
+
+  Function& function_;
+  WideBuilder builder_;
+  Addresses addresses_;
+  SmallVector<PHINode*> phis_;
+  SmallVector<std::pair<Instruction*, WeakTrackingVH>> replacements_;
+  SmallVector<Instruction*> weakened_;
+  SmallVector<Instruction*> obsolete_;
+};
+
+}  // namespace
+
+Error widen(Function& function, const VectorTarget& target) {
+  const ShapeAnalysis shapes(function, target);
+  if (!all_of(function, [&](const BasicBlock& block) { return shapes.isUniform(block.getTerminator()); }))
+    return createStringError("a divergent branch is left after linearization");
+  Widener(function, shapes, target).run();
+  return Error::success();
+}
+
+}  // namespace weft::cpu
