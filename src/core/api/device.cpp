@@ -17,8 +17,10 @@ struct Split {
 Split splitEqually(const Device& device, Property units) {
   if (units <= 0) fail(CL_INVALID_VALUE, "a sub-device cannot have ", units, " compute units");
   if (units > device.computeUnits())
-    fail(CL_DEVICE_PARTITION_FAILED, "sub-devices of ", units, " compute units do not fit a device that has ",
+    fail(CL_INVALID_DEVICE_PARTITION_COUNT, "sub-devices of ", units, " compute units do not fit a device that has ",
          device.computeUnits());
+  if (units == device.computeUnits())
+    fail(CL_DEVICE_PARTITION_FAILED, "a sub-device of ", units, " compute units would be the whole device");
   return {std::vector<unsigned>(device.computeUnits() / units, units), {CL_DEVICE_PARTITION_EQUALLY, units, 0}};
 }
 
@@ -38,7 +40,8 @@ Split splitByCounts(const Device& device, const Property* counts) {
 
 Split parseSplit(const Device& device, const Property* properties) {
   if (!properties) fail(CL_INVALID_VALUE, "properties is NULL");
-  if (device.computeUnits() == 1) fail(CL_INVALID_VALUE, "a device of one compute unit cannot be partitioned");
+  if (device.computeUnits() == 1)
+    fail(CL_DEVICE_PARTITION_FAILED, "a device of one compute unit cannot be partitioned");
   if (properties[0] == CL_DEVICE_PARTITION_EQUALLY) return splitEqually(device, properties[1]);
   if (properties[0] == CL_DEVICE_PARTITION_BY_COUNTS) return splitByCounts(device, properties + 1);
   fail(CL_INVALID_VALUE, "partition scheme ", Hex{static_cast<uint64_t>(properties[0])},
