@@ -36,14 +36,15 @@ class Queue final : public Object, public _cl_command_queue {
   void forget(Event& event) noexcept;
   void noteFailure(cl_int status) noexcept { failure_ = status; }
 
-  const Ref<Context> context_;
+  // A line apart from the reference count and from the lock, which two threads may write for every command.
+  alignas(kCacheLineBytes) const Ref<Context> context_;
   const Ref<Device> device_;
   Executor& executor_;
   std::atomic<cl_command_queue_properties> properties_;
   std::atomic<cl_int> failure_{CL_SUCCESS};
   CallbackCount callbacksOwed_;
 
-  SpinLock lock_;  // for all below. An event that is named there calls `forget` as it ends.
+  alignas(kCacheLineBytes) SpinLock lock_;  // for all below. An event that is named there calls `forget` as it ends.
   // Unfinished events that the queue's order has put nothing after. Every other unfinished one comes before one of
   // them.
   boost::intrusive::list<Event, boost::intrusive::base_hook<FrontierHook>> frontier_;

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kStep = Recycled::kAlignment;
 // A sanitizer must see each object's own lifetime.
 constexpr size_t kMaxRecycledBytes = __has_feature(address_sanitizer) ? 0 : 4096;
-constexpr size_t kMaxSpareBytes = 1 << 20;
+constexpr size_t kMaxSpareBytes = 4 << 20;
 
 struct Block {
   Block* next;
@@ -22,14 +22,18 @@ struct Block {
 // One thread often allocates what another frees. With a list for each, they meet only when the first runs dry.
 class FreeBlocks {
  public:
-  void* take() {
+  void* take(size_t bytes) {
     const std::lock_guard lock(stock_.lock);
     if (!stock_.first) {
       const std::lock_guard returnsLock(returns_.lock);
       stock_.first = std::exchange(returns_.first, nullptr);
       returns_.bytes = 0;
     }
-    return stock_.first ? std::exchange(stock_.first, stock_.first->next) : nullptr;
+    if (!stock_.first) return nullptr;
+    Block* block = std::exchange(stock_.first, stock_.first->next);
+    // The next one is likely in the cache of the core that freed it.
+    if (stock_.first) prefetchForWriting(stock_.first, bytes);
+    return block;
   }
 
   bool keep(void* block, size_t bytes) {
@@ -59,7 +63,7 @@ size_t stepsFor(size_t bytes) { return (bytes + kStep - 1) / kStep; }
 
 void* Recycled::operator new(size_t bytes) {
   const size_t steps = stepsFor(bytes);
-  void* block = bytes <= kMaxRecycledBytes ? freeBlocks[steps].take() : nullptr;
+  void* block = bytes <= kMaxRecycledBytes ? freeBlocks[steps].take(bytes) : nullptr;
   return block ? block : ::operator new(steps * kStep, std::align_val_t{kAlignment});
 }
 

@@ -13,6 +13,11 @@ using Duration = std::chrono::nanoseconds;
 
 inline constexpr size_t kCacheLineBytes = 64;
 
+inline void prefetchForWriting(const void* start, size_t bytes) {
+  for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes)
+    asm("prefetchw %0" : : "m"(static_cast<const char*>(start)[offset]));
+}
+
 // For sections of a few instructions.
 class SpinLock {
  public:

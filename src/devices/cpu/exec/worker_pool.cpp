@@ -1,6 +1,7 @@
 #include "devices/cpu/exec/worker_pool.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/queue.hpp"
 #include "core/thread.hpp"
@@ -42,7 +43,12 @@ size_t runWhileBrief(Command& command, size_t pieces, WorkerSlot& slot, Clock::t
 void recordPace(const Workload& workload, size_t piecesRun, Duration time) {
   if (!workload.pace || piecesRun == 0 || workload.units == 0) return;
   const float unitsRun = static_cast<float>(workload.units) * piecesRun / workload.pieces;
-  workload.pace->nanosecondsPerUnit.store(time.count() / unitsRun, std::memory_order_relaxed);
+  const float measured = time.count() / unitsRun;
+  // The enqueuing thread reads the same cache line, so a change that cannot matter is not written.
+  std::atomic<float>& pace = workload.pace->nanosecondsPerUnit;
+  const float known = pace.load(std::memory_order_relaxed);
+  if (known < 0 || std::abs(measured - known) * workload.units > kWorkPerThread.count() / 4.0f)
+    pace.store(measured, std::memory_order_relaxed);
 }
 
 }  // namespace
