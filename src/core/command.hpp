@@ -22,6 +22,11 @@ struct Workload {
   // With a pace, work that is expected to be brief stays on one thread and wakes no other.
   Pace* pace = nullptr;
   uint64_t units = 0;  // in the whole command: work-items, say
+
+  // Negative if there is no telling.
+  float expectedNanoseconds() const {
+    return pace ? pace->nanosecondsPerUnit.load(std::memory_order_relaxed) * units : -1;
+  }
 };
 
 // One of the settings().threads places in which work runs. One thread holds it at a time.
@@ -47,6 +52,15 @@ struct WorkerSlot {
 class Command : public Recycled {
  public:
   virtual ~Command() = default;
+
+  // What `prepare` will return, if that is known beforehand.
+  virtual Workload forecast() const { return {}; }
+  // Whether it is expected to cost less than handing it to another thread.
+  bool isBrief() const {
+    constexpr float kHandOverNanoseconds = 1500;
+    const float expected = forecast().expectedNanoseconds();
+    return expected >= 0 && expected < kHandOverNanoseconds;
+  }
 
   // On one thread, once all that the command waits for is complete. It may take long, and may compile.
   // At most `workers` threads will share the pieces.

@@ -42,7 +42,7 @@ void Event::addCallback(cl_int status, EventCallback::Function function, void* u
 }
 
 cl_int Event::wait() {
-  if (queue_ && !isDone()) queue_->executor().assist(*this);
+  if (queue_ && !isDone()) queue_->executor().assist({*this});
   if (!isDone()) {
     {
       const std::lock_guard lock(lock_);

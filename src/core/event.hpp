@@ -54,6 +54,8 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   // For the executor. `end` appends the commands that may now run, and may destroy this event.
   Command& begin() noexcept;
   void end(cl_int status, EventList& ready) noexcept;
+  // Only between becoming ready and ending.
+  const Command& command() const { return *command_; }
   // True only if this event cannot end before the other.
   bool isKnownToFollow(const Event& other) const;
 

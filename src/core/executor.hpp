@@ -5,6 +5,12 @@
 
 namespace weft {
 
+// What a host thread is after.
+struct Goal {
+  const Event& event;
+  bool briefCommandsOnly = false;  // the thread is not waiting, and must not be held up
+};
+
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -15,8 +21,8 @@ class Executor {
   virtual void submit(EventList& ready) noexcept = 0;
   // Starts what was submitted now, without giving a host thread the chance to come and run it.
   virtual void flush() noexcept = 0;
-  // Lets the calling thread work towards the event. Returns when that is done, or when it is better to sleep.
-  virtual void assist(const Event& awaited) noexcept = 0;
+  // Lets the calling thread work towards a goal. Returns when that is reached, or when it is better to sleep.
+  virtual void assist(const Goal& goal) noexcept = 0;
 };
 
 }  // namespace weft

@@ -1,10 +1,17 @@
 #include "core/queue.hpp"
 
+#include <bit>
 #include <mutex>
 
 #include "core/executor.hpp"
 
 namespace weft {
+namespace {
+
+// Few enough to be queued before a worker takes the first.
+constexpr uint64_t kBriefBatch = 16;
+
+}  // namespace
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties)
     : context_(&context), device_(&device), executor_(device.executor()), properties_(properties) {}
@@ -17,20 +24,28 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command, std::span<const cl_event> waitList) {
   if (command) executor_.open();
   Ref<Event> event = makeRef<Event>(*this, type, std::move(command));
-  order(*event, waitList);
+  const uint64_t briefBacklog = order(*event, waitList);
   intrusive_ptr_add_ref(event.get());
   event->launch();
+  // A worker that followed close behind would fight this thread for every cache line, and both would take several times
+  // as long as this one alone. If the backlog cannot be cleared, tries grow ever rarer.
+  if (briefBacklog >= kBriefBatch && std::has_single_bit(briefBacklog))
+    executor_.assist({*event, /*briefCommandsOnly=*/true});
   return event;
 }
 
-void Queue::order(Event& event, std::span<const cl_event> waitList) {
+uint64_t Queue::order(Event& event, std::span<const cl_event> waitList) {
   const bool inOrder = !(properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const bool isBarrier = event.type() == CL_COMMAND_BARRIER;
   event.followsAllEarlier_ = inOrder || (waitList.empty() && (isBarrier || event.type() == CL_COMMAND_MARKER));
+  const bool isBrief = inOrder && waitList.empty() && event.command_ && event.command_->isBrief();
 
   const std::lock_guard lock(lock_);
   event.reservePrerequisites(waitList.size() + (event.followsAllEarlier_ ? frontier_.size() : 1));
   event.position_ = queued_++;
+  if (frontier_.empty()) briefBacklog_ = 0;
+  briefBacklog_ = isBrief ? briefBacklog_ + 1 : 0;
+
   for (const cl_event handle : waitList) event.waitFor(static_cast<Event&>(*handle), true);
   if (event.followsAllEarlier_) {
     frontier_.clear_and_dispose([&](Event* earlier) {
@@ -42,8 +57,8 @@ void Queue::order(Event& event, std::span<const cl_event> waitList) {
   }
   event.knownToQueue_.store(true, std::memory_order_relaxed);
   frontier_.push_back(event);
-  if (!isBarrier) return;
-  if (Event* replaced = std::exchange(barrier_, &event)) releaseIfUnnamed(*replaced);
+  if (Event* replaced = isBarrier ? std::exchange(barrier_, &event) : nullptr) releaseIfUnnamed(*replaced);
+  return briefBacklog_;
 }
 
 // Spares the event the queue's lock when it ends. It may be gone as soon as it sees this.

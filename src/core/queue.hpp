@@ -31,7 +31,8 @@ class Queue final : public Object, public _cl_command_queue {
  private:
   friend class Event;
 
-  void order(Event& event, std::span<const cl_event> waitList);
+  // Returns briefBacklog_.
+  uint64_t order(Event& event, std::span<const cl_event> waitList);
   void releaseIfUnnamed(Event& event) noexcept;
   void forget(Event& event) noexcept;
   void noteFailure(cl_int status) noexcept { failure_ = status; }
@@ -50,6 +51,8 @@ class Queue final : public Object, public _cl_command_queue {
   boost::intrusive::list<Event, boost::intrusive::base_hook<FrontierHook>> frontier_;
   Event* barrier_ = nullptr;  // what every new command waits for
   uint64_t queued_ = 0;
+  // Brief commands queued in a row, in order and with no wait list, since the queue was last idle.
+  uint64_t briefBacklog_ = 0;
 };
 
 }  // namespace weft

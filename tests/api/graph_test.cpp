@@ -283,6 +283,25 @@ TEST_F(Graph, AReleasedQueueStillRunsItsCommands) {
   EXPECT_EQ(waitFor(task), CL_SUCCESS);
 }
 
+TEST_F(Graph, ABatchOfBriefLaunchesKeepsItsOrderAndNeverWaitsForAnEvent) {
+  const auto step = kernel(build("kernel void k(global uint* x, uint i) { *x = *x * 3 + i; }"));
+  cl_uint expected = 0, result = 0;
+  const auto memory = buffer(&result, sizeof result);
+  cl_mem handle = memory.get();
+  check(clSetKernelArg(step.get(), 0, sizeof handle, &handle));
+  const auto gate = userEvent();
+  for (cl_uint i = 0; i < 5000; ++i) {
+    if (i % 1000 == 100 && i < 4000) check(clFinish(queue()));
+    if (i == 4000) enqueueSync(clEnqueueBarrierWithWaitList, queue(), {gate.get()});
+    check(clSetKernelArg(step.get(), 1, sizeof i, &i));
+    check(clEnqueueTask(queue(), step.get(), 0, nullptr, nullptr));
+    expected = expected * 3 + i;
+  }
+  complete(gate);
+  check(clEnqueueReadBuffer(queue(), handle, CL_TRUE, 0, sizeof result, &result, 0, nullptr, nullptr));
+  EXPECT_EQ(result, expected);
+}
+
 TEST_F(Graph, AKernelThatTurnsSlowIsStillRunExactlyOnce) {
   const auto spin = kernel(build(R"(
     kernel void k(global uint* out, int rounds) {

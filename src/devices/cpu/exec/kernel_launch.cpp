@@ -35,7 +35,7 @@ KernelLaunch::KernelLaunch(std::shared_ptr<const ProgramCode> program, const Ker
     if (memory) memory_.emplace_back(memory);
 }
 
-Workload KernelLaunch::prepare(unsigned /*workers*/) {
+Workload KernelLaunch::forecast() const {
   const Size3& size = plan_.range.globalSize;
   return {plan_.boxes(), &variant_.pace, size[0] * size[1] * size[2]};
 }

@@ -24,7 +24,8 @@ class KernelLaunch final : public Command {
   KernelLaunch(std::shared_ptr<const ProgramCode> program, const KernelInfo& kernel, Variant& variant, LaunchPlan plan,
                const KernelArguments& arguments);
 
-  Workload prepare(unsigned workers) override;
+  Workload forecast() const override;
+  Workload prepare(unsigned /*workers*/) override { return forecast(); }
   void run(size_t begin, size_t end, WorkerSlot& slot) override;
   void finish() override;
 

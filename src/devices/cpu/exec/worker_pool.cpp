@@ -1,7 +1,6 @@
 #include "devices/cpu/exec/worker_pool.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/queue.hpp"
 #include "core/thread.hpp"
@@ -22,12 +21,13 @@ constexpr size_t kHostStackBytes = 512 << 10;
 constexpr size_t kHostSearchDepth = 16;
 
 // Anything else might keep a host thread busy long after its wait is over, or block on what it would do next.
-bool mayRun(const Event& event, const Event* awaited) { return !awaited || awaited->isKnownToFollow(event); }
+bool mayRun(const Event& event, const Goal* goal) {
+  return !goal || (goal->event.isKnownToFollow(event) && (!goal->briefCommandsOnly || event.command().isBrief()));
+}
 
 unsigned seatsWorthFilling(const Workload& workload, unsigned workers) {
-  const float pace = workload.pace ? workload.pace->nanosecondsPerUnit.load(std::memory_order_relaxed) : -1;
-  const float worthwhile = pace < 0 ? workers : pace * workload.units / kWorkPerThread.count();
-  return std::clamp<float>(worthwhile, 1, workers);
+  const float expected = workload.expectedNanoseconds();
+  return expected < 0 ? workers : std::clamp<float>(expected / kWorkPerThread.count(), 1, workers);
 }
 
 // The same kernel may be slow with other arguments, so it runs in growing steps and stops if it proves to be.
@@ -43,12 +43,7 @@ size_t runWhileBrief(Command& command, size_t pieces, WorkerSlot& slot, Clock::t
 void recordPace(const Workload& workload, size_t piecesRun, Duration time) {
   if (!workload.pace || piecesRun == 0 || workload.units == 0) return;
   const float unitsRun = static_cast<float>(workload.units) * piecesRun / workload.pieces;
-  const float measured = time.count() / unitsRun;
-  // The enqueuing thread reads the same cache line, so a change that cannot matter is not written.
-  std::atomic<float>& pace = workload.pace->nanosecondsPerUnit;
-  const float known = pace.load(std::memory_order_relaxed);
-  if (known < 0 || std::abs(measured - known) * workload.units > kWorkPerThread.count() / 4.0f)
-    pace.store(measured, std::memory_order_relaxed);
+  workload.pace->nanosecondsPerUnit.store(time.count() / unitsRun, std::memory_order_relaxed);
 }
 
 }  // namespace
@@ -78,12 +73,12 @@ void WorkerPool::flush() noexcept {
   recruitAndUnlock(lock);
 }
 
-void WorkerPool::assist(const Event& awaited) noexcept {
+void WorkerPool::assist(const Goal& goal) noexcept {
   if (stackBytesLeft() < kHostStackBytes) return flush();
-  const auto isDone = [&] { return awaited.isDone(); };
+  const auto isDone = [&] { return goal.event.isDone(); };
   for (Duration idle{}; idle < kHostSpinTime && !isDone();) {
     Lock lock(lock_);
-    if (tryWork(lock, &awaited)) {
+    if (tryWork(lock, &goal)) {
       recruitAndUnlock(lock);
       idle = {};
       continue;
@@ -98,17 +93,17 @@ void WorkerPool::assist(const Event& awaited) noexcept {
 }
 
 // Drops the lock while it works. New commands come before seats at running ones, so that independent commands overlap.
-bool WorkerPool::tryWork(Lock& lock, const Event* awaited) {
+bool WorkerPool::tryWork(Lock& lock, const Goal* goal) {
   if (freeSlots_.empty()) return false;
-  Event* event = takeReady(awaited);
-  Slot* owner = event ? nullptr : findSharedWork(awaited);
+  Event* event = takeReady(goal);
+  Slot* owner = event ? nullptr : findSharedWork(goal);
   if (!event && !owner) return false;
   Slot& slot = *freeSlots_.back();
   freeSlots_.pop_back();
 
   if (event) {
     recruitAndUnlock(lock);
-    runChain(*event, slot, awaited);
+    runChain(*event, slot, goal);
     lock.lock();
   } else {
     const unsigned seat = owner->seated++;
@@ -128,16 +123,16 @@ bool WorkerPool::tryWork(Lock& lock, const Event* awaited) {
   return true;
 }
 
-WorkerPool::Slot* WorkerPool::findSharedWork(const Event* awaited) const {
-  const auto found = std::ranges::find_if(sharing_, [&](const Slot* slot) { return mayRun(*slot->event, awaited); });
+WorkerPool::Slot* WorkerPool::findSharedWork(const Goal* goal) const {
+  const auto found = std::ranges::find_if(sharing_, [&](const Slot* slot) { return mayRun(*slot->event, goal); });
   return found == sharing_.end() ? nullptr : *found;
 }
 
-Event* WorkerPool::takeReady(const Event* awaited) {
-  if (!awaited && reservation_.load(std::memory_order_relaxed) != 0) return nullptr;
+Event* WorkerPool::takeReady(const Goal* goal) {
+  if (!goal && reservation_.load(std::memory_order_relaxed) != 0) return nullptr;
   auto candidate = ready_.begin();
   for (size_t depth = 0; candidate != ready_.end() && depth < kHostSearchDepth; ++candidate, ++depth) {
-    if (!mayRun(*candidate, awaited)) continue;
+    if (!mayRun(*candidate, goal)) continue;
     Event& event = *candidate;
     ready_.erase(candidate);
     reservation_.store(0, std::memory_order_relaxed);
@@ -151,12 +146,12 @@ void WorkerPool::closeSeats(Slot& owner) {
 }
 
 // A command's successor stays on the same thread, where its data is, and never passes through the ready list.
-void WorkerPool::runChain(Event& first, Slot& slot, const Event* awaited) {
+void WorkerPool::runChain(Event& first, Slot& slot, const Goal* goal) {
   for (Event* event = &first; event;) {
     EventList ready;
     event->end(execute(*event, slot), ready);
     event = nullptr;
-    if (!ready.empty() && mayRun(ready.front(), awaited)) {
+    if (!ready.empty() && mayRun(ready.front(), goal)) {
       event = &ready.front();
       ready.pop_front();
     }
@@ -171,8 +166,7 @@ cl_int WorkerPool::execute(Event& event, Slot& slot) noexcept {
     const DefaultFloatMode mode;
     Command& command = event.begin();
     const Workload workload = command.prepare(event.queue()->device().computeUnits());
-    if (workload.pieces == 1) command.run(0, 1, slot.state);
-    if (workload.pieces > 1) runPieces(event, command, workload, slot);
+    if (workload.pieces > 0) runPieces(event, command, workload, slot);
     command.finish();
     return CL_COMPLETE;
   } catch (...) {
@@ -182,9 +176,11 @@ cl_int WorkerPool::execute(Event& event, Slot& slot) noexcept {
 
 void WorkerPool::runPieces(const Event& event, Command& command, const Workload& workload, Slot& slot) {
   const unsigned workers = event.queue()->device().computeUnits();
-  if (workers == 1) return command.run(0, workload.pieces, slot.state);
-
   Clock::time_point start = Clock::now();
+  if (workers == 1 || workload.pieces == 1) {
+    command.run(0, workload.pieces, slot.state);
+    return recordPace(workload, workload.pieces, Clock::now() - start);
+  }
   unsigned seats = seatsWorthFilling(workload, workers);
   size_t done = 0;
   if (seats == 1) {

@@ -1,7 +1,7 @@
 // Runs commands on worker threads, and on host threads that would otherwise only wait.
 //
 // A thread works only while it holds one of a fixed number of slots, so a host thread that helps takes a worker's
-// place. A newly ready command is left alone for a few microseconds, because its host thread often comes to wait for
+// place. A newly ready command is left alone for a moment, because its host thread often comes to wait for
 // it, and can run it for less than the cost of a hand-over. An idle worker, the lookout, starts the commands that
 // nobody claims.
 #pragma once
@@ -24,7 +24,7 @@ class WorkerPool final : public Executor {
   void open() override;
   void submit(EventList& ready) noexcept override;
   void flush() noexcept override;
-  void assist(const Event& awaited) noexcept override;
+  void assist(const Goal& goal) noexcept override;
 
  private:
   using Lock = std::unique_lock<SpinLock>;
@@ -45,13 +45,13 @@ class WorkerPool final : public Executor {
     std::atomic<int32_t> state{Unborn};
   };
 
-  // worker_pool.cpp: who works on what. `awaited` is null on a worker, which may run anything.
-  bool tryWork(Lock& lock, const Event* awaited);
-  Slot* findSharedWork(const Event* awaited) const;
-  Event* takeReady(const Event* awaited);
+  // worker_pool.cpp: who works on what. `goal` is null on a worker, which may run anything.
+  bool tryWork(Lock& lock, const Goal* goal);
+  Slot* findSharedWork(const Goal* goal) const;
+  Event* takeReady(const Goal* goal);
   void openSeats(Slot& owner, const Event& event, unsigned seats);
   void closeSeats(Slot& owner);
-  void runChain(Event& first, Slot& slot, const Event* awaited);
+  void runChain(Event& first, Slot& slot, const Goal* goal);
   cl_int execute(Event& event, Slot& slot) noexcept;
   void runPieces(const Event& event, Command& command, const Workload& workload, Slot& slot);
 

@@ -1,6 +1,7 @@
 // The half of WorkerPool that starts, wakes and rests its threads.
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
+#include <thread>
 
 #include "core/thread.hpp"
 #include "devices/cpu/exec/worker_pool.hpp"
@@ -11,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // How long a ready command is left for its host thread, once a lookout has seen it.
-constexpr Duration kReservationTime = 4us;
+constexpr Duration kReservationTime = 16us;
 // An idle worker spins; then the last one naps until it has seen no new command for kQuietNaps; then all sleep.
 constexpr Duration kSpinTime = 100us;
 constexpr Duration kNapTime = 100us;
@@ -116,7 +117,9 @@ uint64_t WorkerPool::watch(const Worker& self, Duration spinTime) const {
   const auto isCalled = [&] { return self.state.load(std::memory_order_relaxed) == Worker::Called; };
   uint64_t seen = reservation_.load(std::memory_order_relaxed);
   if (seen != 0) spinTime = std::max(spinTime, kReservationTime);
-  for (; spinTime > Duration::zero() && !spinUntil(kReservationTime, isCalled); spinTime -= kReservationTime) {
+  for (; spinTime > Duration::zero(); spinTime -= kReservationTime) {
+    std::this_thread::yield();  // this thread may have taken the host thread's CPU
+    if (spinUntil(kReservationTime, isCalled)) break;
     const uint64_t before = std::exchange(seen, reservation_.load(std::memory_order_relaxed));
     if (seen != 0 && seen == before) return seen;
   }
