@@ -47,7 +47,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadKernel(std::string_view bitcod
     if (auto* function = llvm::dyn_cast<llvm::Function>(object))
       function->deleteBody();
     else
-      llvm::cast<llvm::GlobalVariable>(object)->setInitializer(nullptr);
+      llvm::cast<llvm::GlobalVariable>(object)->setInitializer(llvm::PoisonValue::get(object->getValueType()));
   }
   // Nothing is left to read, but the reader must finish before any of its values goes.
   if (llvm::Error error = (*module)->materializeAll()) return error;
