@@ -113,6 +113,22 @@ TEST_F(Build, LetsFunctionsShareNamesWithLibraries) {
   EXPECT_EQ(resultOf(program, "exp"), 271);
 }
 
+TEST_F(Build, FindsEveryFunctionThatAKernelReaches) {
+  EXPECT_EQ(resultOf(R"(
+      int later(int x);
+      int inList() { return 1; }
+      static int hidden() { return later(10); }
+      void onExit(global int** out) { **out += 100; }
+      kernel void k(global int* out) {
+        global int* watched __attribute__((cleanup(onExit))) = out;
+        const int2 list[] = {[1] = (int2)(inList(), ({ hidden(); }))};
+        *out = list[1].x + list[1].y;
+      }
+      int later(int x) { return x; })"),
+            111);
+  EXPECT_EQ(resultOf("int f() { return 2; } int g() __attribute__((alias(\"f\")));" + storing("g()")), 2);
+}
+
 TEST_F(Build, RefusesWhatNoLaunchCouldRun) {
   EXPECT_THAT(refusal("int getpid(void);\n" + storing("getpid()")),
               HasSubstr("input.cl:2:41: error: function 'getpid' is called but never defined"));

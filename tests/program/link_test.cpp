@@ -67,6 +67,15 @@ TEST_F(Link, JoinsObjectsAndLibraries) {
   EXPECT_EQ(resultOf(executable, "add"), 1000);
 }
 
+TEST_F(Link, KeepsFunctionsThatOnlyOtherUnitsCall) {
+  const Program first = compile("int nowhere(); int spare() { return nowhere(); }" + storing("1"));
+  const Program second =
+      compile("int spare(); int nowhere() { return 2; } kernel void b(global int* p) { *p = spare(); }");
+  EXPECT_EQ(resultOf(link({first.get()})), 1);
+  EXPECT_EQ(resultOf(link({first.get(), second.get()}), "b"), 2);
+  EXPECT_EQ(resultOf(link({link({fromBinary(binaryOf(first)).get()}, "-create-library").get(), second.get()}), "b"), 2);
+}
+
 TEST_F(Link, FindsEmbeddedHeadersFirst) {
   writeFile("dir/outer.h", "#error the disk's header");
   const Program outer = fromSource("#include \"inner.h\"\n#define OUTER (INNER + 1)");

@@ -32,7 +32,8 @@ void resolveAliases(llvm::Module& module) {
 // Gathers units into one module. Each step returns false after logging why it failed.
 class ProgramBuilder {
  public:
-  explicit ProgramBuilder(FrontendResult& result) : result_(result) {
+  // `alone` says that the input is neither joined with others nor made into a library.
+  ProgramBuilder(FrontendResult& result, bool alone) : result_(result), alone_(alone) {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(logDiagnostic, &result_.log);
   }
@@ -47,7 +48,7 @@ class ProgramBuilder {
                     llvm::Twine(kMaxSourceBytes));
 
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, useDisk);
-    ClangResult compiled = runClang(unit.source, *options, files, context_);
+    ClangResult compiled = runClang(unit.source, *options, alone_, files, context_);
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     result_.diskLookups = files->diskLookups();
@@ -56,12 +57,14 @@ class ProgramBuilder {
     defineInlineFunctions(*compiled.module);
     unit.headers = files->usedHeaders();
     contents_.units.push_back(std::move(unit));
+    contents_.compiled.pruned = compiled.pruned;
     contents_.compiled.optimize &= options->optimize;
     contents_.compiled.offersArgInfo |= options->offersArgInfo;
     return addModule(std::move(compiled.module));
   }
 
   bool addProgram(const ProgramContents& input) {
+    if (input.compiled.pruned && !alone_) return addUnit(input.units.front(), /*useDisk=*/false);
     auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(input.compiled.bitcode, "input"), context_);
     if (!module) return refuse(llvm::toString(module.takeError()));
     llvm::append_range(contents_.units, input.units);
@@ -117,16 +120,18 @@ class ProgramBuilder {
   }
 
   FrontendResult& result_;
+  bool alone_;
   ProgramContents contents_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   std::optional<llvm::Linker> linker_;
 };
 
-FrontendResult buildProgram(cl_program_binary_type type, llvm::function_ref<bool(ProgramBuilder&)> addInputs) {
+FrontendResult buildProgram(cl_program_binary_type type, size_t inputs,
+                            llvm::function_ref<bool(ProgramBuilder&)> addInputs) {
   FrontendResult result;
   llvm::Error error = runOnCompilerThread([&] {
-    ProgramBuilder builder(result);
+    ProgramBuilder builder(result, inputs == 1 && type != CL_PROGRAM_BINARY_TYPE_LIBRARY);
     if (addInputs(builder)) builder.finish(type);
     return llvm::Error::success();
   });
@@ -137,17 +142,17 @@ FrontendResult buildProgram(cl_program_binary_type type, llvm::function_ref<bool
 }  // namespace
 
 FrontendResult compileUnit(Unit unit, cl_program_binary_type type) {
-  return buildProgram(type, [&](ProgramBuilder& builder) { return builder.addUnit(std::move(unit), true); });
+  return buildProgram(type, 1, [&](ProgramBuilder& builder) { return builder.addUnit(std::move(unit), true); });
 }
 
 FrontendResult linkPrograms(std::span<const ProgramContents* const> inputs, cl_program_binary_type type) {
-  return buildProgram(type, [&](ProgramBuilder& builder) {
+  return buildProgram(type, inputs.size(), [&](ProgramBuilder& builder) {
     return llvm::all_of(inputs, [&](const ProgramContents* input) { return builder.addProgram(*input); });
   });
 }
 
 FrontendResult recompileUnits(std::vector<Unit> units, cl_program_binary_type type) {
-  return buildProgram(type, [&](ProgramBuilder& builder) {
+  return buildProgram(type, units.size(), [&](ProgramBuilder& builder) {
     return llvm::all_of(units, [&](Unit& unit) { return builder.addUnit(std::move(unit), false); });
   });
 }

@@ -38,6 +38,7 @@ struct Unit {
 struct CompiledUnits {
   std::string bitcode;
   std::vector<KernelInfo> kernels;
+  bool pruned = false;  // lacks functions that its own kernels do not reach, so it can be linked only alone
   bool optimize = true;
   bool offersArgInfo = false;
 };

@@ -1,19 +1,16 @@
 #include "devices/cpu/frontend/run_clang.hpp"
 
-#include <clang/AST/Attr.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Parse/ParseAST.h>
-#include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
-#include <clang/Sema/SemaConsumer.h>
 #include <llvm/IR/Module.h>
 
 #include "devices/cpu/frontend/clang_arguments.hpp"
+#include "devices/cpu/frontend/ir_consumer.hpp"
 #include "devices/cpu/frontend/source_guard.hpp"
 
 namespace weft::cpu {
@@ -68,64 +65,6 @@ class PreprocessorHooks final : public clang::PPCallbacks {
   bool& readsClock_;
 };
 
-// Passes declarations to Clang's IR generator, after mending those that it would mistreat.
-class IrConsumer final : public clang::SemaConsumer {
- public:
-  explicit IrConsumer(clang::CodeGenerator& generator) : generator_(generator) {}
-
-  void Initialize(clang::ASTContext& context) override { generator_.Initialize(context); }
-  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
-  void HandleTranslationUnit(clang::ASTContext& context) override { generator_.HandleTranslationUnit(context); }
-  void HandleTagDeclDefinition(clang::TagDecl* tag) override { generator_.HandleTagDeclDefinition(tag); }
-  void CompleteTentativeDefinition(clang::VarDecl* variable) override {
-    generator_.CompleteTentativeDefinition(variable);
-  }
-
-  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl* declaration : group)
-      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
-        revealBuiltins(*function);
-        keepBody(*function);
-      }
-    return generator_.HandleTopLevelDecl(group);
-  }
-
-  // No body is skipped: this is the one call that comes between a function's declarator and its body.
-  bool shouldSkipFunctionBody(clang::Decl* declaration) override {
-    if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) revealBuiltins(*function);
-    return false;
-  }
-
- private:
-  static bool isKernel(const clang::FunctionDecl& function) { return function.hasAttr<clang::DeviceKernelAttr>(); }
-
-  // C99 lets a compiler drop an inline definition, which Clang does for one that is unused or may not be inlined.
-  static void keepBody(clang::FunctionDecl& function) {
-    function.dropAttrs<clang::NoInlineAttr, clang::OptimizeNoneAttr>();
-    if (isKernel(function)) function.setInlineSpecified(false);
-  }
-
-  // Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of
-  // mix, would hide every built-in of that name.
-  void revealBuiltins(clang::FunctionDecl& function) {
-    if (!isKernel(function) && !function.hasAttr<clang::OverloadableAttr>()) return;
-    if (function.isInvalidDecl() || !revealed_.insert(function.getIdentifier()).second) return;
-    clang::LookupResult builtins(*sema_, function.getDeclName(), function.getLocation(),
-                                 clang::Sema::LookupOrdinaryName);
-    builtins.suppressDiagnostics();
-    sema_->LookupBuiltin(builtins);
-    for (clang::NamedDecl* found : builtins) {
-      auto* builtin = llvm::dyn_cast<clang::FunctionDecl>(found);
-      if (builtin && builtin->hasAttr<clang::OverloadableAttr>() && sema_->IsOverload(&function, builtin, false))
-        sema_->PushOnScopeChains(builtin, sema_->TUScope, /*AddToContext=*/false);
-    }
-  }
-
-  clang::CodeGenerator& generator_;
-  clang::Sema* sema_ = nullptr;
-  llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
-};
-
 bool configure(clang::CompilerInstance& compiler, const BuildOptions& options, clang::DiagnosticConsumer& printer) {
   const std::vector<std::string> arguments = clangArguments(options);
   std::vector<const char*> pointers;
@@ -140,28 +79,29 @@ bool configure(clang::CompilerInstance& compiler, const BuildOptions& options, c
 }
 
 // Clang's own actions would bring in its back end and its guess at the size of the stack.
-std::unique_ptr<llvm::Module> parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context,
-                                               bool& readsClock) {
+void parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context, bool mayPrune,
+                      ClangResult& result) {
   compiler.createPreprocessor(clang::TU_Complete);
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
-  preprocessor.addPPCallbacks(std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), readsClock));
+  preprocessor.addPPCallbacks(std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), result.readsClock));
   compiler.createASTContext();
 
   const SourceGuard guard(preprocessor);
   const std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, kSourceName, context);
-  IrConsumer consumer(*generator);
+  IrConsumer consumer(*generator, mayPrune);
   consumer.Initialize(compiler.getASTContext());
   compiler.getDiagnosticClient().BeginSourceFile(compiler.getLangOpts(), &preprocessor);
   clang::Sema sema(preprocessor, compiler.getASTContext(), consumer);
   clang::ParseAST(sema, /*PrintStats=*/false, /*SkipFunctionBodies=*/true);
   compiler.getDiagnosticClient().EndSourceFile();
-  return compiler.getDiagnostics().hasErrorOccurred() ? nullptr : generator->ReleaseModule();
+  if (!compiler.getDiagnostics().hasErrorOccurred()) result.module = generator->ReleaseModule();
+  result.pruned = consumer.pruned();
 }
 
 }  // namespace
 
-ClangResult runClang(const std::string& source, const BuildOptions& options,
+ClangResult runClang(const std::string& source, const BuildOptions& options, bool mayPrune,
                      const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
   ClangResult result;
   llvm::raw_string_ostream log(result.log);
@@ -175,7 +115,7 @@ ClangResult runClang(const std::string& source, const BuildOptions& options,
   clang::SourceManager& sources = compiler.getSourceManager();
   // Clang finds columns in a last line without an end by searching it, which is quadratic for one-line programs.
   sources.setMainFileID(sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(source + '\n', kSourceName)));
-  result.module = parseAndGenerate(compiler, context, result.readsClock);
+  parseAndGenerate(compiler, context, mayPrune, result);
   return result;
 }
 

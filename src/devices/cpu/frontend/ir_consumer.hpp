@@ -1,0 +1,47 @@
+#pragma once
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Sema/SemaConsumer.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include <vector>
+
+namespace clang {
+class FunctionDecl;
+class IdentifierInfo;
+}  // namespace clang
+
+namespace weft::cpu {
+
+// Passes declarations from Clang's parser to its IR generator, after mending those that it would mistreat.
+class IrConsumer final : public clang::SemaConsumer {
+ public:
+  // Programs often include a large library and use little of it. With `mayPrune`, a unit that has kernels gets IR only
+  // for the functions that they reach.
+  IrConsumer(clang::CodeGenerator& generator, bool mayPrune) : generator_(generator), mayPrune_(mayPrune) {}
+
+  // Whether a function that another unit could call was left out.
+  bool pruned() const { return pruned_; }
+
+  void Initialize(clang::ASTContext& context) override { generator_.Initialize(context); }
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override { generator_.HandleTagDeclDefinition(tag); }
+  void CompleteTentativeDefinition(clang::VarDecl* variable) override {
+    generator_.CompleteTentativeDefinition(variable);
+  }
+  bool shouldSkipFunctionBody(clang::Decl* declaration) override;
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
+  void HandleTranslationUnit(clang::ASTContext& context) override;
+
+ private:
+  void revealBuiltins(clang::FunctionDecl& function);
+
+  clang::CodeGenerator& generator_;
+  clang::Sema* sema_ = nullptr;
+  llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
+  std::vector<clang::FunctionDecl*> functions_;
+  bool mayPrune_;
+  bool pruned_ = false;
+};
+
+}  // namespace weft::cpu
