@@ -1,0 +1,5 @@
+// The math built-ins for double.
+#define REAL_BITS 64
+
+#include "math_families.h"
+#include "math_large_arguments.h"
