@@ -34,9 +34,6 @@ Functions reachedByKernels(llvm::ArrayRef<FunctionDecl*> functions) {
     llvm::append_range(pending, statement->children());
     if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(statement))
       reach(llvm::dyn_cast<FunctionDecl>(reference->getDecl()));
-    if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
-      for (const clang::Decl* declaration : declarations->decls())
-        if (const auto* cleanup = declaration->getAttr<clang::CleanupAttr>()) reach(cleanup->getFunctionDecl());
   }
   return reached;
 }
