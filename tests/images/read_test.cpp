@@ -123,6 +123,18 @@ TEST_F(Read, IntegerCoordinatesFollowTheSpecification) {
   }
 }
 
+// Past its limit of variants, a kernel reads formats and modes at run time.
+TEST_F(Read, OneKernelServesAnyNumberOfFormatsAndSamplers) {
+  for (const Format& format : formats(CL_MEM_OBJECT_IMAGE3D)) {
+    for (int i = 0; i < 4 && format.scalar() == Scalar::Float && !HasFailure(); ++i) {
+      const ReferenceImage image = randomImage(CL_MEM_OBJECT_IMAGE3D, format, randomSize());
+      const Sampling sampling = randomSampling(format, false);
+      const std::vector<Float4> at = randomCoordinates(image, sampling.normalized);
+      expectSamples(image, sampling, at, sampleAt(image, sampling, at));
+    }
+  }
+}
+
 TEST_F(Read, NeedsNoSampler) {
   for (int i = 0; i < 18; ++i) {
     const cl_mem_object_type type = i % 6 < 5 ? kSampledTypes[i % 6] : CL_MEM_OBJECT_IMAGE1D_BUFFER;

@@ -26,17 +26,8 @@ class Write : public ImageTest {
     return color;
   }
 
-  void fill(const Owned<cl_mem>& memory, const Format& format, const Color& color, Size3 origin, Size3 region) {
-    const Bits bits = toBits(color, format.scalar());
-    check(clEnqueueFillImage(queue(), memory.get(), &bits, origin.data(), region.data(), 0, nullptr, nullptr));
-  }
-};
-
-// The range runs past the image on most sides.
-TEST_F(Write, ConvertsEveryFormatAndDropsWhatFallsOutside) {
-  for (const Format& format : formats(CL_MEM_OBJECT_IMAGE2D)) {
-    auto type = below(6) == 0 ? CL_MEM_OBJECT_IMAGE1D_BUFFER : pick(kSampledTypes);
-    if (format.order == CL_DEPTH) type = kSampledTypes[2 + below(2)];
+  // The range runs past the image on most sides.
+  void expectWrites(cl_mem_object_type type, const Format& format) {
     ReferenceImage image = randomImage(type, format, {37, 2, 2});
     const Owned<cl_mem> memory = upload(image);
 
@@ -52,6 +43,25 @@ TEST_F(Write, ConvertsEveryFormatAndDropsWhatFallsOutside) {
     run(kernelFor(image, kWriteAll), {{range.begin(), range.end()}}, memory, start, colors);
     ASSERT_EQ(download(memory, image), image.bytes) << describe(image);
   }
+
+  void fill(const Owned<cl_mem>& memory, const Format& format, const Color& color, Size3 origin, Size3 region) {
+    const Bits bits = toBits(color, format.scalar());
+    check(clEnqueueFillImage(queue(), memory.get(), &bits, origin.data(), region.data(), 0, nullptr, nullptr));
+  }
+};
+
+TEST_F(Write, ConvertsEveryFormatAndDropsWhatFallsOutside) {
+  for (const Format& format : formats(CL_MEM_OBJECT_IMAGE2D)) {
+    auto type = below(6) == 0 ? CL_MEM_OBJECT_IMAGE1D_BUFFER : pick(kSampledTypes);
+    if (format.order == CL_DEPTH) type = kSampledTypes[2 + below(2)];
+    expectWrites(type, format);
+  }
+}
+
+// Past its limit of variants, a kernel reads the format at run time.
+TEST_F(Write, OneKernelServesAnyNumberOfFormats) {
+  for (const Format& format : formats(CL_MEM_OBJECT_IMAGE1D))
+    if (format.scalar() == Scalar::Float) expectWrites(CL_MEM_OBJECT_IMAGE2D, format);
 }
 
 TEST_F(Write, FillConvertsEveryFormat) {

@@ -1,3 +1,4 @@
+#include <CL/cl_icd.h>
 #include <gmock/gmock.h>
 
 #include <CL/weft_texture.hpp>
@@ -6,6 +7,17 @@
 #include <numeric>
 
 #include "support/session.hpp"
+
+namespace {
+bool hideExtensions = false;
+}
+
+// Stands in for the loader's function, so that a test can meet a device without Weft's extension.
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* sizeReturned) {
+  const auto* table = *reinterpret_cast<const cl_icd_dispatch**>(device);
+  if (hideExtensions && name == CL_DEVICE_EXTENSIONS) name = CL_DEVICE_PROFILE;
+  return table->clGetDeviceInfo(device, name, size, value, sizeReturned);
+}
 
 namespace weft::test {
 namespace {
@@ -97,6 +109,18 @@ TEST_F(Texture, TakesAModePerAxisAndABorderColor) {
                          .normalized_coordinates = true,
                          .border_color = {{10, 0, 0, 0}}});
   EXPECT_THAT(redAt(view, {{{1, 0.25f}}, {{-0.5f, 1}}, {{0.5f, -3}}}), ElementsAre(2, 7.5f, 10));
+}
+
+TEST_F(Texture, NeedsTheExtensionOnlyForWhatTheStandardLacks) {
+  const addressing mixed{address_mode::clamp, address_mode::border};
+  const std::array<double, 4> red{1, 0, 0, 1};
+  const auto plane = [&](const sampling& state) { return [&, state] { FloatPlane(context(), {3, 2}, six_, state); }; };
+  hideExtensions = true;
+  EXPECT_THAT(plane({.address = mixed}), throws(CL_INVALID_OPERATION, "each axis needs cl_weft_sampler_state"));
+  EXPECT_THAT(plane({.border_color = red}), throws(CL_INVALID_OPERATION, "border colour needs cl_weft_sampler_state"));
+  EXPECT_NO_THROW(plane({.address = address_mode::clamp, .border_color = red})());
+  EXPECT_NO_THROW((texture_view<float, 1>(context(), {6}, six_, {.address = mixed})));
+  hideExtensions = false;
 }
 
 TEST_F(Texture, ReadsElementsRawOrNormalized) {

@@ -10,6 +10,10 @@
 #include <type_traits>
 #include <vector>
 
+namespace cl {
+struct LocalSpaceArg;  // what opencl.hpp's cl::Local returns
+}
+
 namespace weft {
 
 class texture_error : public std::runtime_error {
@@ -92,6 +96,13 @@ inline holder<cl_mem> create_image(cl_context context, cl_mem_flags flags, cl_im
   return image;
 }
 
+inline cl_uint set_bytes(cl_kernel kernel, cl_uint index, size_t bytes, const void* value) {
+  const cl_int status = clSetKernelArg(kernel, index, bytes, value);
+  if (status != CL_SUCCESS)
+    throw texture_error(status, "the kernel's parameter " + std::to_string(index) + " does not take this argument");
+  return index + 1;
+}
+
 // Sets the kernel's parameters from `index` on, and returns the index after them.
 template <class Value>
 cl_uint set_one(cl_kernel kernel, cl_uint index, const Value& value) {
@@ -99,12 +110,11 @@ cl_uint set_one(cl_kernel kernel, cl_uint index, const Value& value) {
     return value.set_arg(kernel, index);
   } else if constexpr (wrapper_of<Value, cl_mem> || wrapper_of<Value, cl_sampler>) {
     return set_one(kernel, index, value());
+  } else if constexpr (std::is_same_v<Value, cl::LocalSpaceArg>) {
+    return set_bytes(kernel, index, value.size_, nullptr);
   } else {
     static_assert(std::is_trivially_copyable_v<Value>, "a kernel argument must be trivially copyable");
-    const cl_int status = clSetKernelArg(kernel, index, sizeof value, &value);
-    if (status != CL_SUCCESS)
-      throw texture_error(status, "the kernel's parameter " + std::to_string(index) + " does not take this argument");
-    return index + 1;
+    return set_bytes(kernel, index, sizeof value, &value);
   }
 }
 
