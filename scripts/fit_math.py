@@ -219,8 +219,9 @@ def constants(precision: Precision) -> Iterator[str]:
     full = precision.bits
     short = full - (8 if precision is FLOAT else 11)
     yield "// Constants as sums. Any exponent times the first part of these two is exact."
+    yield "// Their parts have one sign, so that an infinite exponent times them sums to an infinity."
     yield real_array("Ln2Parts", split(mp.ln2, (short, full)), precision)
-    yield real_array("Log10Of2Parts", split(mp.log10(2), (short, full)), precision)
+    yield real_array("Log10Of2Parts", split(mp.log10(2), (short, full), "d"), precision)
     yield real_array("TwoOverLn2Parts", split(2 / mp.ln2, (full, full)), precision)
     if precision is DOUBLE:
         yield real_array("TwoThirdsOverLn2Parts", split(2 / mp.ln2 / 3, (full, full)), precision)

@@ -4,8 +4,9 @@
 #if REAL_BITS == 32
 
 // Constants as sums. Any exponent times the first part of these two is exact.
+// Their parts have one sign, so that an infinite exponent times them sums to an infinity.
 static constant float kLn2Parts[] = {0x1.62e4p-1f, 0x1.7f7d1cp-20f};
-static constant float kLog10Of2Parts[] = {0x1.3442p-2f, -0x1.95ec1p-19f};
+static constant float kLog10Of2Parts[] = {0x1.344p-2f, 0x1.3509f6p-18f};
 static constant float kTwoOverLn2Parts[] = {0x1.715476p+1f, 0x1.4ae0cp-25f};
 // Every part is positive, so that range reduction keeps the sign of zero.
 static constant float kPiParts[] = {0x1.921fb4p+1f, 0x1.4442dp-23f, 0x1.846988p-47f};
@@ -64,6 +65,7 @@ static constant float kErfcDenominator[] = {0x1p+0f,        0x1.2eb2eep+1f, 0x1.
 #else
 
 // Constants as sums. Any exponent times the first part of these two is exact.
+// Their parts have one sign, so that an infinite exponent times them sums to an infinity.
 static constant double kLn2Parts[] = {0x1.62e42fefa38p-1, 0x1.ef35793c7673p-45};
 static constant double kLog10Of2Parts[] = {0x1.34413509f78p-2, 0x1.fef311f12b358p-46};
 static constant double kTwoOverLn2Parts[] = {0x1.71547652b82fep+1, 0x1.777d0ffda0d24p-55};

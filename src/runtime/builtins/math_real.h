@@ -88,8 +88,9 @@ HELPER double emulateFused(double a, double b, double c) {
   double aHigh = upperHalf(a), aLow = a - aHigh;
   double bHigh = upperHalf(b), bLow = b - bHigh;
   double product = a * b;
-  double productError = aHigh * bHigh - product + aHigh * bLow + aLow * bHigh + aLow * bLow;
-  return (product + c) + productError;
+  // Subtracted, because adding a zero would lose the sign of a zero sum.
+  double excess = product - aHigh * bHigh - aHigh * bLow - aLow * bHigh - aLow * bLow;
+  return (product + c) - excess;
 }
 #endif
 
