@@ -17,7 +17,8 @@ target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
 
 include(devices/cpu/frontend/Frontend.cmake)
 
-file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp)
+file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp
+  devices/cpu/tools/*.cpp)
 add_library(weft SHARED ${cpu_sources})
 target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
 target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc

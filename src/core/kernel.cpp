@@ -5,7 +5,6 @@
 
 #include "core/buffer.hpp"
 #include "core/image.hpp"
-#include "core/limits.hpp"
 #include "core/sampler.hpp"
 #include "core/saturating.hpp"
 
@@ -47,6 +46,7 @@ Kernel::Kernel(Program& program, std::span<const DeviceBuild> builds, std::strin
   block_.resize((info_->argumentBytes + sizeof(ArgumentChunk) - 1) / sizeof(ArgumentChunk));
   memory_.resize(info_->args.size());
   states_.resize(info_->args.size());
+  localSizes_.resize(info_->args.size());
   localBytes_ = localEnd_ = info_->localBytes;
   program_->attachKernel();
 }
@@ -140,15 +140,15 @@ void Kernel::setImage(cl_uint index, cl_mem handle) {
 void Kernel::setLocal(cl_uint index, size_t size, const void* value) {
   if (value) fail(CL_INVALID_ARG_VALUE, describeArg(index), " is local memory: pass its size and NULL");
   if (size == 0) fail(CL_INVALID_ARG_SIZE, describeArg(index), " is local memory, whose size cannot be 0");
-  states_[index].localBytes = size;
+  localSizes_[index] = size;
 
   localBytes_ = localEnd_ = info_->localBytes;
   for (cl_uint other = 0; other < states_.size(); ++other) {
     if (info_->args[other].kind != ArgKind::Local) continue;
     const uint64_t offset = saturatingAdd(localEnd_, -localEnd_ % kMaxAlignment);
     write(other, &offset);
-    localEnd_ = saturatingAdd(offset, states_[other].localBytes);
-    localBytes_ = saturatingAdd(localBytes_, states_[other].localBytes);
+    localEnd_ = saturatingAdd(offset, localSizes_[other]);
+    localBytes_ = saturatingAdd(localBytes_, localSizes_[other]);
   }
 }
 
@@ -158,9 +158,19 @@ void Kernel::requireArguments() const {
     if (memory_[index] && !isLive<Memory>(memory_[index]))
       fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " was released after it was set");
   }
-  if (localBytes_ > kMaxLocalBytes)
+  if (localBytes_ > limits_.localBytes)
     fail(CL_OUT_OF_RESOURCES, "kernel ", info_->name, " and its arguments need ", localBytes_,
-         " bytes of local memory; the device has ", kMaxLocalBytes);
+         " bytes of local memory; the device has ", limits_.localBytes);
+  if (limits_.boundsConstants()) requireConstantsToFit();
+}
+
+void Kernel::requireConstantsToFit() const {
+  for (cl_uint index = 0; index < memory_.size(); ++index) {
+    if (info_->args[index].addressQualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT || !memory_[index]) continue;
+    if (memory_[index]->size() > limits_.constantBytes)
+      fail(CL_OUT_OF_RESOURCES, describeArg(index), " has ", memory_[index]->size(),
+           " bytes, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is ", limits_.constantBytes);
+  }
 }
 
 void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
@@ -171,8 +181,8 @@ void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
       fail(CL_INVALID_WORK_GROUP_SIZE, "kernel ", info_->name, " requires the local size ", required, ", not ", local);
   }
   if (local[0] == 0) return;
-  if (std::ranges::max(local) > kMaxWorkGroupSize)
-    fail(CL_INVALID_WORK_ITEM_SIZE, "the local size ", local, " is above ", kMaxWorkGroupSize, " in one dimension");
+  if (std::ranges::max(local) > limits_.groupSize)
+    fail(CL_INVALID_WORK_ITEM_SIZE, "the local size ", local, " is above ", limits_.groupSize, " in one dimension");
   if (local[0] * local[1] * local[2] > maxGroupSize)
     fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " has more than the ", maxGroupSize,
          " work-items that kernel ", info_->name, " allows");
@@ -185,7 +195,7 @@ std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range)
   KernelCode& code = codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
   requireArguments();
   settleGroupSize(range, code.maxGroupSize());
-  return code.makeLaunch(range, {block_, memory_, localEnd_}, device.computeUnits());
+  return code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_}, device.computeUnits());
 }
 
 }  // namespace weft

@@ -7,6 +7,7 @@
 
 #include "core/kernel_code.hpp"
 #include "core/program.hpp"
+#include "core/settings.hpp"
 
 namespace weft {
 
@@ -39,7 +40,6 @@ class Kernel final : public Object, public _cl_kernel {
   };
   struct ArgState {
     bool isSet = false;
-    size_t localBytes = 0;
   };
 
   std::string describeArg(cl_uint index) const;
@@ -51,6 +51,7 @@ class Kernel final : public Object, public _cl_kernel {
   void setImage(cl_uint index, cl_mem handle);
   void setLocal(cl_uint index, size_t size, const void* value);
   void requireArguments() const;
+  void requireConstantsToFit() const;
   void settleGroupSize(NDRange& range, size_t maxGroupSize) const;
 
   Ref<Program> program_;
@@ -60,8 +61,10 @@ class Kernel final : public Object, public _cl_kernel {
   // Not retained: the specification has the application keep them alive until the launch is enqueued.
   std::vector<Memory*> memory_;
   std::vector<ArgState> states_;
+  std::vector<size_t> localSizes_;
   size_t localBytes_ = 0;
   size_t localEnd_ = 0;
+  DeviceLimits limits_ = settings().limits;
 };
 
 }  // namespace weft

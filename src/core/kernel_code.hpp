@@ -30,6 +30,7 @@ struct KernelArguments {
   std::span<const ArgumentChunk> block;  // laid out as KernelInfo says
   std::span<Memory* const> memory;       // for each argument; null where it is no memory object
   size_t localBytes = 0;                 // to the end of the last local argument
+  std::span<const size_t> localSizes;    // for each argument; 0 where it is not local memory
 };
 
 class KernelCode {

@@ -51,6 +51,25 @@ SamplerState makeState(const SamplerOptions& options) {
 
 }  // namespace
 
+SamplerOptions optionsOf(const SamplerState& state) {
+  const auto filter = [&](uint32_t bit) -> cl_filter_mode {
+    return state.word & bit ? CL_FILTER_LINEAR : CL_FILTER_NEAREST;
+  };
+  SamplerOptions options{(state.word & kSamplerNormalized) != 0,
+                         {},
+                         filter(kSamplerLinear),
+                         filter(kSamplerMipLinear),
+                         state.lodMin,
+                         state.lodMax};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const uint32_t bits = axis == 0 ? state.word : state.word ^ (state.word >> (axis * kSamplerAxisShift));
+    for (const AddressingMode& mode : kAddressingModes)
+      if (mode.bits == (bits & kSamplerAddressMask)) options.addressing[axis] = mode.id;
+  }
+  if (state.word & kSamplerHasBorderColor) options.borderColor = state.borderColor;
+  return options;
+}
+
 Sampler::Sampler(Context& context, const SamplerOptions& options)
     : context_(&context), options_(options), state_(makeState(options)) {}
 

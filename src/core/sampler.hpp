@@ -24,6 +24,9 @@ struct SamplerOptions {
   std::optional<Color> borderColor;
 };
 
+// The options that give this state.
+SamplerOptions optionsOf(const SamplerState& state);
+
 class Sampler final : public Object, public _cl_sampler {
  public:
   // Fails with CL_INVALID_VALUE for unknown modes, or modes that do not go together.

@@ -14,6 +14,13 @@ namespace {
 constexpr unsigned kMaxThreads = 1024;
 constexpr unsigned kMaxWidth = 16;
 
+// While goodValuesIfBad reads the settings, this takes the complaints.
+struct Probe {
+  std::string_view variable;
+  std::string goodValues;
+};
+thread_local Probe* probe = nullptr;
+
 // An unset variable reads as empty, and an empty one means the default.
 std::string_view variable(const char* name) {
   const char* value = secure_getenv(name);
@@ -73,6 +80,27 @@ bool readSwitch(const char* name, std::string_view off, std::string_view on) {
   return value == on;
 }
 
+// A number from 1 to `most`, perhaps followed by K or M.
+size_t readAmount(const char* name, size_t most, size_t fallback) {
+  const std::string_view value = variable(name);
+  const unsigned shift = value.ends_with('K') ? 10 : value.ends_with('M') ? 20 : 0;
+  const size_t amount = size_t{numberIn(value.substr(0, value.size() - (shift != 0)))} << shift;
+  if (amount >= 1 && amount <= most) return amount;
+  if (!value.empty()) reportBadSetting(name, value, concat("a number from 1 to ", most), concat(fallback));
+  return fallback;
+}
+
+DeviceLimits readLimits() {
+  return {readAmount("WEFT_MAX_GROUP_SIZE", kMaxWorkGroupSize, kMaxWorkGroupSize),
+          readAmount("WEFT_MAX_LOCAL_MEMORY", kMaxLocalBytes, kMaxLocalBytes),
+          readAmount("WEFT_MAX_CONSTANT_MEMORY", kMaxConstantBytes, kMaxConstantBytes)};
+}
+
+CaptureSettings readCapture() {
+  return {concat(variable("WEFT_CAPTURE")), concat(variable("WEFT_CAPTURE_KERNEL")),
+          static_cast<unsigned>(readAmount("WEFT_CAPTURE_LAUNCH", UINT32_MAX, 1))};
+}
+
 Settings readSettings() {
   Settings result;
   result.threads = readThreads();
@@ -82,6 +110,10 @@ Settings readSettings() {
   readLog(result);
   result.answerAsGpu = readSwitch("WEFT_DEVICE_TYPE", "cpu", "gpu");
   result.verify = readSwitch("WEFT_VERIFY", "0", "1");
+  result.profileFile = variable("WEFT_PROFILE");
+  result.debugDirectory = variable("WEFT_DEBUG");
+  result.capture = readCapture();
+  result.limits = readLimits();
   return result;
 }
 
@@ -92,8 +124,20 @@ const Settings& settings() {
   return instance;
 }
 
+std::string goodValuesIfBad(std::string_view variable) {
+  Probe wanted{variable};
+  probe = &wanted;
+  readSettings();
+  probe = nullptr;
+  return wanted.goodValues;
+}
+
 void reportBadSetting(std::string_view variable, std::string_view value, std::string_view goodValues,
                       std::string_view fallback) {
+  if (probe) {
+    if (probe->variable == variable) probe->goodValues = goodValues;
+    return;
+  }
   std::string shown(value);
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, '?');
   logLine(concat(variable, '=', shown, " is not valid: give ", goodValues, "; using ", fallback));

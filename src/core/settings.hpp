@@ -4,7 +4,25 @@
 #include <string>
 #include <string_view>
 
+#include "core/limits.hpp"
+
 namespace weft {
+
+// The limits that can be lowered to a GPU's.
+struct DeviceLimits {
+  size_t groupSize = kMaxWorkGroupSize;      // WEFT_MAX_GROUP_SIZE
+  size_t localBytes = kMaxLocalBytes;        // WEFT_MAX_LOCAL_MEMORY
+  size_t constantBytes = kMaxConstantBytes;  // WEFT_MAX_CONSTANT_MEMORY
+
+  // Constant memory is ordinary memory here, so only a limit that was asked for is enforced.
+  bool boundsConstants() const { return constantBytes != kMaxConstantBytes; }
+};
+
+struct CaptureSettings {
+  std::string file;     // WEFT_CAPTURE; empty when nothing is captured
+  std::string kernel;   // WEFT_CAPTURE_KERNEL; empty for any
+  unsigned launch = 1;  // WEFT_CAPTURE_LAUNCH: which of that kernel's launches, from 1
+};
 
 struct Settings {
   unsigned threads = 1;        // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
@@ -17,10 +35,17 @@ struct Settings {
   bool logAsm = false;         // WEFT_LOG=asm
   bool answerAsGpu = false;    // WEFT_DEVICE_TYPE=gpu
   bool verify = false;         // WEFT_VERIFY=1: verify the IR after each pass
+  std::string profileFile;     // WEFT_PROFILE; empty when nothing is traced
+  std::string debugDirectory;  // WEFT_DEBUG; empty unless kernels are compiled for a debugger
+  CaptureSettings capture;
+  DeviceLimits limits;
 };
 
 // Read on first use, and never destroyed.
 const Settings& settings();
+
+// Reads the environment afresh, and prints nothing. Empty if the variable's value is good, else what it may be.
+std::string goodValuesIfBad(std::string_view variable);
 
 // Prints the one line that a bad value gets. For values that only a device can judge, such as WEFT_CPU's.
 void reportBadSetting(std::string_view variable, std::string_view value, std::string_view goodValues,

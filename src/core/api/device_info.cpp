@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/platform.hpp"
 #include "core/queue.hpp"
+#include "core/settings.hpp"
 #include "core/version.hpp"
 
 namespace weft::api {
@@ -42,6 +43,11 @@ Properties partitionSchemes(const Device& device) {
   return {CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
 }
 
+Size3 maxWorkItemSizes() {
+  const size_t most = settings().limits.groupSize;
+  return {most, most, most};
+}
+
 Uuid driverUuid() {
   Uuid uuid{};
   concat("weft-", version()).copy(reinterpret_cast<char*>(uuid.data()), uuid.size());
@@ -53,8 +59,8 @@ constexpr Query<Device> kDeviceQueries[] = {
     trait<&DeviceTraits::vendorId>(CL_DEVICE_VENDOR_ID),
     query<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS, [](const Device& d) { return d.computeUnits(); }),
     constant<cl_uint, 3>(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS),
-    constant<Size3, Size3{kMaxWorkGroupSize, kMaxWorkGroupSize, kMaxWorkGroupSize}>(CL_DEVICE_MAX_WORK_ITEM_SIZES),
-    constant<size_t, kMaxWorkGroupSize>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    query<Size3>(CL_DEVICE_MAX_WORK_ITEM_SIZES, [](const Device&) { return maxWorkItemSizes(); }),
+    query<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, [](const Device&) { return settings().limits.groupSize; }),
 
     // Vectors are filled with work-items, so scalar code is the best that an application can give.
     constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR),
@@ -101,10 +107,11 @@ constexpr Query<Device> kDeviceQueries[] = {
     trait<&DeviceTraits::cacheLineBytes>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE),
     trait<&DeviceTraits::cacheBytes>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
     trait<&DeviceTraits::memoryBytes>(CL_DEVICE_GLOBAL_MEM_SIZE),
-    constant<cl_ulong, kMaxConstantBytes>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+    query<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, [](const Device&) { return settings().limits.constantBytes; }),
     constant<cl_uint, kMaxConstantArgs>(CL_DEVICE_MAX_CONSTANT_ARGS),
-    constant<cl_device_local_mem_type, CL_GLOBAL>(CL_DEVICE_LOCAL_MEM_TYPE),
-    constant<cl_ulong, kMaxLocalBytes>(CL_DEVICE_LOCAL_MEM_SIZE),
+    query<cl_device_local_mem_type>(CL_DEVICE_LOCAL_MEM_TYPE,
+                                    [](const Device&) { return settings().answerAsGpu ? CL_LOCAL : CL_GLOBAL; }),
+    query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, [](const Device&) { return settings().limits.localBytes; }),
     constant<cl_bool, CL_FALSE>(CL_DEVICE_ERROR_CORRECTION_SUPPORT),
     constant<cl_bool, CL_TRUE>(CL_DEVICE_HOST_UNIFIED_MEMORY),
 

@@ -9,6 +9,7 @@
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/jit/disk_cache.hpp"
 #include "devices/cpu/stopwatch.hpp"
+#include "devices/cpu/tools/trace.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -20,6 +21,7 @@ BuildResult toBuildResult(FrontendResult result) {
 
 // Takes the result from the cache if every file that it depends on is as it was.
 BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_ref<FrontendResult()> compile) {
+  const TraceClock::time_point start = TraceClock::now();
   Stopwatch stopwatch;
   std::optional<FrontendResult> result = entry.load<FrontendResult>();
   const bool cached = result && std::ranges::all_of(result->diskLookups, &DiskLookup::stillHolds);
@@ -27,12 +29,13 @@ BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_re
     result = compile();
     if (result->succeeded() && !result->readsClock) entry.store(*result);
   }
+  traceBuild(start, cached);
   logBuild("program of ", bytes, " bytes: ", cached ? "cache " : "front end ", stopwatch.lap());
   return toBuildResult(std::move(*result));
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  return runFrontend(CacheEntry("source", unit, type), unit.source.size(),
+  return runFrontend(CacheEntry("source", unit, type, settings().limits), unit.source.size(),
                      [&] { return compileUnit(std::move(unit), type); });
 }
 
@@ -68,7 +71,7 @@ class CpuCompiler final : public Compiler {
     llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
-    return runFrontend(CacheEntry("binary", contents->units, contents->type), binary.size(),
+    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits), binary.size(),
                        [&] { return recompileUnits(std::move(contents->units), contents->type); });
   }
 };

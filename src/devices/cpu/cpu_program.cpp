@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstring>
 
-#include "core/limits.hpp"
 #include "core/settings.hpp"
 #include "devices/cpu/exec/kernel_launch.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/host_target.hpp"
+#include "devices/cpu/tools/observed_kernel.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -19,16 +19,16 @@ class CpuKernel final : public KernelCode {
       : program_(program),
         info_(info),
         maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
-        variants_(program.contents().compiled, digest, info) {
+        variants_(program.contents(), digest, info) {
     for (const ArgInfo& arg : info.args)
       if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
   }
 
   size_t maxGroupSize() const override {
-    if (!info_.sharesWithinGroup) return kMaxWorkGroupSize;
+    if (!info_.sharesWithinGroup) return groupLimit_;
     // Half of the room is left for idle lanes and for the values that live across barriers.
     const size_t fitting = KernelLaunch::kMaxScratchBytes / 2 / std::max<size_t>(info_.privateBytes, 1);
-    return std::min(kMaxWorkGroupSize, std::bit_floor(fitting));
+    return std::min(groupLimit_, std::bit_floor(fitting));
   }
 
   size_t preferredGroupMultiple() const override { return maxWidth_; }
@@ -65,6 +65,7 @@ class CpuKernel final : public KernelCode {
   const CpuProgram& program_;
   const KernelInfo& info_;
   unsigned maxWidth_;
+  size_t groupLimit_ = settings().limits.groupSize;
   std::vector<uint32_t> boundOffsets_;
   Variants variants_;
 };
@@ -74,7 +75,7 @@ class CpuKernel final : public KernelCode {
 CpuProgram::CpuProgram(ProgramContents contents) : contents_(std::move(contents)) {
   const Digest digest = digestOf(contents_.compiled.bitcode);
   for (const KernelInfo& kernel : contents_.compiled.kernels)
-    kernels_.push_back(std::make_unique<CpuKernel>(*this, digest, kernel));
+    kernels_.push_back(observeIfAsked(std::make_unique<CpuKernel>(*this, digest, kernel), contents_, digest, kernel));
 }
 
 CpuProgram::~CpuProgram() = default;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/settings.hpp"
+
 namespace weft::cpu {
 namespace {
 
@@ -27,6 +29,7 @@ size_t largestDivisor(size_t value, size_t limit, size_t multipleOf) {
 // Whole vectors along x if the range allows, and no fewer groups than workers if it is large enough.
 Size3 chooseLocalSize(const Size3& global, unsigned width, unsigned workers) {
   size_t room = std::clamp<size_t>(volume(global) / workers, kMinBoxItems, kDefaultGroupItems);
+  room = std::min(room, settings().limits.groupSize);
   Size3 local;
   for (size_t d = 0; d < 3; ++d) {
     const size_t wholeVectors = d == 0 ? largestDivisor(global[d], room, width) : 0;

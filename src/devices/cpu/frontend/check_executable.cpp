@@ -5,7 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
-#include "core/limits.hpp"
+#include "core/settings.hpp"
 #include "devices/cpu/frontend/describe_kernel.hpp"
 #include "devices/cpu/frontend/limits.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
@@ -79,9 +79,11 @@ class Checker {
             constantBytes, module_.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
       }
     }
-    if (constantBytes > kMaxProgramConstantBytes)
+    const DeviceLimits& limits = settings().limits;
+    const uint64_t limit = limits.boundsConstants() ? limits.constantBytes : kMaxProgramConstantBytes;
+    if (constantBytes > limit)
       refuse("", "the program has " + llvm::Twine(constantBytes) + " bytes of constant data; the limit is " +
-                     llvm::Twine(kMaxProgramConstantBytes));
+                     llvm::Twine(limit));
   }
 
   void checkInstruction(const llvm::Instruction& inst) {
@@ -114,7 +116,7 @@ class Checker {
         refuse(function, "kernel '" + kernel.name + "' has " + llvm::Twine(amount) + " " + unit + "; the limit is " +
                              llvm::Twine(limit));
     };
-    require(kernel.localBytes, kMaxLocalBytes, "bytes of local memory");
+    require(kernel.localBytes, settings().limits.localBytes, "bytes of local memory");
     require(std::max<uint64_t>(kernel.privateBytes, kernel.argumentBytes), kMaxPrivateBytes, "bytes of private memory");
     require(summary.instructions, kMaxInstructions, "instructions once its calls are inlined");
   }

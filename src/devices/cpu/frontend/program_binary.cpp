@@ -2,7 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
-#include "devices/cpu/archive.hpp"
+#include "core/archive.hpp"
 #include "devices/cpu/build_id.hpp"
 
 namespace weft::cpu {

@@ -12,6 +12,9 @@
 
 namespace weft::cpu {
 
+// What diagnostics and line tables call a unit's own source.
+inline constexpr const char* kSourceName = "input.cl";
+
 // Program binaries store this and Unit field by field, so a change to either needs a new version of their format.
 struct Header {
   std::string path;  // as the preprocessor found it, so perhaps relative

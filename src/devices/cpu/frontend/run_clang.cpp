@@ -16,8 +16,6 @@
 namespace weft::cpu {
 namespace {
 
-constexpr const char* kSourceName = "input.cl";
-
 // Each diagnostic quotes its line, so a long line with many warnings would otherwise make a log of quadratic size.
 class LogPrinter final : public clang::TextDiagnosticPrinter {
  public:

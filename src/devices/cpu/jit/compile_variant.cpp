@@ -6,19 +6,33 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <set>
+
 #include "core/log.hpp"
 #include "devices/cpu/compiler_thread.hpp"
 #include "devices/cpu/jit/code_generator.hpp"
 #include "devices/cpu/jit/load_kernel.hpp"
 #include "devices/cpu/stopwatch.hpp"
+#include "devices/cpu/vectorizer/remarks.hpp"
 
 namespace weft::cpu {
 namespace {
 
+struct Diagnostics {
+  std::string errors;
+  std::set<ScatteredLine> scattered;
+};
+
 // Without a handler, LLVM prints an error and exits.
-void collectError(const llvm::DiagnosticInfo* diagnostic, void* errors) {
+void collect(const llvm::DiagnosticInfo* diagnostic, void* destination) {
+  auto& collected = *static_cast<Diagnostics*>(destination);
+  if (const auto* remark = llvm::dyn_cast<llvm::OptimizationRemarkAnalysis>(diagnostic);
+      remark && remark->getPassName() == kRemarkSource) {
+    const llvm::DiagnosticLocation place = remark->getLocation();
+    collected.scattered.insert({place.getRelativePath().str(), place.getLine(), remark->getRemarkName() == kScatter});
+  }
   if (diagnostic->getSeverity() != llvm::DS_Error) return;
-  llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
+  llvm::raw_string_ostream stream(collected.errors);
   llvm::DiagnosticPrinterRawOStream printer(stream);
   diagnostic->print(printer);
 }
@@ -35,19 +49,21 @@ void logCode(const llvm::Module& module, const KernelInfo& kernel, const CodeGen
   }
 }
 
-llvm::Error compile(const CompiledUnits& program, const KernelInfo& kernel, const VariantKey& key,
+llvm::Error compile(const ProgramContents& program, const KernelInfo& kernel, const VariantKey& key,
                     CompiledVariant& result, std::string& timings) {
   Stopwatch stopwatch;
-  std::string errors;
+  Diagnostics diagnostics;
   llvm::LLVMContext context;
   context.setDiscardValueNames(!settings().logIr);
-  context.setDiagnosticHandlerCallBack(collectError, &errors);
+  context.setDiagnosticHandlerCallBack(collect, &diagnostics);
   const CodeGenerator generator;
   std::unique_ptr<llvm::Module> module;
-  if (llvm::Error error = loadKernel(program.bitcode, kernel.name, context).moveInto(module)) return error;
+  if (llvm::Error error = loadKernel(program.compiled.bitcode, kernel.name, context).moveInto(module)) return error;
   timings = "read " + stopwatch.lap();
 
-  const LoweringOptions options{.optimize = program.optimize, .verifyEachPass = settings().verify};
+  const LoweringOptions options{.optimize = program.compiled.optimize,
+                                .verifyEachPass = settings().verify,
+                                .keepLines = !settings().profileFile.empty()};
   if (llvm::Error error = lowerKernel(*module, kernel, key, generator.target(), options).moveInto(result.lowered))
     return error;
   llvm::StripDebugInfo(*module);
@@ -58,12 +74,13 @@ llvm::Error compile(const CompiledUnits& program, const KernelInfo& kernel, cons
   if (llvm::Error error = generator.emit(*module, llvm::CodeGenFileType::ObjectFile).moveInto(result.object))
     return error;
   timings += ", code generation " + stopwatch.lap();
-  return errors.empty() ? llvm::Error::success() : llvm::createStringError(errors);
+  if (result.lowered.width > 1) result.scattered.assign(diagnostics.scattered.begin(), diagnostics.scattered.end());
+  return diagnostics.errors.empty() ? llvm::Error::success() : llvm::createStringError(diagnostics.errors);
 }
 
 }  // namespace
 
-llvm::Expected<CompiledVariant> compileVariant(const CompiledUnits& program, const KernelInfo& kernel,
+llvm::Expected<CompiledVariant> compileVariant(const ProgramContents& program, const KernelInfo& kernel,
                                                const VariantKey& key, std::string& timings) {
   CompiledVariant result;
   if (llvm::Error error = runOnCompilerThread([&] { return compile(program, kernel, key, result, timings); }))

@@ -3,6 +3,7 @@
 #include <llvm/Support/Error.h>
 
 #include <string>
+#include <vector>
 
 #include "devices/cpu/frontend/program_contents.hpp"
 #include "devices/cpu/passes/pipeline.hpp"
@@ -10,13 +11,23 @@
 
 namespace weft::cpu {
 
+// A line of the source whose loads or stores are not contiguous across a vector's work-items.
+struct ScatteredLine {
+  std::string file;
+  uint32_t line = 0;
+  bool stores = false;
+
+  auto operator<=>(const ScatteredLine&) const = default;
+};
+
 struct CompiledVariant {
   LoweredKernel lowered;
   std::string object;
+  std::vector<ScatteredLine> scattered;  // only while profiling
 };
 
 // Lowers the kernel and generates its code, on the compiler thread. For the log, `timings` gets each stage's time.
-llvm::Expected<CompiledVariant> compileVariant(const CompiledUnits& program, const KernelInfo& kernel,
+llvm::Expected<CompiledVariant> compileVariant(const ProgramContents& program, const KernelInfo& kernel,
                                                const VariantKey& key, std::string& timings);
 
 }  // namespace weft::cpu

@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/cache_names.hpp"
+#include "core/text.hpp"
 #include "devices/cpu/compiler_thread.hpp"
 
 namespace weft::cpu {
@@ -21,8 +23,6 @@ constexpr uint64_t kMaxEntryBytes = kMaxCacheBytes / 8;
 // Pruning lists the whole directory, so it waits until this much more has been written.
 constexpr uint64_t kBytesBetweenPrunings = kMaxCacheBytes / 16;
 constexpr uint64_t kBytesPerTallyMark = 16 << 10;
-// LLVM's pruning deletes no file with another name, so the directory may hold the user's own.
-constexpr const char* kEntryPrefix = "/llvmcache-";
 
 // Ends `file`. LLVM treats an error that is left on a stream as fatal.
 bool closeCleanly(llvm::raw_fd_ostream& file) {
@@ -79,7 +79,7 @@ void tally(const std::string& directory, uint64_t bytes) {
 }  // namespace
 
 std::string CacheEntry::path() const {
-  return settings().cacheDirectory + kEntryPrefix + llvm::toHex(archive(*key_), /*LowerCase=*/true);
+  return concat(settings().cacheDirectory, '/', kCacheEntryPrefix, llvm::toHex(archive(*key_), /*LowerCase=*/true));
 }
 
 std::optional<std::string> CacheEntry::read() const {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/archive.hpp"
 #include "core/settings.hpp"
-#include "devices/cpu/archive.hpp"
 #include "devices/cpu/build_id.hpp"
 #include "devices/cpu/digest.hpp"
 

@@ -9,6 +9,7 @@
 #include "devices/cpu/jit/disk_cache.hpp"
 #include "devices/cpu/jit/loaded_object.hpp"
 #include "devices/cpu/stopwatch.hpp"
+#include "devices/cpu/tools/trace.hpp"
 
 namespace weft::cpu {
 
@@ -67,8 +68,10 @@ void Variants::compile(Node& node) {
     if (error)
       fail(CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " could not be compiled: ", llvm::toString(std::move(error)));
   };
+  const TraceClock::time_point start = TraceClock::now();
   Stopwatch stopwatch;
-  const CacheEntry entry("variant", digest_, program_.optimize, kernel_.name, node.key, hostTarget());
+  const CacheEntry entry("variant", digest_, program_.compiled.optimize, kernel_.name, node.key, hostTarget(),
+                         isTracing());
   std::optional<CompiledVariant> code;
   if (!settings().logIr && !settings().logAsm) code = entry.load<CompiledVariant>();
   std::string timings = "cache " + stopwatch.lap();
@@ -78,6 +81,7 @@ void Variants::compile(Node& node) {
     stopwatch.lap();
   }
   require(LoadedObject::load(code->object).moveInto(node.object));
+  traceVariant(start, program_, digest_, kernel_, *code);
 
   const LoweredKernel& lowered = code->lowered;
   node.variant.entry = node.object->entry();

@@ -29,7 +29,7 @@ class Variants {
   static constexpr unsigned kMaxSpecialized = 32;
 
   // `digest` is that of the program's bitcode.
-  Variants(const CompiledUnits& program, const Digest& digest, const KernelInfo& kernel)
+  Variants(const ProgramContents& program, const Digest& digest, const KernelInfo& kernel)
       : program_(program), digest_(digest), kernel_(kernel) {}
   ~Variants();
 
@@ -46,7 +46,7 @@ class Variants {
   Variant& compiled(Node& node);
   void compile(Node& node);
 
-  const CompiledUnits& program_;
+  const ProgramContents& program_;
   Digest digest_;
   const KernelInfo& kernel_;
   std::atomic<Node*> newest_ = nullptr;

@@ -103,7 +103,7 @@ class Lowering {
 
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   Error flatten() {
-    StripDebugInfo(module_);
+    if (!options_.keepLines) StripDebugInfo(module_);
     lowerOpaqueHandles(module_);
     Function* kernel = module_.getFunction(kernel_.name);
     if (!kernel || kernel->isDeclaration()) return createStringError("the program has no kernel " + kernel_.name);

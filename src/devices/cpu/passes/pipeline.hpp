@@ -28,6 +28,7 @@ struct LoweredKernel {
 struct LoweringOptions {
   bool optimize = true;         // false under -cl-opt-disable
   bool verifyEachPass = false;  // the result is always verified
+  bool keepLines = false;       // instructions keep their source lines, which slows every pass
 };
 
 // Turns a linked spir64 program into a module for `target` that defines kEntrySymbol, ready for code generation.

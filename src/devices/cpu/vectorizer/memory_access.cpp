@@ -7,6 +7,7 @@
 #include "devices/cpu/vectorizer/lane_by_lane.hpp"
 #include "devices/cpu/vectorizer/lane_tests.hpp"
 #include "devices/cpu/vectorizer/regroup.hpp"
+#include "devices/cpu/vectorizer/remarks.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -63,6 +64,7 @@ class Access {
     } else if (builder_.shapeOf(pointer_).isLinear() && isContiguous()) {
       return moveByGuess();
     }
+    remarkScattered(access_);
     return moveScattered(addresses_.indexed(pointer_));
   }
 
@@ -84,7 +86,10 @@ class Access {
   Leaves moveAllLanes(Value* start) {
     if (isStore_ && isPrivate() && hasSmallGaps()) return rewriteBlock(start);
     const bool readsGaps = !isStore_ && hasSmallGaps() && mayOverread();
-    if (!isContiguous() && !readsGaps) return moveChunks(addressesFrom(start), count_);
+    if (!isContiguous() && !readsGaps) {
+      remarkScattered(access_);
+      return moveChunks(addressesFrom(start), count_);
+    }
 
     const unsigned count = stride_ / wordBytes_;
     const bool transposes = !target_.hasMaskRegisters && wordBytes_ >= 4 && stride_ % kSegmentBytes == 0;

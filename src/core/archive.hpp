@@ -1,5 +1,5 @@
-// The encoding of program binaries and cache entries. Numbers are little-endian and as wide as their type; a string or
-// a vector is a 64-bit count, then its elements; a struct is its fields, in order.
+// The encoding of program binaries, cache entries and captures. Numbers are little-endian and as wide as their type; a
+// string or a vector is a 64-bit count, then its elements; a struct is its fields, in order.
 #pragma once
 
 #include <bit>
@@ -11,7 +11,7 @@
 #include <tuple>
 #include <type_traits>
 
-namespace weft::cpu {
+namespace weft {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -106,4 +106,4 @@ bool unarchive(std::string_view bytes, Values&... values) {
   return reader.read(values...) && reader.rest().empty();
 }
 
-}  // namespace weft::cpu
+}  // namespace weft
