@@ -9,7 +9,7 @@ define i32 @only_unknown_divisors_are_guarded(i32 %x, i32 %y) {
 }
 
 ; CHECK-LABEL: @signed_overflow_is_guarded_in_each_component
-; CHECK: icmp eq <2 x i64> {{%.+}}, splat (i64 -9223372036854775808)
+; CHECK: icmp eq <2 x i64> {{%.+}}, splat (i64 -1)
 ; CHECK: [[SAFE:%.+]] = select <2 x i1> {{%.+}}, <2 x i64> splat (i64 1),
 ; CHECK-NEXT: srem <2 x i64> {{%.+}}, [[SAFE]]
 define <2 x i64> @signed_overflow_is_guarded_in_each_component(<2 x i64> %x, <2 x i64> %y) {

@@ -23,8 +23,10 @@
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
 #include "devices/cpu/vectorizer/linearize.hpp"
+#include "devices/cpu/vectorizer/merge_accesses.hpp"
 #include "devices/cpu/vectorizer/private_layout.hpp"
 #include "devices/cpu/vectorizer/promote_masks.hpp"
+#include "devices/cpu/vectorizer/row_loops.hpp"
 #include "devices/cpu/vectorizer/widen.hpp"
 
 namespace weft::cpu {
@@ -69,6 +71,11 @@ std::map<std::string, Pass> passesFor(TargetMachine& target) {
       {"work-item-functions", onFunctions([](Function& f) { lowerWorkItemFunctions(f, key); })},
       {"unroll-loops", onFunctions([&target](Function& f) { unrollLoops(f, PassRunner(target, true).analyses()); })},
       {"private-layout", onFunctions([](Function& f) { layOutPrivateMemory(f, kAvx2.width); })},
+      {"merge-accesses",
+       onFunctions([&target](Function& f) { mergeAccesses(f, PassRunner(target, true).aliasing(f), kAvx2); })},
+      {"row-loops",
+       onFunctions([&target](Function& f) { prepareRowLoops(f, PassRunner(target, true).analyses(), kAvx2); })},
+      {"widen-window", onFunctions([=](Function& f) { orExit(widen(f, {.slack = true, .hasPermutes = true})); })},
       {"linearize", onFunctions([](Function& f) { linearize(f, kAvx2); })},
       {"widen", onFunctions([=](Function& f) { orExit(widen(f, kAvx2)); })},
       {"widen-avx512", onFunctions([=](Function& f) { orExit(widen(f, kAvx512)); })},

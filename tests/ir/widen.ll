@@ -57,11 +57,19 @@ define void @an_aligned_quotient_is_uniform(ptr addrspace(1) %data) {
   ret void
 }
 
-; CHECK-LABEL: @an_atomic_runs_once_for_each_lane
+; CHECK-LABEL: @an_exchange_runs_once_for_each_lane
 ; CHECK: lanes:
-; CHECK: atomicrmw add ptr addrspace(1) %counter, i32 1
+; CHECK: atomicrmw xchg ptr addrspace(1) %cell, i32 1
 ; CHECK: br i1 {{%.+}}, label %lanes
-define void @an_atomic_runs_once_for_each_lane(ptr addrspace(1) %counter) {
+define void @an_exchange_runs_once_for_each_lane(ptr addrspace(1) %cell) {
+  %old = atomicrmw xchg ptr addrspace(1) %cell, i32 1 monotonic
+  ret void
+}
+
+; CHECK-LABEL: @a_shared_counter_is_updated_once
+; CHECK-NEXT: atomicrmw add ptr addrspace(1) %counter, i32 4
+; CHECK: add <4 x i32> {{%.+}}, <i32 0, i32 1, i32 2, i32 3>
+define void @a_shared_counter_is_updated_once(ptr addrspace(1) %counter) {
   %old = atomicrmw add ptr addrspace(1) %counter, i32 1 monotonic
   ret void
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
+#include <map>
 #include <numeric>
 #include <span>
 
@@ -144,6 +145,125 @@ TEST_F(Memory, AtomicsGiveEachLaneItsOwnTicket) {
       {{96}, {24}}, tickets, next);
   std::ranges::sort(tickets);
   EXPECT_EQ(tickets, counting(96));
+}
+
+TEST_F(Memory, LanesThatShareACounterActAsIfInTurn) {
+  Ints starts(50, -1);
+  Ints cells{0, 1000, -1, 0, -99, 99};
+  run(R"(kernel void k(global int* starts, global int* cells) {
+           int id = get_global_id(0);
+           if (id % 3 == 0) return;
+           starts[id] = atomic_add(cells, id);
+           atomic_sub(cells + 1, id);
+           atomic_and(cells + 2, ~(1 << id % 9));
+           atomic_xor(cells + 3, id);
+           atomic_max(cells + 4, -id);
+           atomic_min(cells + 5, id + 5);
+         })",
+      {{50}}, starts, cells);
+  std::map<int, int> lengthAt;
+  int parity = 0;
+  for (int id = 0; id < 50; ++id)
+    if (id % 3 != 0) {
+      lengthAt[starts[id]] = id;
+      parity ^= id;
+    }
+  int end = 0;
+  for (const auto [start, length] : lengthAt) EXPECT_EQ(start, std::exchange(end, end + length));
+  EXPECT_EQ(cells, (Ints{817, 1000 - 817, ~0b110110110, parity, -1, 6}));
+}
+
+TEST_F(Memory, NeighbouringAccessesKeepTheirOrderWhenArgumentsOverlap) {
+  const auto mix = kernel(build(R"(kernel void k(global int* a, global int* b) {
+                                     int i = 4 * get_global_id(0);
+                                     a[i] = b[i + 3] + 1;
+                                     int kept = a[i + 1];
+                                     a[i + 1] = b[i] * 2;
+                                     a[i + 2] = a[i] + kept + b[i + 1];
+                                     a[i + 3] = b[i + 2];
+                                   })"));
+  for (const bool same : {false, true}) {
+    Ints expected = counting(128);
+    const Ints other = counting(128);
+    const Ints& b = same ? expected : other;
+    for (size_t i = 0; i < 128; i += 4) {
+      expected[i] = b[i + 3] + 1;
+      const int kept = std::exchange(expected[i + 1], b[i] * 2);
+      expected[i + 2] = expected[i] + kept + b[i + 1];
+      expected[i + 3] = b[i + 2];
+    }
+    Ints actual = counting(128);
+    const Owned<cl_mem> first = buffer(actual.data(), 512);
+    const Owned<cl_mem> second = buffer(actual.data(), 512);
+    run(mix, {{32}}, first, same ? first : second);
+    check(clEnqueueReadBuffer(queue(), first.get(), CL_TRUE, 0, 512, actual.data(), 0, nullptr, nullptr));
+    EXPECT_EQ(actual, expected) << same;
+  }
+}
+
+TEST_F(Memory, RowsOfAnyLengthAreWalkedWhole) {
+  const auto walk = kernel(build(R"(kernel void k(global const int* in, global int* sums, global int* copy, int n) {
+                                      int id = get_global_id(0), even = 0, ragged = 0;
+                                      for (int i = 0; i < n; i++) even = even * 3 % 1001 + in[id * n + i];
+                                      for (int i = id * n; i < id * n + id % (n + 1); i++) ragged += in[i];
+                                      for (int i = 0; i < n; i++) copy[id * n + i] = -in[id * n + i];
+                                      sums[id] = even - ragged;
+                                    })"));
+  for (const int n : {0, 1, 4, 7, 77}) {
+    const Ints in = counting(21 * n + 1);
+    Ints sums(21);
+    Ints copy(in.size(), 1);
+    run(walk, {{21}}, in, sums, copy, n);
+    for (int id = 0; id < 21; ++id) {
+      int expected = 0;
+      for (int i = 0; i < n; ++i) expected = expected * 3 % 1001 + in[id * n + i];
+      for (int i = 0; i < id % (n + 1); ++i) expected -= in[id * n + i];
+      EXPECT_EQ(sums[id], expected) << n;
+    }
+    for (int i = 0; i <= 21 * n; ++i) EXPECT_EQ(copy[i], i < 21 * n ? -i : 1) << n;
+  }
+}
+
+TEST_F(Memory, ComputedIndicesReadRightHoweverFarApartTheyLie) {
+  for (const auto& [type, bytes] : {std::pair{"uchar", 1}, {"ushort", 2}, {"uint", 4}}) {
+    const auto resample = kernel(build(R"(kernel void k(global const T* in, global int* out, float step) {
+                                            int id = get_global_id(0), i = 400 + (int)(id * step);
+                                            if (id % 32 < 21) out[id] = (uchar)in[i] - 3 * (uchar)in[i + 1];
+                                            out[64 + id] = (uchar)in[i + 9];
+                                          })",
+                                       std::string("-D T=") + type));
+    std::vector<cl_uchar> in(size_t{800} * bytes, 0xff);
+    const auto at = [](int i) { return i * 7 % 251; };
+    for (int i = 0; i < 800; ++i) in[static_cast<size_t>(i) * bytes] = at(i);
+    for (const float step : {0.0F, 0.375F, -0.75F, 1.0F, 1.125F, 2.125F, -4.5F}) {
+      Ints out(128);
+      run(resample, {{64}}, std::as_const(in), out, step);
+      for (int id = 0; id < 64; ++id) {
+        const int i = 400 + static_cast<int>(static_cast<float>(id) * step);
+        EXPECT_EQ(out[id], id % 32 < 21 ? at(i) - 3 * at(i + 1) : 0) << type << ' ' << step;
+        EXPECT_EQ(out[64 + id], at(i + 9)) << type << ' ' << step;
+      }
+    }
+  }
+}
+
+TEST_F(Memory, ASharedDivisorDividesExactly) {
+  const auto divide = kernel(build(R"(kernel void k(global const int* in, global int4* out, int d) {
+                                        int n = in[get_global_id(0)];
+                                        out[get_global_id(0)] = (int4)(n / d, n % d, (uint)n / d, (ushort)n / (ushort)d);
+                                      })"));
+  for (const int d : {1, -1, 3, 7, -49, 641, 65535, 1000003, INT32_MAX}) {
+    Ints in;
+    for (const int multiple : {0, d, -d, INT32_MAX / d * d, -INT32_MAX / d * d, 65535 / d * d})
+      for (const int nudge : {-1, 0, 1})
+        in.push_back(std::clamp<int64_t>(int64_t{multiple} + nudge, -INT32_MAX, INT32_MAX));
+    std::vector<std::array<cl_int, 4>> out(in.size());
+    run(divide, {{in.size()}}, std::as_const(in), out, d);
+    for (size_t i = 0; i < in.size(); ++i)
+      EXPECT_THAT(out[i], testing::ElementsAre(in[i] / d, in[i] % d, static_cast<int>(static_cast<cl_uint>(in[i]) / d),
+                                               static_cast<cl_ushort>(in[i]) / static_cast<cl_ushort>(d)))
+          << in[i] << " / " << d;
+  }
 }
 
 TEST_F(Memory, OffsetsPastFourGigabytesDoNotWrap) {

@@ -13,12 +13,28 @@
 namespace weft::cpu {
 namespace {
 
+constexpr unsigned kMaxPairedWidth = 8;
+// Every pair is compared, at each launch.
+constexpr size_t kMaxComparedArguments = 64;
+
+bool areDisjoint(std::span<Memory* const> objects) {
+  if (objects.size() > kMaxComparedArguments) return false;
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const Memory* a = objects[i];
+    if (!a) continue;
+    for (const Memory* b : objects.first(i))
+      if (b && a->data() < b->data() + b->size() && b->data() < a->data() + a->size()) return false;
+  }
+  return true;
+}
+
 class CpuKernel final : public KernelCode {
  public:
   CpuKernel(const CpuProgram& program, const Digest& digest, const KernelInfo& info)
       : program_(program),
         info_(info),
         maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
+        pairs_(settings().width == 0 && maxWidth_ <= kMaxPairedWidth),
         variants_(program.contents(), digest, info) {
     for (const ArgInfo& arg : info.args)
       if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
@@ -37,6 +53,7 @@ class CpuKernel final : public KernelCode {
                                       unsigned workers) override {
     const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize};
     LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers);
+    if (pairs_ && plan.key.width == maxWidth_) offerPairs(plan);
     bindArguments(plan.key, arguments);
     Variant* variant = variants_.specialized(plan.key);
     if (!variant) {
@@ -52,6 +69,7 @@ class CpuKernel final : public KernelCode {
   void bindArguments(VariantKey& key, const KernelArguments& arguments) const {
     size_t largest = 0;
     key.slack = true;
+    key.disjointArguments = areDisjoint(arguments.memory);
     for (const Memory* memory : arguments.memory) {
       if (!memory) continue;
       largest = std::max(largest, memory->size());
@@ -66,6 +84,7 @@ class CpuKernel final : public KernelCode {
   const KernelInfo& info_;
   unsigned maxWidth_;
   size_t groupLimit_ = settings().limits.groupSize;
+  bool pairs_;
   std::vector<uint32_t> boundOffsets_;
   Variants variants_;
 };

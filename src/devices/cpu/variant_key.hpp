@@ -12,6 +12,8 @@ struct VariantKey {
 
   // Work-items per vector: a power of two. The compiler may use fewer.
   uint8_t width = 1;
+  // The width is that of two registers. The compiler halves it unless the kernel gains from that.
+  bool paired = false;
   // The dimension along which a vector's work-items are neighbours.
   uint8_t laneDimension = 0;
   // Any offset within any memory argument, give or take kOffsetMargin, fits a signed integer of this many bits.
@@ -25,6 +27,8 @@ struct VariantKey {
   bool smallIds = false;
   // Every memory argument has kMemorySlack around it.
   bool slack = false;
+  // No two memory arguments overlap.
+  bool disjointArguments = false;
   // Zeros where the code reads the local size at run time.
   std::array<uint32_t, 3> localSize{};
   // The first word of each image and sampler argument's slot, in argument order. Empty where the code reads them.

@@ -66,7 +66,8 @@ void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, 
   const unsigned width = widthFor(std::min(global[lane], share), maxWidth);
 
   size_t room = std::clamp(items / (workers * kBoxesPerWorker), leastItems, kMaxBoxItems);
-  plan.boxSize[lane] = divideUp(std::min(global[lane], room), width) * width;
+  const size_t step = room >= kMinBoxItems ? 2 * width : width;  // so that pairs of vectors fit
+  plan.boxSize[lane] = divideUp(std::min(global[lane], room), step) * step;
   room = std::max<size_t>(room / plan.boxSize[lane], 1);
   for (size_t d = 0; d < 3; ++d) {
     if (d == lane) continue;
@@ -117,6 +118,14 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   plan.key.zeroOffset = range.globalOffset == Size3{};
   if (groupsMatter) std::ranges::copy(local, plan.key.localSize.begin());
   return plan;
+}
+
+void offerPairs(LaunchPlan& plan) {
+  const unsigned lane = plan.key.laneDimension;
+  const unsigned pair = 2 * plan.key.width;
+  if (((plan.range.globalSize[lane] | plan.boxSize[lane] | plan.key.localSize[lane]) & (pair - 1)) != 0) return;
+  plan.key.width = pair;
+  plan.key.paired = true;
 }
 
 uint64_t LaunchPlan::gangsPerGroup(unsigned width) const {

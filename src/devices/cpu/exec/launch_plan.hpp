@@ -23,7 +23,7 @@ struct LaunchPlan {
   LaunchRange range;  // with the local size chosen
   Size3 boxSize{};
   Size3 boxCount{};
-  VariantKey key;  // all but offsetBits, slack and boundWords, which follow from the arguments
+  VariantKey key;  // but for the fields that follow from the arguments
 
   uint64_t boxes() const { return boxCount[0] * boxCount[1] * boxCount[2]; }
   // How many vectors of `width` work-items make up a work-group.
@@ -38,5 +38,8 @@ struct LaunchPlan {
 // A `generic` plan's key binds neither sizes nor offsets, so a kernel has few such variants whatever its launches.
 LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsigned maxWidth, unsigned workers,
                       bool generic = false);
+
+// Offers the compiler two vectors at a time, if the plan's boxes and groups hold whole pairs of full ones.
+void offerPairs(LaunchPlan& plan);
 
 }  // namespace weft::cpu

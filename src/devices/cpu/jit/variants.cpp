@@ -88,7 +88,9 @@ void Variants::compile(Node& node) {
   node.variant.width = lowered.width;
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
   node.variant.hasBarriers = lowered.hasBarriers;
-  logBuild("kernel ", kernel_.name, ": width ", lowered.width,
+  logBuild("kernel ", kernel_.name, ": width ",
+           lowered.paired ? concat(lowered.width / 2, ", two vectors at a time") : concat(lowered.width),
+           lowered.serialLoops == 0 ? "" : concat(", loops that run lane by lane: ", lowered.serialLoops),
            lowered.narrowReason.empty() ? "" : " (" + lowered.narrowReason + ")", "; ", timings, ", link ",
            stopwatch.lap());
 }

@@ -13,18 +13,18 @@ void guardDivision(Function& function) {
     if (!division.isIntDivRem() || isSafeToSpeculativelyExecute(&division)) continue;
     IRBuilder<> builder(&division);
     Type* type = division.getType();
-    // Frozen, so that an uninitialised operand is the same in the test and in the division.
+    // Frozen, so that an uninitialised divisor is the same in the test and in the division. The dividend is not
+    // tested, so a divisor that all lanes share stays shared.
     Value* divisor = builder.CreateFreeze(division.getOperand(1));
-    Value* traps = builder.CreateIsNull(divisor);
+    Value* mayTrap = builder.CreateIsNull(divisor);
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-      Value* dividend = builder.CreateFreeze(division.getOperand(0));
-      Value* lowest = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-      Value* isLowest = builder.CreateICmpEQ(dividend, lowest);
       Value* isMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
-      traps = builder.CreateOr(traps, builder.CreateAnd(isLowest, isMinusOne));
-      division.setOperand(0, dividend);
+      mayTrap = builder.CreateOr(mayTrap, isMinusOne);
+      Value* dividend = division.getOperand(0);
+      if (division.getOpcode() == Instruction::SDiv)
+        division.setOperand(0, builder.CreateSelect(isMinusOne, builder.CreateNeg(dividend), dividend));
     }
-    division.setOperand(1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));
+    division.setOperand(1, builder.CreateSelect(mayTrap, ConstantInt::get(type, 1), divisor));
   }
 }
 

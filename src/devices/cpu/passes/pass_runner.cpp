@@ -3,12 +3,17 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/DemandedBits.h>
 #include <llvm/Analysis/LastRunTrackingAnalysis.h>
 #include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/LoopAccessAnalysis.h>
 #include <llvm/Analysis/MemorySSA.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -30,32 +35,14 @@
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Vectorize/LoopVectorize.h>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/passes/kernel_aliasing.hpp"
 
 namespace weft::cpu {
 namespace {
 
 using namespace llvm;
-
-// Private, local and global memory never overlap, and constant memory does not change during a launch.
-struct SpaceAliasing : AnalysisInfoMixin<SpaceAliasing> {
-  struct Result : AAResultBase {
-    Result() = default;
-    static unsigned spaceOf(const MemoryLocation& location) {
-      return location.Ptr->getType()->getPointerAddressSpace();
-    }
-    static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&, const Instruction*) {
-      return spaceOf(a) == spaceOf(b) ? AliasResult::MayAlias : AliasResult::NoAlias;
-    }
-    static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo&, bool) {
-      return spaceOf(location) == kConstantSpace ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
-    }
-    static bool invalidate(Function&, const PreservedAnalyses&, FunctionAnalysisManager::Invalidator&) { return false; }
-  };
-  static Result run(Function&, FunctionAnalysisManager&) { return {}; }
-  static inline AnalysisKey Key;
-};
 
 template <class... Analyses>
 void registerDefaults(FunctionAnalysisManager& manager) {
@@ -78,6 +65,7 @@ FunctionPassManager create(StockPass pass) {
     case StockPass::Scalarize: passes.addPass(ScalarizerPass()); break;
     case StockPass::LowerSwitch: passes.addPass(LowerSwitchPass()); break;
     case StockPass::FixIrreducible: passes.addPass(FixIrreduciblePass()); break;
+    case StockPass::VectorizeLoops: passes.addPass(LoopVectorizePass()); break;
     case StockPass::CanonicalLoops:
       passes.addPass(LoopSimplifyPass());
       passes.addPass(LCSSAPass());
@@ -93,13 +81,15 @@ struct PassRunner::Managers {
   explicit Managers(TargetMachine& target) : library(target.getTargetTriple()) {
     library.disableAllFunctions();  // so that no pass invents a call to the C library
     registerDefaults<PassInstrumentationAnalysis, AssumptionAnalysis, DominatorTreeAnalysis, PostDominatorTreeAnalysis,
-                     LoopAnalysis, CycleAnalysis, ScalarEvolutionAnalysis, BasicAA, SpaceAliasing, MemorySSAAnalysis,
-                     LazyValueAnalysis, OptimizationRemarkEmitterAnalysis, LastRunTrackingAnalysis>(functions);
+                     LoopAnalysis, CycleAnalysis, ScalarEvolutionAnalysis, BasicAA, KernelAliasing, MemorySSAAnalysis,
+                     LazyValueAnalysis, OptimizationRemarkEmitterAnalysis, LastRunTrackingAnalysis,
+                     DemandedBitsAnalysis, LoopAccessAnalysis, BranchProbabilityAnalysis, BlockFrequencyAnalysis,
+                     ShouldRunExtraVectorPasses>(functions);
     functions.registerPass([&] { return target.getTargetIRAnalysis(); });
     functions.registerPass([&] { return TargetLibraryAnalysis(library); });
     functions.registerPass([] {
       AAManager aliasing;
-      aliasing.registerFunctionAnalysis<SpaceAliasing>();
+      aliasing.registerFunctionAnalysis<KernelAliasing>();
       aliasing.registerFunctionAnalysis<BasicAA>();
       return aliasing;
     });
@@ -107,6 +97,7 @@ struct PassRunner::Managers {
     functions.registerPass([&] { return LoopAnalysisManagerFunctionProxy(loops); });
     loops.registerPass([&] { return FunctionAnalysisManagerLoopProxy(functions); });
     loops.registerPass([] { return PassInstrumentationAnalysis(); });
+    modules.registerPass([] { return ProfileSummaryAnalysis(); });
   }
 
   TargetLibraryInfoImpl library;
@@ -121,6 +112,8 @@ PassRunner::PassRunner(TargetMachine& target, bool verifyEachPass)
 PassRunner::~PassRunner() = default;
 
 FunctionAnalysisManager& PassRunner::analyses() { return managers_->functions; }
+
+AAResults& PassRunner::aliasing(Function& function) { return analyses().getResult<AAManager>(function); }
 
 void PassRunner::run(Function& function, std::initializer_list<StockPass> passes) {
   for (const StockPass pass : passes) {

@@ -10,6 +10,7 @@
 #include <string>
 
 namespace llvm {
+class AAResults;
 class Function;
 class Module;
 class TargetMachine;
@@ -32,6 +33,7 @@ enum class StockPass {
   LowerSwitch,
   FixIrreducible,
   CanonicalLoops,
+  VectorizeLoops,
 };
 
 class PassRunner {
@@ -44,6 +46,7 @@ class PassRunner {
   void step(llvm::StringRef name, llvm::Module& module, llvm::function_ref<void()> body);
 
   llvm::AnalysisManager<llvm::Function>& analyses();
+  llvm::AAResults& aliasing(llvm::Function& function);
 
   // The first pass that left broken IR, if any did. Nothing runs after it.
   llvm::Error takeError();

@@ -13,6 +13,7 @@
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
+#include "devices/cpu/passes/kernel_aliasing.hpp"
 #include "devices/cpu/passes/lower_printf.hpp"
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
@@ -20,10 +21,12 @@
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
+#include "devices/cpu/vectorizer/cost_model.hpp"
 #include "devices/cpu/vectorizer/linearize.hpp"
+#include "devices/cpu/vectorizer/merge_accesses.hpp"
 #include "devices/cpu/vectorizer/private_layout.hpp"
 #include "devices/cpu/vectorizer/promote_masks.hpp"
-#include "devices/cpu/vectorizer/scalar_reasons.hpp"
+#include "devices/cpu/vectorizer/row_loops.hpp"
 #include "devices/cpu/vectorizer/widen.hpp"
 
 namespace weft::cpu {
@@ -87,7 +90,11 @@ class Lowering {
     }
     if (key_.width == 1) step("one lane", [&] { resolveForOneLane(*entry_); });
     if (options_.optimize) optimizeScalar();
-    if (key_.width > 1) vectorize();
+    if (key_.paired && key_.width > 1) settlePairing();
+    if (key_.width > 1)
+      vectorize();
+    else if (options_.optimize)
+      vectorizeAlongLoops(*entry_);
     if (Error error = finish()) return error;
     return result_;
   }
@@ -110,6 +117,7 @@ class Lowering {
     step("entry", [&] {
       entry_ = &createEntry(*kernel, kernel_);
       isolateEntry(*entry_, target_);
+      if (key_.disjointArguments) entry_->addFnAttr(KernelAliasing::kDisjointArguments);
       lowerPrintf(module_);
     });
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
@@ -132,6 +140,7 @@ class Lowering {
 
   void stayScalar(std::string reason) {
     key_.width = 1;
+    result_ = {};
     result_.narrowReason = std::move(reason);
   }
 
@@ -150,10 +159,27 @@ class Lowering {
     passes_.run(*entry_, {DeadCode, SimplifyCfg});
   }
 
+  void settlePairing() {
+    result_.paired = gainsFromPairs(*entry_, vectorTargetOf(key_, target_));
+    if (!result_.paired) key_.width /= 2;
+  }
+
+  // For code that runs one work-item at a time.
+  void vectorizeAlongLoops(Function& function) {
+    passes_.run(function, {CanonicalLoops, VectorizeLoops, InstSimplify, SimplifyCfg});
+  }
+
   void vectorize() {
     ValueToValueMapTy copies;
     Function* scalar = CloneFunction(entry_, copies);
     const VectorTarget target = vectorTargetOf(key_, target_);
+    RowLoops rows;
+    passes_.run(*entry_, {CanonicalLoops});
+    step("row loops", [&] { rows = prepareRowLoops(*entry_, passes_.analyses(), target); });
+    if (rows.unrolled) passes_.run(*entry_, {InstSimplify, SimplifyCfg});
+    for (Function* loop : rows.outlined) vectorizeAlongLoops(*loop);
+    result_.serialLoops = rows.outlined.size();
+    step("merge accesses", [&] { mergeAccesses(*entry_, passes_.aliasing(*entry_), target); });
     step("private layout", [&] { layOutPrivateMemory(*entry_, key_.width); });
     if (!key_.fullVectors) step("entry mask", [&] { maskLanesPastBox(*entry_, key_); });
     passes_.run(*entry_, {LowerSwitch, FixIrreducible, CanonicalLoops});
@@ -167,6 +193,7 @@ class Lowering {
         resolveForOneLane(*entry_);
       }
       scalar->eraseFromParent();
+      for (Function* loop : rows.outlined) inlineRowLoop(*loop);
     });
     // What only lane 0 or only the vectors needed must not be kept across barriers.
     passes_.run(*entry_, {DeadCode, EarlyCse});

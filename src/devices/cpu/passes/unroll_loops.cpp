@@ -56,22 +56,29 @@ bool unrollLoops(Function& function, FunctionAnalysisManager& analyses) {
   auto& loops = analyses.getResult<LoopAnalysis>(function);
   if (loops.empty()) return false;
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-  auto& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
-  auto& assumptions = analyses.getResult<AssumptionAnalysis>(function);
-  auto& costs = analyses.getResult<TargetIRAnalysis>(function);
-  auto& remarks = analyses.getResult<OptimizationRemarkEmitterAnalysis>(function);
 
   bool changed = false;
   const auto outermostFirst = loops.getLoopsInPreorder();
   for (Loop* loop : reverse(outermostFirst)) {
     if (!loop->isLoopSimplifyForm()) continue;
     const unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if (trips == 0 || !worthUnrolling(*loop, trips)) continue;
-    const UnrollLoopOptions options{.Count = trips, .Force = true};
-    changed |= UnrollLoop(loop, options, &loops, &evolution, &dominators, &assumptions, &costs, &remarks,
-                          /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+    if (trips != 0 && worthUnrolling(*loop, trips)) changed |= unrollBy(*loop, trips, analyses);
   }
   return changed;
+}
+
+bool unrollBy(Loop& loop, unsigned count, FunctionAnalysisManager& analyses) {
+  Function& function = *loop.getHeader()->getParent();
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  const UnrollLoopOptions options{.Count = count,
+                                  .Runtime = evolution.getSmallConstantTripMultiple(&loop) % count != 0 &&
+                                             evolution.getSmallConstantTripCount(&loop) != count,
+                                  .AllowExpensiveTripCount = true};
+  return UnrollLoop(&loop, options, &analyses.getResult<LoopAnalysis>(function), &evolution,
+                    &analyses.getResult<DominatorTreeAnalysis>(function),
+                    &analyses.getResult<AssumptionAnalysis>(function), &analyses.getResult<TargetIRAnalysis>(function),
+                    &analyses.getResult<OptimizationRemarkEmitterAnalysis>(function),
+                    /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
 }
 
 }  // namespace weft::cpu

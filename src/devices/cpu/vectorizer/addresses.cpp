@@ -113,7 +113,10 @@ IndexedAddress Addresses::indexed(Value* pointer) {
     const bool rootIsReadable = isStartOfObject(root) && hasSlack(pointer) && offset.fixed == 0;
     if (offset.varying.size() == 1) {
       const Term& term = offset.varying.front();
-      if (term.index->getType()->getIntegerBitWidth() <= 32 && term.scale > 0)
+      const auto* extension = dyn_cast<ZExtInst>(term.index);
+      const bool fitsWord = term.index->getType()->getIntegerBitWidth() <= 32 ||
+                            (extension && extension->getSrcTy()->getIntegerBitWidth() < 32);
+      if (fitsWord && term.scale > 0)
         return {displaced(builder_, root, offset.uniform, offset.fixed), lowBits(term.index),
                 static_cast<uint64_t>(term.scale), rootIsReadable && offset.uniform.empty()};
     }
@@ -174,14 +177,13 @@ Leaves Addresses::readablePerLane(const IndexedAddress& address) {
       if (!address.baseIsReadable) {
         Value* firstActive =
             builder_.CreateBinaryIntrinsic(Intrinsic::cttz, builder_.laneBits(mask), builder_.getTrue());
-        standIn = builder_.loadLane(builder_.spill(index), type, firstActive);
+        standIn = builder_.loadLane(builder_.toMemory(index), firstActive);
       }
       index = builder_.CreateSelect(mask, index, builder_.splat(standIn));
     }
-    Value* temporary = builder_.spill(index);
+    const LaneArray lanes = builder_.toMemory(index);
     for (unsigned lane = 0; lane < builder_.width(); ++lane)
-      indices.push_back(
-          builder_.CreateSExt(builder_.loadLane(temporary, type, builder_.getInt32(lane)), builder_.getInt64Ty()));
+      indices.push_back(builder_.CreateSExt(builder_.loadLane(lanes, builder_.getInt32(lane)), builder_.getInt64Ty()));
   }
   Leaves pointers;
   for (Value* index : indices) pointers.push_back(address.at(builder_, index));

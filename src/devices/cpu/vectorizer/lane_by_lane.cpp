@@ -12,20 +12,8 @@ using namespace llvm;
 // Gives one lane's scalar, inside the loop over lanes.
 using LaneReader = std::function<Value*(Value* lane)>;
 
-// A vector of i1 or i24 is packed in memory, so its lanes have no addresses.
-Type* addressable(Type* type) {
-  if (!type->isIntegerTy()) return type;
-  return IntegerType::get(type->getContext(), std::max(8U, bit_ceil(type->getIntegerBitWidth())));
-}
-
 LaneReader readVector(WideBuilder& builder, Value* vector) {
-  Type* type = vector->getType()->getScalarType();
-  Type* stored = addressable(type);
-  Value* temporary = builder.spill(stored == type ? vector : builder.CreateZExt(vector, builder.wide(stored)));
-  return [&builder, temporary, type, stored](Value* lane) {
-    Value* value = builder.loadLane(temporary, stored, lane);
-    return stored == type ? value : builder.CreateTrunc(value, type);
-  };
+  return [&builder, array = builder.toMemory(vector)](Value* lane) { return builder.loadLane(array, lane); };
 }
 
 bool isAddress(const Use& use) {

@@ -8,6 +8,7 @@
 #include "devices/cpu/vectorizer/lane_tests.hpp"
 #include "devices/cpu/vectorizer/regroup.hpp"
 #include "devices/cpu/vectorizer/remarks.hpp"
+#include "devices/cpu/vectorizer/window_load.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kSegmentBytes = 16;
+// A general shuffle of more costs more, to run and to compile, than moving each lane's words apart.
+constexpr unsigned kMaxShuffledWords = 4;
 
 // An access moves `count_` words for each lane. Bytes and shorts travel packed in 32-bit words where they fill them,
 // since shifts take a word apart faster than shuffles do.
@@ -63,6 +66,9 @@ class Access {
       if (isStore_ && isPrivate() && hasSmallGaps()) return rewriteBlock(start);
     } else if (builder_.shapeOf(pointer_).isLinear() && isContiguous()) {
       return moveByGuess();
+    } else if (const unsigned grain = isStore_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_))) {
+      return loadThroughWindow(builder_, addresses_.indexed(pointer_), grain, word_, count_,
+                               [&](const IndexedAddress& address) { return moveScattered(address); });
     }
     remarkScattered(access_);
     return moveScattered(addresses_.indexed(pointer_));
@@ -92,7 +98,8 @@ class Access {
     }
 
     const unsigned count = stride_ / wordBytes_;
-    const bool transposes = !target_.hasMaskRegisters && wordBytes_ >= 4 && stride_ % kSegmentBytes == 0;
+    const bool transposes =
+        count > kMaxShuffledWords || (!target_.hasMaskRegisters && wordBytes_ >= 4 && stride_ % kSegmentBytes == 0);
     Leaves words = transposes ? moveChunks(addressesFrom(start), count)
                    : isStore_ ? store(interleave(builder_, stored_), start)
                               : deinterleave(builder_, load(blockType(count), start), count);

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -62,6 +63,9 @@ class Promoter {
   Value* promote(Instruction& mask) {
     Type* type = mask.getType()->getWithNewBitWidth(32);
     builder_.SetInsertPoint(isa<PHINode>(mask) ? &mask : mask.getNextNode());
+    if (Value* uniform = getSplatValue(&mask))
+      return builder_.CreateVectorSplat(cast<VectorType>(type)->getElementCount(),
+                                        builder_.CreateSExt(uniform, builder_.getInt32Ty()));
     if (!combinesMasks(mask)) return builder_.CreateSExt(&mask, type);
     if (isa<PHINode>(mask)) return builder_.CreatePHI(type, mask.getNumOperands());
     const auto operand = [&](unsigned index) { return promoted(mask.getOperand(index)); };

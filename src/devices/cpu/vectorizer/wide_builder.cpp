@@ -2,6 +2,7 @@
 
 #include <llvm/IR/MDBuilder.h>
 
+#include "devices/cpu/passes/address_spaces.hpp"
 #include "devices/cpu/passes/markers.hpp"
 
 namespace weft::cpu {
@@ -18,7 +19,22 @@ unsigned partCount(Type* type) {
 Type* partType(Type* type, unsigned index) { return GetElementPtrInst::getTypeAtIndex(type, index); }
 bool isLeaf(const Type* type) { return !type->isVectorTy() && !type->isAggregateType(); }
 
+// Private memory may be a temporary that is about to be used again.
+bool isStillInMemory(const LoadInst& load, const Instruction& here) {
+  constexpr unsigned kMaxDistance = 32;
+  if (!load.isSimple() || load.getPointerAddressSpace() == kPrivateSpace) return false;
+  const Instruction* between = &load;
+  for (unsigned i = 0; i < kMaxDistance && between && between != &here && !between->mayWriteToMemory(); ++i)
+    between = between->getNextNode();
+  return between == &here;
+}
+
 }  // namespace
+
+Type* addressable(Type* type) {
+  if (!type->isIntegerTy()) return type;
+  return IntegerType::get(type->getContext(), std::max(8U, bit_ceil(type->getIntegerBitWidth())));
+}
 
 SmallVector<Type*, 4> leafTypes(Type* type) {
   if (type->isVoidTy()) return {};
@@ -94,15 +110,22 @@ Value* WideBuilder::newTemporary() {
   return temporaries_[usedTemporaries_++];
 }
 
-Value* WideBuilder::spill(Value* vector) {
-  Value* temporary = newTemporary();
+LaneArray WideBuilder::toMemory(Value* vector) {
+  Type* element = vector->getType()->getScalarType();
+  Value* source = isa<ZExtInst, SExtInst>(vector) ? cast<CastInst>(vector)->getOperand(0) : vector;
+  if (auto* load = dyn_cast<LoadInst>(source); load && isStillInMemory(*load, *GetInsertPoint()))
+    return {load->getPointerOperand(), load->getType()->getScalarType(), element, isa<SExtInst>(vector)};
+
+  const LaneArray array{newTemporary(), addressable(element), element};
   // Volatile, or the code generator turns the loads back into extracts.
-  CreateAlignedStore(vector, temporary, Align(1), /*isVolatile=*/true);
-  return temporary;
+  CreateAlignedStore(CreateZExtOrBitCast(vector, wide(array.stored)), array.start, Align(1), /*isVolatile=*/true);
+  return array;
 }
 
-Value* WideBuilder::loadLane(Value* temporary, Type* type, Value* lane) {
-  return CreateAlignedLoad(type, CreateInBoundsGEP(type, temporary, CreateZExt(lane, getInt64Ty())), Align(1));
+Value* WideBuilder::loadLane(const LaneArray& array, Value* lane) {
+  Value* address = CreateGEP(array.stored, array.start, CreateZExt(lane, getInt64Ty()));
+  Value* value = CreateAlignedLoad(array.stored, address, Align(1));
+  return array.stored == array.element ? value : CreateIntCast(value, array.element, array.isSigned);
 }
 
 BasicBlock* WideBuilder::splitHere() {

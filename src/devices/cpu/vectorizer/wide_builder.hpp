@@ -10,6 +10,16 @@ namespace weft::cpu {
 using Leaves = llvm::SmallVector<llvm::Value*, 4>;
 
 llvm::SmallVector<llvm::Type*, 4> leafTypes(llvm::Type* type);
+// A vector of i1 or i24 is packed in memory, so its lanes have addresses only in a wider type.
+llvm::Type* addressable(llvm::Type* type);
+
+// A vector's elements in memory, perhaps narrower than they are in the vector.
+struct LaneArray {
+  llvm::Value* start;
+  llvm::Type* stored;
+  llvm::Type* element;
+  bool isSigned = false;
+};
 
 // Emits vector code in the place of scalar code, and remembers what stands for what.
 //
@@ -44,10 +54,11 @@ class WideBuilder : public llvm::IRBuilder<> {
   Leaves splitIntoLeaves(llvm::Value* scalar);
   llvm::Value* joinLeaves(llvm::Type* type, llvm::ArrayRef<llvm::Value*> leaves);
 
-  // Stack space for one vector, through which single lanes are cheaper to reach than by extracting them.
+  // Stack space for one vector.
   llvm::Value* newTemporary();
-  llvm::Value* spill(llvm::Value* vector);
-  llvm::Value* loadLane(llvm::Value* temporary, llvm::Type* type, llvm::Value* lane);
+  // Single lanes are cheaper to load than to extract: from where the vector came, or else from a temporary.
+  LaneArray toMemory(llvm::Value* vector);
+  llvm::Value* loadLane(const LaneArray& array, llvm::Value* lane);
 
   // Emits `body` for each active lane in rising order: in a loop, or once for each if `unroll` and all are active.
   void forEachLane(bool unroll, llvm::function_ref<void(llvm::Value* lane)> body);

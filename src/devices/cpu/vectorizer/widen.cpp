@@ -5,10 +5,12 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "devices/cpu/passes/markers.hpp"
+#include "devices/cpu/vectorizer/integer_division.hpp"
 #include "devices/cpu/vectorizer/lane_by_lane.hpp"
 #include "devices/cpu/vectorizer/lane_tests.hpp"
 #include "devices/cpu/vectorizer/memory_access.hpp"
 #include "devices/cpu/vectorizer/regroup.hpp"
+#include "devices/cpu/vectorizer/shared_atomics.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -88,6 +90,7 @@ class Widener {
     if (auto* phi = dyn_cast<PHINode>(&instruction)) return startPhi(*phi);
     if (isa<LoadInst, StoreInst>(instruction)) return widenAccess(builder_, addresses_, instruction);
     if (std::optional<Leaves> moved = rearrange(instruction)) return *moved;
+    if (std::optional<Leaves> seen = widenSharedAtomic(builder_, instruction)) return *seen;
     if (!isElementwise(instruction)) return runLaneByLane(builder_, addresses_, instruction);
 
     SmallVector<Leaves> operands;
@@ -186,7 +189,8 @@ class Widener {
   }
 
   Value* applyToVectors(Instruction& instruction, ArrayRef<Value*> operands, Type* type) {
-    if (instruction.isIntDivRem() && !isa<Constant>(operands[1])) return divide(instruction, operands[0], operands[1]);
+    if (instruction.isIntDivRem() && !isa<Constant>(operands[1]))
+      return divideLanes(builder_, instruction, operands[0], operands[1]);
     Instruction* result = nullptr;
     if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
       const FMFSource flags = isa<FPMathOperator>(intrinsic) ? FMFSource(intrinsic) : FMFSource();
@@ -200,27 +204,6 @@ class Widener {
     }
     if (builder_.mask()) result->dropPoisonGeneratingFlags();
     return result;
-  }
-
-  // x86 has no vector division of integers. Dividing floats that hold the operands exactly, with bits to spare, never
-  // rounds a quotient up to the next whole number, and cannot trap in an inactive lane.
-  Value* divide(const Instruction& instruction, Value* dividend, Value* divisor) {
-    const auto opcode = static_cast<Instruction::BinaryOps>(instruction.getOpcode());
-    Type* type = dividend->getType();
-    const unsigned bits = type->getScalarSizeInBits();
-    if (bits > 32) {
-      if (builder_.mask())
-        divisor = builder_.CreateSelect(builder_.vectorOf(builder_.mask()), divisor, ConstantInt::get(type, 1));
-      return builder_.CreateBinOp(opcode, builder_.CreateFreeze(dividend), divisor);
-    }
-    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Type* real = builder_.wide(bits <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
-    const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
-    Value* ratio =
-        builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
-    Value* quotient = builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
-    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
   }
 
   Function& function_;

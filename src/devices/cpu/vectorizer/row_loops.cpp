@@ -1,0 +1,147 @@
+#include "devices/cpu/vectorizer/row_loops.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/passes/unroll_loops.hpp"
+#include "devices/cpu/vectorizer/access_pattern.hpp"
+#include "devices/cpu/vectorizer/shape_analysis.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+constexpr int64_t kChunkBytes = 16;
+constexpr unsigned kMaxUnrollCount = 4;
+constexpr unsigned kMaxUnrolledSize = 400;
+// With more arithmetic than this for each access, vectors pay for their gathers.
+constexpr unsigned kLightOperationsPerAccess = 4;
+
+struct Survey {
+  unsigned size = 0;
+  unsigned operations = 0;
+  unsigned accesses = 0;
+  int64_t rowStep = 0;  // the least, in bytes
+  bool storesRow = false;
+  bool suitsLanes = false;  // something in it is better across lanes, or cannot leave the function
+  bool carriesValues = false;
+  bool diverges = false;
+};
+
+void surveyAccess(Survey& survey, Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const LaneOrder order = laneOrder(access, shapes.shapeOf(pointer));
+  const bool isPrivate = getLoadStoreAddressSpace(&access) == kPrivateSpace;
+  survey.suitsLanes |= order == LaneOrder::Adjacent || isPrivate;
+  if (order != LaneOrder::Apart || isPrivate) return;
+  ++survey.accesses;
+  const int64_t step = std::abs(int64_t{SymbolicAddress(pointer).stepIn(loop).value_or(0)});
+  if (step == 0 || step > 2 * kChunkBytes) return;
+  survey.storesRow |= isa<StoreInst>(access);
+  survey.rowStep = survey.rowStep == 0 ? step : std::min(survey.rowStep, step);
+}
+
+Survey surveyLoop(const Loop& loop, const ShapeAnalysis& shapes) {
+  Survey survey;
+  for (PHINode& phi : loop.getHeader()->phis()) survey.carriesValues |= !inductionStep(&phi, loop);
+  for (BasicBlock* block : loop.blocks()) {
+    survey.diverges |= loop.isLoopExiting(block) && !shapes.isUniform(block->getTerminator());
+    for (Instruction& instruction : *block) {
+      ++survey.size;
+      if (isa<LoadInst, StoreInst>(instruction))
+        surveyAccess(survey, instruction, loop, shapes);
+      else if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))
+        survey.suitsLanes = true;
+      else if (isa<BinaryOperator, SelectInst, IntrinsicInst>(instruction))
+        survey.operations += !shapes.isUniform(&instruction);
+    }
+  }
+  return survey;
+}
+
+bool isBetterLaneByLane(const Survey& survey) {
+  return !survey.suitsLanes && survey.operations <= kLightOperationsPerAccess * survey.accesses &&
+         (survey.diverges || (survey.storesRow && !survey.carriesValues));
+}
+
+// The function takes what the loop reads, and returns a struct of what its exit block's phis hold.
+Function* outline(const Loop& loop) {
+  BasicBlock* before = loop.getLoopPreheader();
+  BasicBlock* exit = loop.getUniqueExitBlock();
+  Function& caller = *before->getParent();
+  BasicBlock* rest = exit->splitBasicBlock(exit->getFirstNonPHIIt());
+  SmallSetVector<BasicBlock*, 8> blocks(loop.block_begin(), loop.block_end());
+  blocks.insert(exit);
+  const auto isInside = [&](Value* value) { return blocks.contains(cast<Instruction>(value)->getParent()); };
+
+  SmallSetVector<Value*, 8> inputs;
+  for (BasicBlock* block : blocks)
+    for (Instruction& instruction : *block)
+      for (Value* operand : instruction.operands())
+        if (isa<Argument>(operand) || (isa<Instruction>(operand) && !isInside(operand))) inputs.insert(operand);
+  const SmallVector<Value*> outputs(make_pointer_range(exit->phis()));
+  const auto typesOf = [](ArrayRef<Value*> values) { return map_to_vector(values, std::mem_fn(&Value::getType)); };
+  Type* resultType = StructType::get(caller.getContext(), typesOf(outputs));
+  Function* callee = Function::Create(FunctionType::get(resultType, typesOf(inputs.getArrayRef()), false),
+                                      Function::InternalLinkage, "weft.row", caller.getParent());
+  callee->addFnAttrs(AttrBuilder(caller.getContext(), caller.getAttributes().getFnAttrs()));
+
+  IRBuilder<> builder(before->getTerminator());
+  Value* call = builder.CreateCall(callee, inputs.getArrayRef());
+  for (const auto [index, output] : enumerate(outputs))
+    output->replaceAllUsesWith(builder.CreateExtractValue(call, index));
+  before->getTerminator()->setSuccessor(0, rest);
+  for (Argument& parameter : callee->args())
+    inputs[parameter.getArgNo()]->replaceUsesWithIf(&parameter, [&](Use& use) { return isInside(use.getUser()); });
+
+  BasicBlock* start = BasicBlock::Create(caller.getContext(), "row", callee);
+  BranchInst::Create(loop.getHeader(), start);
+  loop.getHeader()->replacePhiUsesWith(before, start);
+  for (BasicBlock* block : blocks) callee->splice(callee->end(), &caller, block->getIterator());
+  exit->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(exit);
+  Value* result = PoisonValue::get(resultType);
+  for (const auto [index, output] : enumerate(outputs)) result = builder.CreateInsertValue(result, output, index);
+  builder.CreateRet(result);
+  return callee;
+}
+
+}  // namespace
+
+RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, const VectorTarget& target) {
+  RowLoops result;
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  if (loops.empty()) return result;
+  const ShapeAnalysis shapes(function, target);
+  SmallVector<Loop*> toOutline;
+  SmallVector<std::pair<Loop*, unsigned>> toUnroll;
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost() || !loop->isLoopSimplifyForm() || !loop->getUniqueExitBlock()) continue;
+    const Survey survey = surveyLoop(*loop, shapes);
+    if (survey.rowStep == 0) continue;
+    const unsigned count = std::min<unsigned>(bit_floor<uint64_t>(kChunkBytes / survey.rowStep), kMaxUnrollCount);
+    if (isBetterLaneByLane(survey))
+      toOutline.push_back(loop);
+    else if (!survey.diverges && loop->getNumBlocks() == 1 && count > 1 && survey.size * count <= kMaxUnrolledSize)
+      toUnroll.emplace_back(loop, count);
+  }
+  // First, because unrolling keeps the analyses up to date and outlining does not.
+  for (const auto& [loop, count] : toUnroll) result.unrolled |= unrollBy(*loop, count, analyses);
+  for (Loop* loop : toOutline) result.outlined.push_back(outline(*loop));
+  return result;
+}
+
+void inlineRowLoop(Function& outlined) {
+  for (User* call : make_early_inc_range(outlined.users())) {
+    InlineFunctionInfo info;
+    InlineFunction(*cast<CallInst>(call), info);
+  }
+}
+
+}  // namespace weft::cpu
