@@ -164,6 +164,15 @@ def fits(precision: Precision) -> Iterator[Fit]:
 
     # Range reduction in float overshoots a little.
     yield odd("Sin", "sin x = x + x^3 P(x^2)", mp.sin, 1, 1.58 if single else 1.571, terms(4, 8))
+    yield odd("ShortSin", "sin x = x + x^3 P(x^2)", mp.sin, 1, 0.795, terms(3, 6))
+    yield Fit(
+        "ShortCos",
+        "cos x = 1 + x^2 P(x^2)",
+        lambda z: (mp.cos(mp.sqrt(z)) - 1) / z,
+        lambda z: z / mp.cos(mp.sqrt(z)),
+        (0, 0.795**2),
+        terms(3, 7),
+    )
     yield odd("Cot", "x^2 cot x = x + x^3 P(x^2)", lambda x: x * x * mp.cot(x), 1, 0.795, terms(4, 9))
     yield odd("Asin", "asin x = x + x^3 P(x^2)", mp.asin, 1, 0.5, terms(5, 12))
     yield odd("Atan", "atan x = x + x^3 P(x^2)", mp.atan, 1, 1, terms(8, 20))

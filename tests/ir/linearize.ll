@@ -61,3 +61,19 @@ exit:
 }
 
 declare i32 @weft.lane()
+
+; CHECK-LABEL: @a_rare_side_stays_rare
+; CHECK: [[ANY:%.+]] = call i1 @weft.any(
+; CHECK-NEXT: br i1 [[ANY]], label %then, label %{{.+}}, !prof [[UNLIKELY:![0-9]+]]
+; CHECK: [[UNLIKELY]] = !{!"branch_weights", i32 1, i32 {{[0-9][0-9][0-9][0-9]+}}}
+define void @a_rare_side_stays_rare(ptr %out, i32 %n) {
+entry:
+  %lane = call i32 @weft.lane()
+  %common = icmp ult i32 %lane, %n
+  br i1 %common, label %join, label %then, !prof !{!"branch_weights", i32 2000, i32 1}
+then:
+  store i32 1, ptr %out
+  br label %join
+join:
+  ret void
+}

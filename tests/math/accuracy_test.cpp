@@ -130,8 +130,10 @@ TYPED_TEST(Math, IsExactAtWholePowers) {
     const double power = std::ldexp(1, n);
     this->expectExactly({{"exp2", 1.0 * n, 0, power}, {"log2", power, 0, 1.0 * n}, {"pow", 2, 1.0 * n, power}});
   }
-  for (int n = 1; n <= 10; ++n)
-    this->expectExactly({{"log10", std::pow(10, n), 0, 1.0 * n}, {"pow", 1.0 * n, 2, 1.0 * n * n}});
+  for (int n = 1; n <= 10; ++n) this->expectExactly({{"log10", std::pow(10, n), 0, 1.0 * n}});
+  for (const double x : {-7.0, 3.0, 10.0})
+    for (const double y : {1.0, 2.0, 3.0, 4.0})
+      this->expectExactly({{"pow", x, y, std::pow(x, y)}, {"pown", x, y, std::pow(x, y)}});
 }
 
 }  // namespace

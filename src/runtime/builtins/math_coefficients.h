@@ -41,6 +41,12 @@ static constant float kPowLog2[] = {0x1.ec70d2p-1f, 0x1.274c56p-1f, 0x1.b94bap-2
 // sin x = x + x^3 P(x^2). Fitted on [0, 2.496] to a relative error of 6.4e-09.
 static constant float kSin[] = {-0x1.55554cp-3f, 0x1.110ebep-7f, -0x1.9f6beep-13f, 0x1.5d817ap-19f};
 
+// sin x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 4.2e-09.
+static constant float kShortSin[] = {-0x1.555544p-3f, 0x1.1106bep-7f, -0x1.9918e2p-13f};
+
+// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.632] to a relative error of 4.2e-08.
+static constant float kShortCos[] = {-0x1.ffffacp-2f, 0x1.553d56p-5f, -0x1.641bb6p-10f};
+
 // x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 6.6e-09.
 static constant float kCot[] = {-0x1.55554p-2f, -0x1.6c29cep-6f, -0x1.12ab9ap-9f, -0x1.04f2cap-12f};
 
@@ -136,6 +142,19 @@ static constant double kPowLog2[] = {0x1.2776c50ef9d24p-1, 0x1.a61762a75977dp-2,
 static constant double kSin[] = {-0x1.5555555555555p-3,  0x1.11111111110c1p-7,   -0x1.a01a01a01489bp-13,
                                  0x1.71de3a5286d56p-19,  -0x1.ae6454cae477fp-26, 0x1.6123cb0b4973p-33,
                                  -0x1.ae4315a84a98ap-41, 0x1.8828c7eae855ap-49};
+
+// sin x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 4.3e-18.
+static constant double kShortSin[] = {-0x1.5555555555546p-3, 0x1.111111110f489p-7,   -0x1.a01a019b92369p-13,
+                                      0x1.71de35083d22cp-19, -0x1.ae5e0e3baa28fp-26, 0x1.5d794e55e19e3p-33};
+
+// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.632] to a relative error of 4.7e-20.
+static constant double kShortCos[] = {-0x1p-1,
+                                      0x1.5555555555534p-5,
+                                      -0x1.6c16c16c13549p-10,
+                                      0x1.a01a019aaaf82p-16,
+                                      -0x1.27e4f6d738145p-22,
+                                      0x1.1ee93787dfb65p-29,
+                                      -0x1.8f5b0b1b644c3p-37};
 
 // x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 7.6e-18.
 static constant double kCot[] = {-0x1.555555555557p-2,   -0x1.6c16c16c10474p-6,  -0x1.1566abc464692p-9,

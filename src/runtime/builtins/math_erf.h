@@ -22,9 +22,8 @@ BUILTIN real erf(real x) {
   real result = atMost(a * (POLYNOMIAL(z, kErf) / POLYNOMIAL(z, kErfDenominator)), 1);
   return withSign(a > 3.92f ? 1 : result, x);
 #else
-  real nearZero = a * POLYNOMIAL(z, kErf);
-  real farther = 1 - erfcOfMagnitude(a);
-  return withSign(a < 1 ? nearZero : farther, x);
+  // Both sides are long enough for a vector to gain by skipping one.
+  return withSign(a < 1 ? a * POLYNOMIAL(z, kErf) : 1 - erfcOfMagnitude(a), x);
 #endif
 }
 

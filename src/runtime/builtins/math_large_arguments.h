@@ -1,7 +1,7 @@
 // Reductions that need long integer arithmetic. They run one work-item at a time, and in double for both precisions.
 #pragma once
 
-#include "math_real.h"
+#include "math_trig.h"
 
 // significand * 2^exponent
 typedef struct {
@@ -23,7 +23,7 @@ HELPER ulong turnsPerRadianBits(int skipped) {
 
 // An angle within ±pi/2 with the sine of x + quarterTurns pi/2, for |x| >= 1. This is Payne and Hanek's reduction: the
 // leading bits of 1 / (2 pi) contribute only whole turns, so the product starts after them.
-OUT_OF_LINE double __weft_fold_for_sine(double x, int quarterTurns) {
+OUT_OF_LINE __attribute__((const)) double __weft_fold_for_sine(double x, int quarterTurns) {
   if (!isFinite(x)) return kNan;
   Unpacked a = unpack(magnitude(x));
   ulong first = turnsPerRadianBits(a.exponent), second = turnsPerRadianBits(a.exponent + 64);
@@ -43,6 +43,17 @@ OUT_OF_LINE double __weft_fold_for_sine(double x, int quarterTurns) {
   turns.low += (double)(long)(low & 0xfffff) * 0x1p-128;
   double angle = 2 * fused(turns.high, kPiParts[0], mulAdd(turns.high, kPiParts[1], turns.low * kPiParts[0]));
   return negative ? -angle : angle;
+}
+
+// sin(x + quarterTurns pi/2), for 0 or 1 of them.
+OUT_OF_LINE double __weft_large_sine(double x, int quarterTurns) {
+  return sinNearZero(__weft_fold_for_sine(x, quarterTurns));
+}
+
+OUT_OF_LINE double __weft_large_tangent(double x) {
+  double forSin = __weft_fold_for_sine(x, 0), forCos = __weft_fold_for_sine(x, 1);
+  bool odd = magnitude(forCos) < magnitude(forSin);
+  return tanNearZero(odd ? timesSign(-forCos, forSin) : timesSign(forSin, forCos), odd);
 }
 
 // fmod of two magnitudes, by long division.

@@ -36,7 +36,7 @@ BUILTIN float half_exp10(float x) { return exp10(x); }
 BUILTIN float half_log(float x) { return log(x); }
 BUILTIN float half_log2(float x) { return log2(x); }
 BUILTIN float half_log10(float x) { return log(x) * M_LOG10E_F; }
-BUILTIN float half_powr(float x, float y) { return powr(x, y); }
+BUILTIN float half_powr(float x, float y) { return exp2(y * log2(x)); }
 BUILTIN float half_sin(float x) { return sin(x); }
 BUILTIN float half_cos(float x) { return cos(x); }
 BUILTIN float half_tan(float x) { return tan(x); }

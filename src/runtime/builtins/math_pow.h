@@ -56,9 +56,16 @@ HELPER real exp2OfProduct(real y, real relativeError, Pair logarithm) {
 // Every special case falls out of the product: zero times infinity is NaN.
 BUILTIN real powr(real x, real y) { return exp2OfProduct(y, preciseLog2(x)); }
 
-// Squares are tested for here and in pown because programs write them with a constant, and then the rest folds away.
+// Programs write the first four powers with a constant exponent, and then everything but these products folds away.
+HELPER bool isLowPower(real y) { return within(integerPart(y), 1, 4) == y; }
+
+HELPER real lowPower(real x, real y) {
+  real square = x * x;
+  return (y < 2 ? x : square) * (y < 3 ? 1 : y < 4 ? x : square);
+}
+
 BUILTIN real pow(real x, real y) {
-  if (RARELY(y == 2)) return x * x;
+  if (RARELY(isLowPower(y))) return lowPower(x, y);
   real result = powr(magnitude(x), y);
   bool signedOrUndefined = hasSignBit(x) || isNan(result);
   if (RARELY(signedOrUndefined)) {
@@ -72,7 +79,7 @@ BUILTIN real pow(real x, real y) {
 }
 
 BUILTIN real pown(real x, int n) {
-  if (RARELY(n == 2)) return x * x;
+  if (RARELY(n >= 1 && n <= 4)) return lowPower(x, (real)n);
   Pair logarithm = preciseLog2(magnitude(x));
 #if REAL_BITS == 32
   Pair y = orderedSum((real)(n & ~0xff), (real)(n & 0xff));

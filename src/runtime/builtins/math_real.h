@@ -128,5 +128,6 @@ HELPER real evaluatePolynomial(real x, constant real* c, int count) {
 #define POLYNOMIAL(x, coefficients) evaluatePolynomial(x, coefficients, sizeof(coefficients) / sizeof(real))
 
 // Rare and slow: see math_large_arguments.h.
-OUT_OF_LINE __attribute__((const)) double __weft_fold_for_sine(double x, int quarterTurns);
+OUT_OF_LINE __attribute__((const)) double __weft_large_sine(double x, int quarterTurns);
+OUT_OF_LINE __attribute__((const)) double __weft_large_tangent(double x);
 OUT_OF_LINE __attribute__((const)) double __weft_long_remainder(double x, double y);

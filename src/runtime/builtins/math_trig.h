@@ -7,8 +7,9 @@
 // Up to here three parts of pi are enough, and the nearest multiple is found closely enough for the polynomials.
 static constant real kLargestQuickAngle = BY_PRECISION(0x1p17f, 0x1p36);
 
-HELPER real minusHalfTurns(real x, real n) {
-  return fused(n, -kPiParts[2], fused(n, -kPiParts[1], fused(n, -kPiParts[0], x)));
+// x - n unit pi, where `unit` is a constant power of two.
+HELPER real minusMultipleOfPi(real x, real n, real unit) {
+  return fused(n, -unit * kPiParts[2], fused(n, -unit * kPiParts[1], fused(n, -unit * kPiParts[0], x)));
 }
 
 // `rounded` is an integer plus kRounder.
@@ -17,7 +18,10 @@ HELPER real negatedIfOdd(real x, real rounded) { return fromBits(bitsOf(x) ^ (bi
 // For |r| <= pi/2. Rounding must not push the result past 1, which would give a NaN to whoever takes its arcsine.
 HELPER real sinNearZero(real r) {
   real z = r * r;
-  return within(r * mulAdd(z, POLYNOMIAL(z, kSin), 1), -1, 1);
+  real result = within(r * mulAdd(z, POLYNOMIAL(z, kSin), 1), -1, 1);
+  // cos 0 must be exactly 1, and unfused products fall just short of it.
+  if (!__weft_has_fma()) result = magnitude(magnitude(r) - REAL(M_PI_2)) < 4 * kEpsilon ? withSign(1, r) : result;
+  return result;
 }
 
 // tan r, or -cot r, for |r| <= pi/4. The polynomial is for r cot r, which needs half the terms of the tangent's.
@@ -30,43 +34,61 @@ HELPER real tanNearZero(real r, bool quarterTurnOn) {
 // An angle within ±pi/2 whose sine is sin x, or cos x.
 HELPER real foldForSin(real x) {
   real rounded = mulAdd(x, REAL(M_1_PI), kRounder);
-  return negatedIfOdd(minusHalfTurns(x, rounded - kRounder), rounded);
+  return negatedIfOdd(minusMultipleOfPi(x, rounded - kRounder, 1), rounded);
 }
 
 HELPER real foldForCos(real x) {
   real rounded = mulAdd(x, REAL(M_1_PI), REAL(0.5)) + kRounder;
-  return negatedIfOdd(minusHalfTurns(x, rounded - kRounder - REAL(0.5)), rounded);
+  return negatedIfOdd(minusMultipleOfPi(x, rounded - kRounder - REAL(0.5), 1), rounded);
 }
 
 HELPER bool isLargeAngle(real x) { return magnitude(x) > kLargestQuickAngle; }
 
+// The rare path comes last and replaces the whole result, so that the rest can leave a loop that does not change x.
 BUILTIN real sin(real x) {
-  real r = foldForSin(x);
-  if (RARELY(isLargeAngle(x))) r = (real)__weft_fold_for_sine(x, 0);
-  return sinNearZero(r);
+  real result = sinNearZero(foldForSin(x));
+  if (RARELY(isLargeAngle(x))) result = (real)__weft_large_sine(x, 0);
+  return result;
 }
 
 BUILTIN real cos(real x) {
-  real r = foldForCos(x);
-  if (RARELY(isLargeAngle(x))) r = (real)__weft_fold_for_sine(x, 1);
-  return sinNearZero(r);
+  real result = sinNearZero(foldForCos(x));
+  if (RARELY(isLargeAngle(x))) result = (real)__weft_large_sine(x, 1);
+  return result;
 }
 
+// x = r + n pi/2 with |r| <= pi/4.
+typedef struct {
+  real r;
+  Bits n;  // right in its low bits
+} QuarterTurns;
+
+HELPER QuarterTurns splitQuarterTurns(real x) {
+  real rounded = mulAdd(x, REAL(M_2_PI), kRounder);
+  return (QuarterTurns){minusMultipleOfPi(x, rounded - kRounder, REAL(0.5)), bitsOf(rounded)};
+}
+
+// One reduction and two short polynomials serve both results.
 BUILTIN real sincos(real x, private real* cosine) {
-  *cosine = cos(x);
-  return sin(x);
+  QuarterTurns split = splitQuarterTurns(x);
+  real z = split.r * split.r;
+  real ofSin = split.r * mulAdd(z, POLYNOMIAL(z, kShortSin), 1), ofCos = mulAdd(z, POLYNOMIAL(z, kShortCos), 1);
+  Bits inOddQuadrant = split.n << (REAL_BITS - 1), inLowerHalf = split.n << (REAL_BITS - 2);
+  bool swapped = (SignedBits)inOddQuadrant < 0;
+  real sine = timesSign(swapped ? ofCos : ofSin, fromBits(inLowerHalf));
+  *cosine = timesSign(swapped ? ofSin : ofCos, fromBits(inLowerHalf ^ inOddQuadrant));
+  if (RARELY(isLargeAngle(x))) {
+    sine = (real)__weft_large_sine(x, 0);
+    *cosine = (real)__weft_large_sine(x, 1);
+  }
+  return sine;
 }
 
 BUILTIN real tan(real x) {
-  real rounded = mulAdd(x, REAL(M_2_PI), kRounder);
-  real r = minusHalfTurns(x, (rounded - kRounder) * REAL(0.5));
-  bool odd = bitsOf(rounded) & 1;
-  if (RARELY(isLargeAngle(x))) {
-    real forSin = (real)__weft_fold_for_sine(x, 0), forCos = (real)__weft_fold_for_sine(x, 1);
-    odd = magnitude(forCos) < magnitude(forSin);
-    r = odd ? timesSign(-forCos, forSin) : timesSign(forSin, forCos);
-  }
-  return tanNearZero(r, odd);
+  QuarterTurns split = splitQuarterTurns(x);
+  real result = tanNearZero(split.r, split.n & 1);
+  if (RARELY(isLargeAngle(x))) result = (real)__weft_large_tangent(x);
+  return result;
 }
 
 HELPER real timesPi(real x) { return mulAdd(x, kPiParts[0], x * kPiParts[1]); }

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -18,6 +20,9 @@ using Kind = FlowGraph::Kind;
 
 // Testing for an empty mask costs about as much as running this many vector operations.
 constexpr unsigned kMaxUnguardedInstructions = 7;
+
+// A block this much less likely than its sibling for one lane is rare for a whole gang too.
+constexpr uint64_t kRareOdds = 1000;
 
 // Masks and phis become stack variables while the edges move, and are promoted to registers at the end.
 class Linearizer {
@@ -52,6 +57,7 @@ class Linearizer {
     AllocaInst* loopMask = nullptr;
     Value* mask = nullptr;
     bool mayBeEmpty = false;
+    bool isRare = false;
     std::set<unsigned> waiting;  // the later nodes where other lanes may be waiting while this one runs
     SmallVector<std::pair<AllocaInst*, Constant*>, 0> resets;  // of its children's variables
   };
@@ -72,6 +78,14 @@ class Linearizer {
     return graph_[node].loop && graph_[node].loop->getHeader() == graph_[node].block;
   }
 
+  static bool isRare(const BasicBlock& block) {
+    const BasicBlock* source = block.getSinglePredecessor();
+    uint64_t weights[2];
+    if (!source || !extractBranchWeights(*source->getTerminator(), weights[0], weights[1])) return false;
+    const bool side = source->getTerminator()->getSuccessor(1) == &block;
+    return weights[side] * kRareOdds < weights[!side];
+  }
+
   void prepare(unsigned node) {
     const FlowGraph::Node& flow = graph_[node];
     NodeState& state = nodes_[node];
@@ -83,6 +97,7 @@ class Linearizer {
       nodes_[flow.parent].resets.emplace_back(state.arrivals, builder_.getFalse());
     }
     if (!flow.block) return;
+    state.isRare = isRare(*flow.block);
     if (isHeader(node) && isDivergent(flow.loop)) state.loopMask = newVariable(builder_.getInt1Ty());
     for (PHINode& phi : flow.block->phis()) {
       AllocaInst* slot = phiVariables_[&phi].slot = newVariable(phi.getType());
@@ -116,7 +131,9 @@ class Linearizer {
     state.mask = ownMask ? load(ownMask) : nodes_[flow.parent].mask;
     state.mayBeEmpty = !state.waiting.empty() && (state.arrivals || nodes_[flow.parent].mayBeEmpty);
     if (state.mayBeEmpty && state.arrivals && needsGuard(node)) {
-      builder_.CreateCondBr(any(state.mask), flow.block, proceed(node, {}));
+      // The weights keep a rare block's code, and its register spills, off the common path.
+      builder_.CreateCondBr(any(state.mask), flow.block, proceed(node, {}),
+                            state.isRare ? MDBuilder(function_.getContext()).createUnlikelyBranchWeights() : nullptr);
       state.mayBeEmpty = false;
     } else {
       builder_.CreateBr(flow.block);
@@ -142,6 +159,7 @@ class Linearizer {
     const SmallVector<BasicBlock*, 2> targets(successors(flow.block));
     auto* branch = dyn_cast<BranchInst>(flow.block->getTerminator());
     Value* condition = targets.size() == 2 && targets[0] != targets[1] ? branch->getCondition() : nullptr;
+    MDNode* weights = flow.block->getTerminator()->getMetadata(LLVMContext::MD_prof);
     flow.block->getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(flow.block);
     for (const auto& [variable, initial] : nodes_[node].resets) builder_.CreateStore(initial, variable);
@@ -156,7 +174,7 @@ class Linearizer {
       const unsigned other = takeEdge(node, targets[1], builder_.CreateLogicalAnd(mask, builder_.CreateNot(condition)));
       builder_.CreateBr(proceed(node, {taken, other}));
     } else {
-      const BranchInst* kept = builder_.CreateCondBr(condition, newBlock("edge"), newBlock("edge"));
+      const BranchInst* kept = builder_.CreateCondBr(condition, newBlock("edge"), newBlock("edge"), weights);
       for (const unsigned side : {0, 1}) {
         builder_.SetInsertPoint(kept->getSuccessor(side));
         builder_.CreateBr(proceed(node, takeEdge(node, targets[side], mask)));
