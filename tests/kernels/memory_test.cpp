@@ -101,6 +101,21 @@ TEST_F(Memory, ShortVectorsOfEveryLengthKeepTheirOrder) {
     }
 }
 
+TEST_F(Memory, AComponentOutOfRangeLeavesItsNeighboursAlone) {
+  std::vector<cl_float> in;
+  for (int i = 0; i < 64; ++i) in.insert(in.end(), {i % 2 != 0 ? -40000.0F : 3e9F, static_cast<float>(i)});
+  for (const auto& [type, bytes] : {std::pair{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}}) {
+    std::vector<cl_uchar> out(in.size() * bytes);
+    run(kernel(build(R"(kernel void k(global const float2* in, global T* out) {
+                          int i = get_global_id(0);
+                          vstore2((T2)((T)in[i].x, (T)in[i].y), i, out);
+                        })",
+                     std::string("-D T=").append(type).append(" -D T2=").append(type).append("2"))),
+        {{64}}, std::as_const(in), out);
+    for (size_t i = 0; i < 64; ++i) EXPECT_EQ(out[(2 * i + 1) * bytes], i) << type;
+  }
+}
+
 TEST_F(Memory, AStridedStoreLeavesTheGapsAlone) {
   Ints out(64, -1);
   run("kernel void k(global int* out) { out[2 * get_global_id(0) + 1] = get_global_id(0); }", {{32}}, out);

@@ -87,7 +87,8 @@ Leaves recut(WideBuilder& builder, ArrayRef<Value*> leaves, Type* element) {
   } else {
     for (const auto [index, leaf] : enumerate(leaves)) {
       const unsigned shift = index * from % to;
-      Value* part = builder.CreateShl(builder.CreateZExt(asInteger(leaf), integer), shift);
+      // Frozen, or one part without a value, such as a conversion out of range, would spoil the others.
+      Value* part = builder.CreateShl(builder.CreateZExt(builder.CreateFreeze(asInteger(leaf)), integer), shift);
       if (shift == 0)
         result.push_back(part);
       else
