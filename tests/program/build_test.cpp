@@ -35,6 +35,15 @@ TEST_F(Build, TakesEveryStandardOption) {
   EXPECT_THAT(refusal(storing("1"), "-cl-std=CL2.0"), HasSubstr("up to 1.2"));
 }
 
+TEST_F(Build, FlushesDenormalsOnlyOnRequest) {
+  const std::string source = "kernel void k(global float* x) { x[0] *= 0.5f; x[1] *= 0x1p30f; }";
+  for (const bool flush : {false, true, false}) {
+    std::vector<cl_float> x{0x1p-126F, 0x1p-140F};
+    run(kernel(build(source, flush ? "-cl-denorms-are-zero" : "")), {{1}}, x);
+    EXPECT_THAT(x, testing::ElementsAre(flush ? 0 : 0x1p-127F, flush ? 0 : 0x1p-110F));
+  }
+}
+
 TEST_F(Build, NamesABadOption) {
   for (const std::string option : {"-cl-no-such", "-create-library", "-I", "-cl-std=CL9", "-mllvm", "stray"}) {
     const Program program = fromSource(storing("1"));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <fpu_control.h>
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 
 namespace weft::cpu {
 
@@ -28,6 +28,24 @@ class DefaultFloatMode {
 
   unsigned sse_;
   fpu_control_t x87_;
+};
+
+// For -cl-denorms-are-zero: within a DefaultFloatMode, makes denormal operands and results zero while it lives.
+class FlushDenormals {
+ public:
+  explicit FlushDenormals(bool wanted) : wanted_(wanted) {
+    if (wanted_) _mm_setcsr(_mm_getcsr() | kBits);
+  }
+  ~FlushDenormals() {
+    if (wanted_) _mm_setcsr(_mm_getcsr() & ~kBits);
+  }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  static constexpr unsigned kBits = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
+
+  bool wanted_;
 };
 
 }  // namespace weft::cpu

@@ -4,6 +4,7 @@
 
 #include "core/saturating.hpp"
 #include "devices/cpu/exec/arena.hpp"
+#include "devices/cpu/exec/float_mode.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -48,6 +49,7 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
+  const FlushDenormals mode(variant_.flushesDenormals);
   plan_.run(variant_.entry, block->bytes, context, begin, end);
 }
 

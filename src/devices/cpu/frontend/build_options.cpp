@@ -13,6 +13,7 @@ enum class Effect : uint8_t {
   PassToClang,
   Unoptimized,
   ArgInfo,
+  FlushDenormals,
   WarningsAreErrors,
   CreateLibrary,
   EnableLinkOptions
@@ -28,7 +29,7 @@ struct Flag {
 // Flags without an effect either allow what Weft gains nothing from, or ask for what it always does.
 constexpr Flag kFlags[] = {
     {"-cl-single-precision-constant", Scope::Compiling, Effect::PassToClang},
-    {"-cl-denorms-are-zero", Scope::Both, Effect::None},
+    {"-cl-denorms-are-zero", Scope::Both, Effect::FlushDenormals},
     {"-cl-fp32-correctly-rounded-divide-sqrt", Scope::Both, Effect::None},
     {"-cl-opt-disable", Scope::Both, Effect::Unoptimized},
     {"-cl-strict-aliasing", Scope::Compiling, Effect::None},
@@ -91,6 +92,7 @@ class OptionParser {
       case Effect::PassToClang: options_.clangArguments.push_back(flag.name.str()); break;
       case Effect::Unoptimized: options_.optimize = false; break;
       case Effect::ArgInfo: options_.offersArgInfo = true; break;
+      case Effect::FlushDenormals: options_.flushesDenormals = true; break;
       case Effect::WarningsAreErrors: options_.warningsAreErrors = true; break;
       case Effect::CreateLibrary: options_.createLibrary = true; break;
       case Effect::EnableLinkOptions: options_.enableLinkOptions = true; break;

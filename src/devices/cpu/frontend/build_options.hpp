@@ -15,6 +15,7 @@ struct BuildOptions {
   std::string standard = "CL1.2";
   bool optimize = true;
   bool offersArgInfo = false;
+  bool flushesDenormals = false;
   bool warningsAreErrors = false;
   bool createLibrary = false;
   bool enableLinkOptions = false;

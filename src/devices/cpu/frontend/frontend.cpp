@@ -60,6 +60,7 @@ class ProgramBuilder {
     contents_.compiled.pruned = compiled.pruned;
     contents_.compiled.optimize &= options->optimize;
     contents_.compiled.offersArgInfo |= options->offersArgInfo;
+    contents_.compiled.flushesDenormals &= options->flushesDenormals;
     return addModule(std::move(compiled.module));
   }
 
@@ -70,6 +71,7 @@ class ProgramBuilder {
     llvm::append_range(contents_.units, input.units);
     contents_.compiled.optimize &= input.compiled.optimize;
     contents_.compiled.offersArgInfo |= input.compiled.offersArgInfo;
+    contents_.compiled.flushesDenormals &= input.compiled.flushesDenormals;
     return addModule(std::move(*module));
   }
 

@@ -44,6 +44,7 @@ struct CompiledUnits {
   bool pruned = false;  // lacks functions that its own kernels do not reach, so it can be linked only alone
   bool optimize = true;
   bool offersArgInfo = false;
+  bool flushesDenormals = true;  // until a unit does not allow it
 };
 
 struct ProgramContents {

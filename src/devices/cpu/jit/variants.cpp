@@ -84,6 +84,7 @@ void Variants::compile(Node& node) {
   traceVariant(start, program_, digest_, kernel_, *code);
 
   const LoweredKernel& lowered = code->lowered;
+  node.variant.flushesDenormals = program_.compiled.flushesDenormals;
   node.variant.entry = node.object->entry();
   node.variant.width = lowered.width;
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
