@@ -4,7 +4,7 @@
 #include "image_memory.h"
 
 // One load, whatever the size: a gather costs the same for each load, not for each byte.
-SPECIALISED __attribute__((nomerge)) static uint4 loadTexel(uint image, global const uchar* address) {
+SPECIALISED static uint4 loadTexel(uint image, global const uchar* address) {
   switch (texelBytes(image)) {
     case 1: return padded((uint)*address);
     case 2: return padded((uint)(*(global const LooseUshort*)address));

@@ -29,11 +29,12 @@ SPECIALISED static uint4 readTexel(uint image, uint sampler, uint shape, bool re
   if (__weft_all(containsTexel(shape, level, at))) {
     words = loadNearest(image, shape, level, at, false);
   } else {
-    Nearest x = nearestToIndex(sampler, shape, level, 0, at.x);
-    Nearest y = nearestToIndex(sampler, shape, level, 1, at.y);
+    Nearest x = nearestToIndex(sampler, shape, level, 0, __weft_pin(at.x));
+    Nearest y = nearestToIndex(sampler, shape, level, 1, __weft_pin(at.y));
     Nearest z = nearestToIndex(sampler, shape, level, 2, at.z);
     border = x.border | y.border | z.border;
     words = loadNearest(image, shape, level, (int4)(x.index, y.index, z.index, 0), border);
+    words.x = __weft_pin(words.x);
   }
   return decodeNearest(image, sampler, real, state, words, border);
 }

@@ -5,6 +5,10 @@
 // uniform, so a branch on it stays a branch, and the side that is taken runs without a new mask.
 __attribute__((const, convergent)) bool __weft_all(bool condition);
 
+// Its argument, but only here and now. For a rare path: what is computed from the result is neither hoisted out of the
+// path nor merged with the common one, and the path is compiled for size.
+__attribute__((const, convergent)) int __weft_pin(int value);
+
 // Constants of the CPU that the kernel is compiled for.
 __attribute__((const)) bool __weft_has_fma(void);
 __attribute__((const)) bool __weft_has_f16c(void);

@@ -67,6 +67,10 @@ void bindFacts(Function& function, const BoundFacts& facts) {
     Value* condition = call.getArgOperand(0);
     return isa<Constant>(condition) ? condition : createMarker(builder, Marker::All, condition);
   });
+  replaceCalls(function, "__weft_pin", [](CallInst& call) {
+    IRBuilder<> builder(&call);
+    return createMarker(builder, Marker::Pin, call.getArgOperand(0));
+  });
   bool folded = replaceCalls(function, "__weft_bound_word", [&](CallInst& call) { return boundWord(call, facts); });
   folded |=
       replaceCalls(function, "__weft_has_fma", [&](auto&) { return ConstantInt::getBool(context, facts.hasFma); });

@@ -9,8 +9,8 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::array<StringLiteral, 7> kNames{"",          "weft.lane", "weft.gang", "weft.barrier",
-                                              "weft.mask", "weft.any",  "weft.all"};
+constexpr std::array<StringLiteral, 8> kNames{"",          "weft.lane", "weft.gang", "weft.barrier",
+                                              "weft.mask", "weft.any",  "weft.all",  "weft.pin"};
 constexpr StringLiteral kTemporary = "weft.temporary";
 
 StringRef nameOf(Marker marker) { return kNames[static_cast<size_t>(marker)]; }
@@ -18,7 +18,8 @@ StringRef nameOf(Marker marker) { return kNames[static_cast<size_t>(marker)]; }
 FunctionType* typeOf(Marker marker, IRBuilderBase& builder) {
   switch (marker) {
     case Marker::Lane: return FunctionType::get(builder.getInt32Ty(), false);
-    case Marker::Gang: return FunctionType::get(builder.getInt32Ty(), builder.getInt32Ty(), false);
+    case Marker::Gang:
+    case Marker::Pin: return FunctionType::get(builder.getInt32Ty(), builder.getInt32Ty(), false);
     case Marker::Mask: return FunctionType::get(builder.getVoidTy(), builder.getInt1Ty(), false);
     case Marker::Any:
     case Marker::All: return FunctionType::get(builder.getInt1Ty(), builder.getInt1Ty(), false);
@@ -60,6 +61,13 @@ SmallVector<CallInst*> findMarkers(Function& function, Marker marker) {
     for (User* user : callee->users())
       if (auto* call = cast<CallInst>(user); call->getFunction() == &function) calls.push_back(call);
   return calls;
+}
+
+void replaceByOperand(Function& function, Marker marker) {
+  for (CallInst* call : findMarkers(function, marker)) {
+    call->replaceAllUsesWith(call->getArgOperand(0));
+    call->eraseFromParent();
+  }
 }
 
 void markTemporary(AllocaInst& slot) { slot.setMetadata(kTemporary, MDNode::get(slot.getContext(), {})); }

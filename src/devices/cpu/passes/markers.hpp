@@ -16,11 +16,14 @@ enum class Marker {
   Mask,     // void (i1): from here to the end of the block, only these lanes run
   Any,      // i1 (i1): whether it holds in some lane
   All,      // i1 (i1): true only if it holds in every lane that runs
+  Pin,      // i32 (i32): its operand, which no optimisation can see or move; its block seldom runs
 };
 
 Marker markerOf(const llvm::Value& value);
 llvm::CallInst* createMarker(llvm::IRBuilderBase& builder, Marker marker, llvm::ArrayRef<llvm::Value*> operands = {});
 llvm::SmallVector<llvm::CallInst*> findMarkers(llvm::Function& function, Marker marker);
+
+void replaceByOperand(llvm::Function& function, Marker marker);
 
 // A stack slot that holds nothing across a barrier, so all gangs can share it.
 void markTemporary(llvm::AllocaInst& slot);

@@ -15,6 +15,7 @@
 #include "devices/cpu/passes/inline_calls.hpp"
 #include "devices/cpu/passes/kernel_aliasing.hpp"
 #include "devices/cpu/passes/lower_printf.hpp"
+#include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
@@ -212,6 +213,7 @@ class Lowering {
     if (key_.width > 1 && !vectorTargetOf(key_, target_).hasMaskRegisters)
       step("promote masks", [&] { promoteMasks(*entry_); });
     step("alignment", [&] {
+      for (Function& function : module_) replaceByOperand(function, Marker::Pin);
       removeUnreachedGlobals(*entry_);
       for_each(module_, forgetVectorAlignment);
     });

@@ -167,10 +167,7 @@ void maskLanesPastBox(Function& entry, const VariantKey& key) {
 }
 
 void resolveForOneLane(Function& entry) {
-  for (CallInst* call : findMarkers(entry, Marker::All)) {
-    call->replaceAllUsesWith(call->getArgOperand(0));
-    call->eraseFromParent();
-  }
+  replaceByOperand(entry, Marker::All);
   for (CallInst* call : findMarkers(entry, Marker::Lane)) {
     call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
     call->eraseFromParent();

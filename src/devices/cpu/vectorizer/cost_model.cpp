@@ -14,10 +14,13 @@ using namespace llvm;
 
 constexpr unsigned kRegisterBits = 256;
 constexpr unsigned kMaxWeighedDepth = 4;
-// Generating code takes time in step with its size.
-constexpr unsigned kMaxPairedInstructions = 250;
+// In vector instructions. Generating code takes time in step with its size.
+constexpr uint64_t kMaxPairedSize = 320;
+constexpr uint64_t kGatherSize = 24;
+constexpr unsigned kGatherBytes = 16;
+constexpr int64_t kCacheLineBytes = 64;
 // Of the 16 registers, in pairs.
-constexpr unsigned kMaxPairedCarriedValues = 4;
+constexpr unsigned kMaxPairedCarriedValues = 6;
 
 // The same attempt, again and again: it can only be waiting for someone else to act. A lane that waits for another
 // lane of its own gang would wait for ever. A compare-and-swap that retries with a new value is not such a wait.
@@ -54,23 +57,26 @@ StringRef reasonToStayScalar(Function& function) {
 }
 
 bool gainsFromPairs(Function& function, const VectorTarget& target) {
-  if (function.getInstructionCount() > kMaxPairedInstructions) return false;
   const ShapeAnalysis shapes(function, target);
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
+  const auto isVector = [&](const Instruction& instruction) { return !shapes.shapeOf(&instruction).isExact(); };
+  uint64_t size = function.getInstructionCount() / 2;
+  if (size > kMaxPairedSize) return false;
   for (const BasicBlock& block : function) {
-    const auto varies = [&](const PHINode& phi) { return !shapes.shapeOf(&phi).isLinear(); };
-    if (loops.isLoopHeader(&block) && count_if(block.phis(), varies) > kMaxPairedCarriedValues) return false;
+    if (loops.isLoopHeader(&block) && count_if(block.phis(), isVector) > kMaxPairedCarriedValues) return false;
     for (const Instruction& instruction : block) {
-      if (isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(instruction)) return false;
-      if (instruction.getType()->isDoubleTy() && !shapes.isUniform(&instruction)) return false;
+      if (isa<AllocaInst, MemIntrinsic>(instruction)) return false;
+      size += isVector(instruction);
       const Value* pointer = getLoadStorePointerOperand(&instruction);
-      if (pointer && !shapes.isUniform(pointer) &&
-          laneOrder(instruction, shapes.shapeOf(pointer)) != LaneOrder::Adjacent)
+      if (!pointer || laneOrder(instruction, shapes.shapeOf(pointer)) != LaneOrder::Apart) continue;
+      // Lanes at a fixed stride are that many streams through the cache.
+      if (shapes.shapeOf(pointer).hasScalar() && std::abs(shapes.shapeOf(pointer).stride) >= kCacheLineBytes)
         return false;
+      size += kGatherSize * divideCeil(accessBytes(instruction), kGatherBytes);
     }
   }
-  return true;
+  return size <= kMaxPairedSize;
 }
 
 }  // namespace weft::cpu

@@ -15,7 +15,7 @@ namespace weft::cpu {
 llvm::StringRef reasonToStayScalar(llvm::Function& function);
 
 // Whether two registers for each value would run faster than one. They hide latency and halve the scalar work around
-// the vectors, but take twice the registers and gain nothing on gathers. Ask after short vectors are split.
+// the vectors, but take twice the registers and longer to compile. Ask after short vectors are split.
 bool gainsFromPairs(llvm::Function& function, const VectorTarget& target);
 
 }  // namespace weft::cpu

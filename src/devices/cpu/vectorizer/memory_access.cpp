@@ -53,13 +53,15 @@ class Access {
   bool mayOverread() const {
     return addresses_.hasSlack(pointer_) && std::abs(stride_) <= static_cast<int64_t>(kMemorySlack / builder_.width());
   }
+  bool isOneGather() const { return !isStore_ && target_.hasFastGathers && (bytes_ == 4 || bytes_ == 8); }
   bool hasSmallGaps() const { return stride_ > bytes_ && stride_ <= kSegmentBytes && stride_ % wordBytes_ == 0; }
   Value* mask() { return builder_.mask() ? builder_.vectorOf(builder_.mask()) : nullptr; }
   Value* allActive() { return holdsInAllLanes(builder_, builder_.mask(), nullptr); }
   Type* blockType(unsigned count) { return FixedVectorType::get(word_, count * builder_.width()); }
 
   Leaves move() {
-    if (builder_.isUniform(pointer_)) return laneByLane();
+    if (builder_.isUniform(pointer_) || (builder_.isRare() && !isOneGather())) return laneByLane();
+    if (builder_.isRare()) return moveScattered(addresses_.indexed(pointer_));
     if (Value* start = addresses_.linearStart(pointer_)) {
       if (!builder_.mask() || (!isStore_ && mayOverread())) return moveAllLanes(start);
       if (isContiguous()) return moveContiguousUnderMask(start);
@@ -144,7 +146,7 @@ class Access {
       }
       return builder_.mask() ? laneByLane() : moveChunks(addresses_.readablePerLane(address), count_);
     }
-    if (target_.hasFastGathers && (bytes_ == 4 || bytes_ == 8)) {
+    if (isOneGather()) {
       Value* zeros = Constant::getNullValue(builder_.wide(builder_.getIntNTy(bytes_ * 8)));
       Value* gathered =
           builder_.CreateMaskedGather(zeros->getType(), address.pointers(builder_), Align(1), mask(), zeros);

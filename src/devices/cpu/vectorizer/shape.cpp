@@ -180,10 +180,12 @@ unsigned zeroBitsOfUniform(const Instruction& instruction, function_ref<Shape(co
   }
 }
 
-std::optional<Shape> shapeOfMarker(const Instruction& instruction, const VectorTarget& target) {
+std::optional<Shape> shapeOfMarker(const Instruction& instruction, const VectorTarget& target,
+                                   function_ref<Shape(const Value*)> shapeOf) {
   switch (markerOf(instruction)) {
     case Marker::None: return std::nullopt;
     case Marker::Lane: return Shape::linear(1, kAllBits, kAllBits);
+    case Marker::Pin: return shapeOf(instruction.getOperand(0));
     case Marker::Gang: {
       const bool alongLanes = cast<ConstantInt>(instruction.getOperand(0))->equalsInt(target.laneDimension);
       return Shape::uniform(alongLanes ? std::countr_zero(target.width) : 0);
@@ -227,7 +229,7 @@ Shape Shape::meet(const Shape& other) const {
 
 Shape shapeOfResult(const Instruction& instruction, const VectorTarget& target,
                     function_ref<Shape(const Value*)> shapeOf) {
-  if (const std::optional<Shape> shape = shapeOfMarker(instruction, target)) return *shape;
+  if (const std::optional<Shape> shape = shapeOfMarker(instruction, target, shapeOf)) return *shape;
   if (happensPerLane(instruction)) return Shape::varying();
 
   bool allUniform = true;

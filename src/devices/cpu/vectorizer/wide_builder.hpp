@@ -33,12 +33,21 @@ class WideBuilder : public llvm::IRBuilder<> {
   Shape shapeOf(const llvm::Value* value) const { return shapes_.shapeOf(value); }
   bool isUniform(const llvm::Value* value) const { return shapes_.isUniform(value); }
 
+  // Starts on the code for one scalar block, in which all lanes run until it says otherwise.
+  void startBlock() {
+    mask_ = nullptr;
+    isRare_ = false;
+  }
   // Starts on the code for one scalar instruction. Temporaries of the one before are free again.
   void startAt(llvm::Instruction& instruction);
 
   // The scalar i1 that says which lanes run, or null if all do. Code that touches memory has at least one.
   llvm::Value* mask() const { return mask_; }
   void setMask(llvm::Value* mask) { mask_ = mask && !isUniform(mask) ? mask : nullptr; }
+
+  // In a block that seldom runs, small code matters more than fast code.
+  bool isRare() const { return isRare_; }
+  void markRare() { isRare_ = true; }
 
   void define(llvm::Value* scalar, Leaves leaves) { leaves_[scalar] = std::move(leaves); }
   Leaves leavesOf(llvm::Value* scalar);
@@ -74,6 +83,7 @@ class WideBuilder : public llvm::IRBuilder<> {
   const VectorTarget& target_;
   llvm::Function& function_;
   llvm::Value* mask_ = nullptr;
+  bool isRare_ = false;
   llvm::DenseMap<llvm::Value*, Leaves> leaves_;
   // Vectors made from scalars, which only the block that made them may use again.
   llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, Leaves> broadcasts_;

@@ -38,7 +38,7 @@ class Widener {
     SmallVector<SmallVector<Instruction*, 0>> blocks;
     for (BasicBlock* block : ReversePostOrderTraversal(&function_)) blocks.emplace_back(make_pointer_range(*block));
     for (const auto& block : blocks) {
-      builder_.setMask(nullptr);
+      builder_.startBlock();
       for (Instruction* instruction : block) visit(*instruction);
     }
     for (PHINode* phi : phis_) completePhi(*phi);
@@ -68,6 +68,11 @@ class Widener {
       case Marker::Any: replacements_.emplace_back(&call, holdsInAnyLane(builder_, call.getOperand(0))); break;
       case Marker::All:
         replacements_.emplace_back(&call, holdsInAllLanes(builder_, call.getOperand(0), builder_.mask()));
+        break;
+      case Marker::Pin:
+        builder_.markRare();
+        if (!builder_.shapeOf(&call).isExact()) builder_.define(&call, builder_.leavesOf(call.getOperand(0)));
+        if (builder_.shapeOf(&call).hasScalar()) return true;
         break;
       default: return false;
     }

@@ -1,0 +1,7 @@
+// No tiles.
+kernel void run(global const float* a, global const float* b, int n, global float* c) {
+  int column = get_global_id(0), row = get_global_id(1);
+  float sum = 0.0f;
+  for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+  c[row * n + column] = sum;
+}
