@@ -162,18 +162,19 @@ def fits(precision: Precision) -> Iterator[Fit]:
         label = "log2((1 + x) / (1 - x)) - (2 / ln 2) x^3 / 3 = (2 / ln 2) x + x^5 P(x^2)"
         yield odd("PowLog2", label, lambda x: slope * (mp.atanh(x) - x**3 / 3), slope, reach, 7, power=5)
 
-    # Range reduction in float overshoots a little.
-    yield odd("Sin", "sin x = x + x^3 P(x^2)", mp.sin, 1, 1.58 if single else 1.571, terms(4, 8))
-    yield odd("ShortSin", "sin x = x + x^3 P(x^2)", mp.sin, 1, 0.795, terms(3, 6))
+    # Range reduction in float overshoots a little for the largest angles that it takes.
+    quarter_turn, eighth_turn = (1.665, 0.83) if single else (1.571, 0.786)
+    yield odd("Sin", "sin x = x + x^3 P(x^2)", mp.sin, 1, quarter_turn, terms(4, 8))
+    yield odd("ShortSin", "sin x = x + x^3 P(x^2)", mp.sin, 1, eighth_turn, terms(3, 6))
     yield Fit(
         "ShortCos",
         "cos x = 1 + x^2 P(x^2)",
         lambda z: (mp.cos(mp.sqrt(z)) - 1) / z,
         lambda z: z / mp.cos(mp.sqrt(z)),
-        (0, 0.795**2),
+        (0, eighth_turn**2),
         terms(3, 7),
     )
-    yield odd("Cot", "x^2 cot x = x + x^3 P(x^2)", lambda x: x * x * mp.cot(x), 1, 0.795, terms(4, 9))
+    yield odd("Cot", "x^2 cot x = x + x^3 P(x^2)", lambda x: x * x * mp.cot(x), 1, eighth_turn, terms(4, 9))
     yield odd("Asin", "asin x = x + x^3 P(x^2)", mp.asin, 1, 0.5, terms(5, 12))
     yield odd("Atan", "atan x = x + x^3 P(x^2)", mp.atan, 1, 1, terms(8, 20))
 

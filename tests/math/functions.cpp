@@ -203,7 +203,7 @@ std::vector<Function<Real>> fullPrecision() {
 void addFastForms(std::vector<Function<float>>& all) {
   using Real = float;
   using W = double;
-  const auto moderateAngle = [](const Arguments<float>& a, W) { return abs(a.x) <= 0x1p16F; };
+  const auto moderateAngle = [](const Arguments<float>& a, W) { return abs(a.x) <= 0x1p20F; };
   const auto moderateResult = [](const Arguments<float>&, W exact) {
     return abs(exact) >= 0x1p-126 && abs(exact) <= 0x1p127;
   };

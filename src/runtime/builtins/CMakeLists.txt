@@ -38,7 +38,12 @@ add_custom_command(OUTPUT ${archive}
   COMMAND weft-pack merge ${archive} ${archives}
   DEPENDS weft-pack ${archives} VERBATIM)
 
-add_library(weft_builtins STATIC embedded.cpp)
+add_custom_command(OUTPUT large_arguments.o
+  COMMAND ${WEFT_LLVM_BIN}/clang -cl-std=CL1.2 -O2 -ffp-contract=off -fPIC -fvisibility=hidden -Wall
+    -MD -MF large_arguments.d -c ${CMAKE_CURRENT_SOURCE_DIR}/precompiled/large_arguments.cl -o large_arguments.o
+  DEPENDS precompiled/large_arguments.cl DEPFILE large_arguments.d VERBATIM)
+
+add_library(weft_builtins STATIC embedded.cpp large_arguments.o)
 target_include_directories(weft_builtins PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(weft_builtins PRIVATE WEFT_BUILTIN_ARCHIVE="${archive}")
 # A compiler cache cannot see through .incbin.

@@ -38,17 +38,17 @@ static constant float kLog[] = {-0x1.fffffap-2f, 0x1.5556f4p-2f, -0x1.000496p-2f
 // log2((1 + x) / (1 - x)) = (2 / ln 2) x + x^3 P(x^2). Fitted on [0, 0.02945] to a relative error of 8.0e-10.
 static constant float kPowLog2[] = {0x1.ec70d2p-1f, 0x1.274c56p-1f, 0x1.b94bap-2f};
 
-// sin x = x + x^3 P(x^2). Fitted on [0, 2.496] to a relative error of 6.4e-09.
-static constant float kSin[] = {-0x1.55554cp-3f, 0x1.110ebep-7f, -0x1.9f6beep-13f, 0x1.5d817ap-19f};
+// sin x = x + x^3 P(x^2). Fitted on [0, 2.772] to a relative error of 1.1e-08.
+static constant float kSin[] = {-0x1.555546p-3f, 0x1.110ddep-7f, -0x1.9f42eap-13f, 0x1.5b438p-19f};
 
-// sin x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 4.2e-09.
-static constant float kShortSin[] = {-0x1.555544p-3f, 0x1.1106bep-7f, -0x1.9918e2p-13f};
+// sin x = x + x^3 P(x^2). Fitted on [0, 0.6889] to a relative error of 5.9e-09.
+static constant float kShortSin[] = {-0x1.55553ep-3f, 0x1.1104cap-7f, -0x1.9877d2p-13f};
 
-// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.632] to a relative error of 4.2e-08.
-static constant float kShortCos[] = {-0x1.ffffacp-2f, 0x1.553d56p-5f, -0x1.641bb6p-10f};
+// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.6889] to a relative error of 6.1e-08.
+static constant float kShortCos[] = {-0x1.ffff94p-2f, 0x1.5538b6p-5f, -0x1.636114p-10f};
 
-// x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 6.6e-09.
-static constant float kCot[] = {-0x1.55554p-2f, -0x1.6c29cep-6f, -0x1.12ab9ap-9f, -0x1.04f2cap-12f};
+// x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.6889] to a relative error of 1.0e-08.
+static constant float kCot[] = {-0x1.555538p-2f, -0x1.6c2ffp-6f, -0x1.121a0cp-9f, -0x1.08f6ap-12f};
 
 // asin x = x + x^3 P(x^2). Fitted on [0, 0.25] to a relative error of 4.8e-09.
 static constant float kAsin[] = {0x1.5555c8p-3f, 0x1.3301e6p-4f, 0x1.747e32p-5f, 0x1.8c292p-6f, 0x1.596c66p-5f};
@@ -143,23 +143,23 @@ static constant double kSin[] = {-0x1.5555555555555p-3,  0x1.11111111110c1p-7,  
                                  0x1.71de3a5286d56p-19,  -0x1.ae6454cae477fp-26, 0x1.6123cb0b4973p-33,
                                  -0x1.ae4315a84a98ap-41, 0x1.8828c7eae855ap-49};
 
-// sin x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 4.3e-18.
-static constant double kShortSin[] = {-0x1.5555555555546p-3, 0x1.111111110f489p-7,   -0x1.a01a019b92369p-13,
-                                      0x1.71de35083d22cp-19, -0x1.ae5e0e3baa28fp-26, 0x1.5d794e55e19e3p-33};
+// sin x = x + x^3 P(x^2). Fitted on [0, 0.6178] to a relative error of 3.7e-18.
+static constant double kShortSin[] = {-0x1.5555555555548p-3, 0x1.111111110f79ep-7,   -0x1.a01a019bf77b3p-13,
+                                      0x1.71de35620989p-19,  -0x1.ae5e55e4dca87p-26, 0x1.5d8e6cb9a0ce4p-33};
 
-// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.632] to a relative error of 4.7e-20.
+// cos x = 1 + x^2 P(x^2). Fitted on [0, 0.6178] to a relative error of 3.9e-20.
 static constant double kShortCos[] = {-0x1p-1,
-                                      0x1.5555555555534p-5,
-                                      -0x1.6c16c16c13549p-10,
-                                      0x1.a01a019aaaf82p-16,
-                                      -0x1.27e4f6d738145p-22,
-                                      0x1.1ee93787dfb65p-29,
-                                      -0x1.8f5b0b1b644c3p-37};
+                                      0x1.5555555555539p-5,
+                                      -0x1.6c16c16c13b45p-10,
+                                      0x1.a01a019b259dep-16,
+                                      -0x1.27e4f7264dcdcp-22,
+                                      0x1.1ee9697d46d5cp-29,
+                                      -0x1.8f73a1542e0ffp-37};
 
-// x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.632] to a relative error of 7.6e-18.
-static constant double kCot[] = {-0x1.555555555557p-2,   -0x1.6c16c16c10474p-6,  -0x1.1566abc464692p-9,
-                                 -0x1.bbd7765dc8317p-13, -0x1.66a979348860fp-16, -0x1.227158339cfp-19,
-                                 -0x1.d8e9d9064f6a8p-23, -0x1.682707209ce23p-26, -0x1.adbd21afae7b9p-29};
+// x^2 cot x = x + x^3 P(x^2). Fitted on [0, 0.6178] to a relative error of 6.0e-18.
+static constant double kCot[] = {-0x1.555555555556bp-2,  -0x1.6c16c16c11696p-6,  -0x1.1566abc3b8441p-9,
+                                 -0x1.bbd776c027219p-13, -0x1.66a969b70423ap-16, -0x1.2272c2d9549b7p-19,
+                                 -0x1.d8c37d77fdfe3p-23, -0x1.693d769b67a0bp-26, -0x1.aa76ca59a9101p-29};
 
 // asin x = x + x^3 P(x^2). Fitted on [0, 0.25] to a relative error of 1.5e-17.
 static constant double kAsin[] = {0x1.555555555539p-3,  0x1.333333336e7c5p-4,  0x1.6db6db427c836p-5,

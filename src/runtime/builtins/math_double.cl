@@ -2,4 +2,3 @@
 #define REAL_BITS 64
 
 #include "math_families.h"
-#include "math_large_arguments.h"

@@ -18,7 +18,7 @@ BUILTIN float native_log2(float x) { return log2(x); }
 BUILTIN float native_log10(float x) { return log(x) * M_LOG10E_F; }
 BUILTIN float native_powr(float x, float y) { return native_exp2(y * log2(x)); }
 
-// Without the reduction for large angles. These lose accuracy gradually from about 10^5.
+// Without the reduction for large angles. These lose accuracy gradually from about 10^6.
 BUILTIN float native_sin(float x) { return sinNearZero(foldForSin(x)); }
 BUILTIN float native_cos(float x) { return sinNearZero(foldForCos(x)); }
 BUILTIN float native_tan(float x) { return native_sin(x) / native_cos(x); }

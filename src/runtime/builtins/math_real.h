@@ -126,8 +126,3 @@ HELPER real evaluatePolynomial(real x, constant real* c, int count) {
   return mulAdd(rest, x, c[0]);
 }
 #define POLYNOMIAL(x, coefficients) evaluatePolynomial(x, coefficients, sizeof(coefficients) / sizeof(real))
-
-// Rare and slow: see math_large_arguments.h.
-OUT_OF_LINE __attribute__((const)) double __weft_large_sine(double x, int quarterTurns);
-OUT_OF_LINE __attribute__((const)) double __weft_large_tangent(double x);
-OUT_OF_LINE __attribute__((const)) double __weft_long_remainder(double x, double y);

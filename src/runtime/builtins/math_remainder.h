@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math_real.h"
+#include "precompiled/large_arguments.h"
 
 // remquo promises the quotient modulo this.
 enum { kQuotientModulus = 128 };

@@ -2,10 +2,11 @@
 // sine, so one polynomial serves every quadrant.
 #pragma once
 
-#include "math_real.h"
+#include "math_small_angles.h"
+#include "precompiled/large_arguments.h"
 
 // Up to here three parts of pi are enough, and the nearest multiple is found closely enough for the polynomials.
-static constant real kLargestQuickAngle = BY_PRECISION(0x1p17f, 0x1p36);
+static constant real kLargestQuickAngle = BY_PRECISION(0x1p20f, 0x1p36);
 
 // x - n unit pi, where `unit` is a constant power of two.
 HELPER real minusMultipleOfPi(real x, real n, real unit) {
@@ -14,22 +15,6 @@ HELPER real minusMultipleOfPi(real x, real n, real unit) {
 
 // `rounded` is an integer plus kRounder.
 HELPER real negatedIfOdd(real x, real rounded) { return fromBits(bitsOf(x) ^ (bitsOf(rounded) << (REAL_BITS - 1))); }
-
-// For |r| <= pi/2. Rounding must not push the result past 1, which would give a NaN to whoever takes its arcsine.
-HELPER real sinNearZero(real r) {
-  real z = r * r;
-  real result = within(r * mulAdd(z, POLYNOMIAL(z, kSin), 1), -1, 1);
-  // cos 0 must be exactly 1, and unfused products fall just short of it.
-  if (!__weft_has_fma()) result = magnitude(magnitude(r) - REAL(M_PI_2)) < 4 * kEpsilon ? withSign(1, r) : result;
-  return result;
-}
-
-// tan r, or -cot r, for |r| <= pi/4. The polynomial is for r cot r, which needs half the terms of the tangent's.
-HELPER real tanNearZero(real r, bool quarterTurnOn) {
-  real z = r * r;
-  real rCotR = mulAdd(z, POLYNOMIAL(z, kCot), 1);
-  return (quarterTurnOn ? -rCotR : r) / (quarterTurnOn ? r : rCotR);
-}
 
 // An angle within ±pi/2 whose sine is sin x, or cos x.
 HELPER real foldForSin(real x) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "devices/cpu/exec/printf_buffer.hpp"
+#include "runtime/builtins/precompiled/large_arguments.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler's support library names these.
 extern "C" {
@@ -46,8 +47,11 @@ HostSymbol symbol(std::string_view name, Function* function) {
 #define ROUNDING_SYMBOLS(name) C_SYMBOL(name##f), symbol<double(double)>(#name, &::name)
 
 const void* findHostSymbol(std::string_view name) {
-  // But for printf, these are what the code generator calls where the CPU has no instruction.
+  // But for the first four, these are what the code generator calls where the CPU has no instruction.
   const HostSymbol symbols[] = {symbol(kPrintfSymbol, &printFromKernel),
+                                C_SYMBOL(__weft_large_sine),
+                                C_SYMBOL(__weft_large_tangent),
+                                C_SYMBOL(__weft_long_remainder),
                                 C_SYMBOL(memcpy),
                                 C_SYMBOL(memmove),
                                 C_SYMBOL(memset),

@@ -1,7 +1,14 @@
-// Reductions that need long integer arithmetic. They run one work-item at a time, and in double for both precisions.
-#pragma once
+// Reductions that need long integer arithmetic.
+#define REAL_BITS 64
 
-#include "math_trig.h"
+#include "large_arguments.h"
+
+#include "../math_small_angles.h"
+
+// This file is compiled once, for every x86-64 CPU.
+bool __weft_has_fma(void) { return false; }
+
+HELPER ulong upperProduct(ulong a, ulong b) { return (unsigned __int128)a * b >> 64; }
 
 // significand * 2^exponent
 typedef struct {
@@ -23,13 +30,13 @@ HELPER ulong turnsPerRadianBits(int skipped) {
 
 // An angle within ±pi/2 with the sine of x + quarterTurns pi/2, for |x| >= 1. This is Payne and Hanek's reduction: the
 // leading bits of 1 / (2 pi) contribute only whole turns, so the product starts after them.
-OUT_OF_LINE __attribute__((const)) double __weft_fold_for_sine(double x, int quarterTurns) {
+HELPER double foldLargeAngle(double x, int quarterTurns) {
   if (!isFinite(x)) return kNan;
   Unpacked a = unpack(magnitude(x));
   ulong first = turnsPerRadianBits(a.exponent), second = turnsPerRadianBits(a.exponent + 64);
-  ulong carried = mul_hi(a.significand, turnsPerRadianBits(a.exponent + 128));
+  ulong carried = upperProduct(a.significand, turnsPerRadianBits(a.exponent + 128));
   ulong low = a.significand * second + carried;
-  ulong high = a.significand * first + mul_hi(a.significand, second) + (low < carried);
+  ulong high = a.significand * first + upperProduct(a.significand, second) + (low < carried);
 
   // high:low is now a fraction of a turn. Mirror it into the first quadrant.
   if (x < 0) high = ~high, low = ~low;
@@ -45,19 +52,18 @@ OUT_OF_LINE __attribute__((const)) double __weft_fold_for_sine(double x, int qua
   return negative ? -angle : angle;
 }
 
-// sin(x + quarterTurns pi/2), for 0 or 1 of them.
-OUT_OF_LINE double __weft_large_sine(double x, int quarterTurns) {
-  return sinNearZero(__weft_fold_for_sine(x, quarterTurns));
+double __weft_large_sine(double x, int quarterTurns) {
+  return sinNearZero(foldLargeAngle(x, quarterTurns));
 }
 
-OUT_OF_LINE double __weft_large_tangent(double x) {
-  double forSin = __weft_fold_for_sine(x, 0), forCos = __weft_fold_for_sine(x, 1);
+double __weft_large_tangent(double x) {
+  double forSin = foldLargeAngle(x, 0), forCos = foldLargeAngle(x, 1);
   bool odd = magnitude(forCos) < magnitude(forSin);
   return tanNearZero(odd ? timesSign(-forCos, forSin) : timesSign(forSin, forCos), odd);
 }
 
-// fmod of two magnitudes, by long division.
-OUT_OF_LINE double __weft_long_remainder(double x, double y) {
+// Long division, with as many bits in a step as a word has to spare.
+double __weft_long_remainder(double x, double y) {
   if (!isFinite(x) || !(y > 0)) return kNan;
   if (x < y) return x;
   enum { kSpareBits = 64 - (kFractionBits + 1) };
@@ -65,5 +71,5 @@ OUT_OF_LINE double __weft_long_remainder(double x, double y) {
   ulong rest = a.significand % b.significand;
   for (int left = a.exponent - b.exponent; left > 0 && rest; left -= kSpareBits)
     rest = (rest << (left < kSpareBits ? left : kSpareBits)) % b.significand;
-  return ldexp((double)(long)rest, b.exponent);
+  return (double)(long)rest * kEpsilon * powerOfTwo(b.exponent + kFractionBits);
 }
