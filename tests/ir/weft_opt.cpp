@@ -19,6 +19,7 @@
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
+#include "devices/cpu/passes/stream_stores.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
@@ -76,6 +77,9 @@ std::map<std::string, Pass> passesFor(TargetMachine& target) {
       {"row-loops",
        onFunctions([&target](Function& f) { prepareRowLoops(f, PassRunner(target, true).analyses(), kAvx2); })},
       {"widen-window", onFunctions([=](Function& f) { orExit(widen(f, {.slack = true, .hasPermutes = true})); })},
+      {"stream-stores", onFunctions([&target](Function& f) {
+         if (streamStores(f, PassRunner(target, true).aliasing(f))) fenceStreams(f);
+       })},
       {"linearize", onFunctions([](Function& f) { linearize(f, kAvx2); })},
       {"widen", onFunctions([=](Function& f) { orExit(widen(f, kAvx2)); })},
       {"widen-avx512", onFunctions([=](Function& f) { orExit(widen(f, kAvx512)); })},

@@ -123,6 +123,11 @@ class Generator {
                         "($C ? $E : $E)",
                         "divided($E, $E)",
                         "remainder_of($E, $E)",
+                        "divided($E, $U)",
+                        "remainder_of($E, $U)",
+                        "rotate($E ^ $E, $K)",
+                        "in[(int)((float)($L % 512u) * 0.375f)]",
+                        "(uint)((global const uchar*)in)[(int)((float)($L % 512u) * 1.25f)]",
                         "in[$E % SIZE]",
                         "in[$L % SIZE]",
                         "in[min($L, SIZE - 1u)]",
@@ -185,6 +190,14 @@ class Generator {
                         "TRIPLE(quad.xyz);",
                         "SHORTS($K) += $E;",
                         "atomic_add(&counters[$E % 8u], $E);",
+                        "atomic_sub(&counters[$U % 8u], $E);",
+                        "RECORDS(1) += $E; RECORDS(2) ^= RECORDS(1); $V += RECORDS(3); RECORDS(0) = $E;",
+                        "SHORTS(1) = $E; SHORTS(0) += $E;",
+                        "{ uint i = $L % 1000u; $V += in[i] ^ in[i + 1u] * in[i + 2u]; }",
+                        "for (uint i# = 0u, n# = $U % 11u, row# = $E % 90u * 11u; i# < n#; i#++) v1 = v1 * 3u + "
+                        "in[row# + i#];",
+                        "for (uint i# = $E % 1000u, end# = i# + $E % 20u; i# < end#; i#++) $V += in[i#];",
+                        "for (uint i# = 0u, n# = $U % 5u; i# < n#; i#++) out[8u * items + id * 4u + i#] += $V;",
                         "{ uint i = $L; if (i < SIZE) $V += in[i]; }",
                         "{ int i = $L; if (i >= 0 && i < 256) quad += ((global const uint4*)in)[i]; }"}),
                   2) +
@@ -213,6 +226,9 @@ class Generator {
               "shared[lid] = $E; barrier(CLK_LOCAL_MEM_FENCE); $V += shared[$L % members]; "
               "barrier(CLK_LOCAL_MEM_FENCE);",
               "shared[lid] = $E; barrier(CLK_LOCAL_MEM_FENCE); w1 ^= shared[0]; barrier(CLK_LOCAL_MEM_FENCE);",
+              "shared[lid] = 1u; barrier(CLK_LOCAL_MEM_FENCE); if ($C) shared[(members - 1u - lid + w0 % 7u) % "
+              "members] = $E; "
+              "barrier(CLK_LOCAL_MEM_FENCE); $V += shared[lid]; barrier(CLK_LOCAL_MEM_FENCE);",
               "if ($C) atomic_add(&tally, $E); barrier(CLK_LOCAL_MEM_FENCE); $V += tally; "
               "barrier(CLK_LOCAL_MEM_FENCE);"}),
         2);

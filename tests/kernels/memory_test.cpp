@@ -281,6 +281,18 @@ TEST_F(Memory, ASharedDivisorDividesExactly) {
   }
 }
 
+TEST_F(Memory, ALaunchTooLargeForTheCachesStoresAtAnyAlignment) {
+  constexpr size_t kItems = size_t{1} << 23;
+  const auto number =
+      kernel(build("kernel void k(global int* out, int shift) { out[get_global_id(0) + shift] = get_global_id(0); }"));
+  const Ints expected = counting(kItems);
+  for (const int shift : {0, 3}) {
+    Ints out(kItems + shift);
+    run(number, {{kItems}}, out, shift);
+    EXPECT_TRUE(std::equal(expected.begin(), expected.end(), out.begin() + shift)) << shift;
+  }
+}
+
 TEST_F(Memory, OffsetsPastFourGigabytesDoNotWrap) {
   constexpr size_t kBytes = (size_t{1} << 32) + 4096;
   cl_ulong limit = 0;

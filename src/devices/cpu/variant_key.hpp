@@ -25,6 +25,8 @@ struct VariantKey {
   bool zeroOffset = false;
   // Every global id, and every global size, is below 2^31 - 256.
   bool smallIds = false;
+  // The range has so many work-items that a word from each would not fit the last-level cache.
+  bool outgrowsCaches = false;
   // Every memory argument has kMemorySlack around it.
   bool slack = false;
   // No two memory arguments overlap.

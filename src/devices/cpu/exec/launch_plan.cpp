@@ -15,6 +15,7 @@ constexpr size_t kMinBoxItems = 64;
 constexpr size_t kMaxBoxItems = 8192;
 // A row shorter than this leaves most lanes idle, so a longer dimension is better even if it needs gathers.
 constexpr size_t kMinRowItems = 4;
+constexpr size_t kUncachedItems = size_t{1} << 23;
 constexpr size_t kSmallIdLimit = (size_t{1} << 31) - 256;
 
 size_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
@@ -60,8 +61,9 @@ void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, 
   const Size3& global = plan.range.globalSize;
   const size_t items = volume(global);
   const unsigned lane = chooseLaneDimension(global);
-  // Code written for CPUs launches one long-running group for each core, and one vector must not swallow them all.
-  const size_t leastItems = givenGroupItems != 0 ? std::min(givenGroupItems, kMinBoxItems) : kMinBoxItems;
+  // Code written for CPUs launches one long-running work-item or group for each core, and one box must not swallow all.
+  const size_t leastItems =
+      std::clamp<size_t>(givenGroupItems != 0 ? givenGroupItems : items / workers, 1, kMinBoxItems);
   const size_t share = std::bit_ceil(std::max(leastItems, std::min<size_t>(items / workers, maxWidth)));
   const unsigned width = widthFor(std::min(global[lane], share), maxWidth);
 
@@ -115,6 +117,7 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
     plan.key.fullVectors = false;
     return plan;
   }
+  plan.key.outgrowsCaches = volume(range.globalSize) >= kUncachedItems;
   plan.key.zeroOffset = range.globalOffset == Size3{};
   if (groupsMatter) std::ranges::copy(local, plan.key.localSize.begin());
   return plan;

@@ -50,6 +50,7 @@ void retarget(Function& function, const TargetMachine& target) {
   if (function.isDeclaration()) return;
   function.removeFnAttr(Attribute::OptimizeNone);
   function.setDoesNotThrow();
+  function.addFnAttr("frame-pointer", "all");  // without one, vectors are spilled to unaligned slots
   function.addFnAttr("target-cpu", target.getTargetCPU());
   function.addFnAttr("target-features", target.getTargetFeatureString());
   function.addFnAttr("min-legal-vector-width", "512");  // or some CPUs split each 512-bit vector in two

@@ -19,6 +19,7 @@
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
+#include "devices/cpu/passes/stream_stores.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
@@ -201,11 +202,15 @@ class Lowering {
   }
 
   Error finish() {
+    bool streams = false;
+    if (key_.outgrowsCaches && options_.optimize)
+      step("stream stores", [&] { streams = streamStores(*entry_, passes_.aliasing(*entry_)); });
     step("local atomics", [&] { lowerLocalAtomics(*entry_); });
     step("work-item loops", [&] {
       const WorkItemLoops loops = addWorkItemLoops(*entry_, key_);
       result_.scratchBytesPerGang = loops.scratchBytesPerGang;
       result_.hasBarriers = loops.hasBarriers;
+      if (streams) fenceStreams(*entry_);
     });
     if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
       return error;

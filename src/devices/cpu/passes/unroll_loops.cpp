@@ -21,6 +21,8 @@ using namespace llvm;
 constexpr uint64_t kTinyLoop = 260;
 constexpr uint64_t kArrayLoop = 2500;
 constexpr uint64_t kRequestedLoop = 8000;
+constexpr uint64_t kLookUpSize = 24;
+constexpr size_t kMaxLookUpSources = 24;
 // A longer array would not fit the registers anyway.
 constexpr uint64_t kMaxRegisterArrayBytes = 512;
 
@@ -31,18 +33,35 @@ bool indexesSmallArray(const Instruction& instruction, const Loop& loop) {
   return array && *array->getAllocationSize(array->getDataLayout()) <= kMaxRegisterArrayBytes;
 }
 
+// A load whose address owes something to another load will be a gather, which is far more than one instruction.
+bool isLookUp(const Instruction& instruction, const Loop& loop) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  if (!load) return false;
+  SmallVector<const Value*, 8> sources{load->getPointerOperand()};
+  for (size_t next = 0; next < sources.size() && next < kMaxLookUpSources; ++next) {
+    const auto* source = dyn_cast<Instruction>(sources[next]);
+    if (!source || !loop.contains(source) || isa<CallInst>(source)) continue;
+    if (isa<LoadInst>(source)) return true;
+    append_range(sources, source->operand_values());
+  }
+  return false;
+}
+
 bool worthUnrolling(const Loop& loop, unsigned trips) {
   const TransformationMode request = hasUnrollTransformation(&loop);
   if ((request & TM_Disable) != 0 && trips > 1) return false;
   uint64_t size = 0;
+  uint64_t lookUps = 0;
   bool hasBarrier = false;
   bool indexesArray = false;
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& instruction : *block) {
       size += !isa<PHINode>(instruction);
+      lookUps += isLookUp(instruction, loop);
       hasBarrier |= markerOf(instruction) == Marker::Barrier;
       indexesArray |= indexesSmallArray(instruction, loop);
     }
+  if (!indexesArray) size += lookUps * kLookUpSize;
   const uint64_t limit = hasBarrier                   ? 0
                          : request == TM_ForcedByUser ? (indexesArray ? kRequestedLoop : kArrayLoop)
                          : indexesArray               ? kArrayLoop

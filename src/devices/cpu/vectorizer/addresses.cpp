@@ -170,17 +170,10 @@ Leaves Addresses::readablePerLane(const IndexedAddress& address) {
   Leaves& indices = laneIndices_[{address.index, builder_.GetInsertBlock()}];
   if (indices.empty()) {
     Value* index = address.index;
-    Type* type = index->getType()->getScalarType();
-    if (builder_.mask()) {
-      Value* mask = builder_.vectorOf(builder_.mask());
-      Value* standIn = Constant::getNullValue(type);
-      if (!address.baseIsReadable) {
-        Value* firstActive =
-            builder_.CreateBinaryIntrinsic(Intrinsic::cttz, builder_.laneBits(mask), builder_.getTrue());
-        standIn = builder_.loadLane(builder_.toMemory(index), firstActive);
-      }
-      index = builder_.CreateSelect(mask, index, builder_.splat(standIn));
-    }
+    if (builder_.mask())
+      index = address.baseIsReadable ? builder_.CreateSelect(builder_.vectorOf(builder_.mask()), index,
+                                                             Constant::getNullValue(index->getType()))
+                                     : builder_.fillInactive(index);
     const LaneArray lanes = builder_.toMemory(index);
     for (unsigned lane = 0; lane < builder_.width(); ++lane)
       indices.push_back(builder_.CreateSExt(builder_.loadLane(lanes, builder_.getInt32(lane)), builder_.getInt64Ty()));

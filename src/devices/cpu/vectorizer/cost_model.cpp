@@ -14,6 +14,8 @@ using namespace llvm;
 
 constexpr unsigned kRegisterBits = 256;
 constexpr unsigned kMaxWeighedDepth = 4;
+constexpr uint64_t kMaxSplitSize = 600;
+constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
 constexpr uint64_t kMaxPairedSize = 320;
 constexpr uint64_t kGatherSize = 24;
@@ -21,6 +23,13 @@ constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
 // Of the 16 registers, in pairs.
 constexpr unsigned kMaxPairedCarriedValues = 6;
+
+// The 32-bit words of a vector type that fills a register by itself. Zero for any other type.
+uint64_t wholeVectorWords(const Type* type) {
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  const uint64_t bits = type->getPrimitiveSizeInBits();
+  return vector && bits >= kRegisterBits && vector->getNumElements() >= 8 ? bits / 32 : 0;
+}
 
 // The same attempt, again and again: it can only be waiting for someone else to act. A lane that waits for another
 // lane of its own gang would wait for ever. A compare-and-swap that retries with a new value is not such a wait.
@@ -39,21 +48,27 @@ StringRef reasonToStayScalar(Function& function) {
   // In instructions for each work-item, were the short vectors kept or split.
   uint64_t wholeVectorWork = 0;
   uint64_t otherWork = 0;
+  uint64_t wholeVectorTraffic = 0;
+  uint64_t splitSize = 0;
   for (const BasicBlock& block : function) {
     const Loop* loop = loops.getLoopFor(&block);
     const uint64_t weight = uint64_t{1} << 3 * std::min(loops.getLoopDepth(&block), kMaxWeighedDepth);
     for (const Instruction& instruction : block) {
       if (loop && isWait(instruction, *loop)) return "it spins on a lock, which its neighbour in a vector might hold";
+      if (isa<LoadInst, StoreInst>(instruction))
+        wholeVectorTraffic += weight * wholeVectorWords(getLoadStoreType(&instruction));
       if (!isa<BinaryOperator, IntrinsicInst>(instruction)) continue;
-      const uint64_t bits = instruction.getType()->getPrimitiveSizeInBits();
-      if (instruction.getType()->isVectorTy() && bits >= kRegisterBits &&
-          cast<FixedVectorType>(instruction.getType())->getNumElements() >= 8)
-        wholeVectorWork += weight * (bits / 32);
-      else
-        otherWork += weight;
+      const uint64_t words = wholeVectorWords(instruction.getType());
+      wholeVectorWork += weight * words;
+      otherWork += words == 0 ? weight : 0;
+      splitSize += words;
     }
   }
-  return wholeVectorWork > 4 * otherWork ? "its own vector types already fill the registers" : "";
+  // Split, each component is a chain of its own, which hides latency. That pays if there is little to transpose.
+  const bool gainsFromSplitting =
+      splitSize <= kMaxSplitSize && wholeVectorWork >= kMinWorkPerWordMoved * wholeVectorTraffic;
+  return wholeVectorWork > 4 * otherWork && !gainsFromSplitting ? "its own vector types already fill the registers"
+                                                                : "";
 }
 
 bool gainsFromPairs(Function& function, const VectorTarget& target) {

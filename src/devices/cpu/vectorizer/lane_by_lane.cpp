@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/vectorizer/row_loops.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -51,17 +52,22 @@ Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& in
 
   // A local atomic becomes a plain update, so short that a loop around it would double its cost.
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-  builder.forEachLane(update && update->getPointerAddressSpace() == kLocalSpace, [&](Value* lane) {
-    Instruction* copy = instruction.clone();
-    for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
-    builder.Insert(copy);
-    if (types.empty()) return;
-    for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
-      Type* stored = addressable(leaf->getType());
-      builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored), builder.CreateGEP(stored, temporary, lane),
-                                 Align(1));
-    }
-  });
+  using enum WideBuilder::Walk;
+  const bool isLocalUpdate = update && update->getPointerAddressSpace() == kLocalSpace;
+  builder.forEachLane(isLocalUpdate            ? Unrolled
+                      : isRowLoop(instruction) ? Dense
+                                               : Sparse,
+                      [&](Value* lane) {
+                        Instruction* copy = instruction.clone();
+                        for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
+                        builder.Insert(copy);
+                        if (types.empty()) return;
+                        for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
+                          Type* stored = addressable(leaf->getType());
+                          builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored),
+                                                     builder.CreateGEP(stored, temporary, lane), Align(1));
+                        }
+                      });
 
   for (const auto [result, type] : zip_equal(results, types)) {
     Value* loaded = builder.CreateAlignedLoad(builder.wide(addressable(type)), result, Align(1));

@@ -135,7 +135,22 @@ class Access {
     words.resize(count, PoisonValue::get(builder_.wide(word_)));
     Leaves written(count_, builder_.mask() ? mask() : builder_.splat(builder_.getTrue()));
     written.resize(count, builder_.splat(builder_.getFalse()));
-    return store(builder_.CreateSelect(interleave(builder_, written), interleave(builder_, words), old), start);
+    Value* merged = builder_.CreateSelect(interleave(builder_, written), interleave(builder_, words), old);
+    // Volatile, or the code generator makes it a masked store, which is slow without mask registers.
+    builder_.CreateAlignedStore(merged, start, Align(1), access_.isVolatile() || !target_.hasMaskRegisters);
+    return {};
+  }
+
+  // A loop over the active lanes would be mispredicted. Instead the others repeat an active one's store.
+  Leaves scatterWords(const IndexedAddress& address) {
+    const LaneArray indices = builder_.toMemory(builder_.fillInactive(address.index));
+    const LaneArray words = builder_.toMemory(builder_.fillInactive(stored_.front()));
+    for (unsigned i = 0; i < builder_.width(); ++i) {
+      Value* lane = builder_.getInt32(i);
+      Value* word = builder_.loadLane(words, lane);
+      store(word, address.at(builder_, builder_.loadLane(indices, lane)));
+    }
+    return {};
   }
 
   Leaves moveScattered(const IndexedAddress& address) {
@@ -144,7 +159,8 @@ class Access {
         builder_.CreateMaskedScatter(stored_.front(), address.pointers(builder_), Align(1), mask());
         return {};
       }
-      return builder_.mask() ? laneByLane() : moveChunks(addresses_.readablePerLane(address), count_);
+      if (count_ > 1) return builder_.mask() ? laneByLane() : moveChunks(addresses_.readablePerLane(address), count_);
+      return builder_.mask() && (access_.isVolatile() || !ownsMemory()) ? laneByLane() : scatterWords(address);
     }
     if (isOneGather()) {
       Value* zeros = Constant::getNullValue(builder_.wide(builder_.getIntNTy(bytes_ * 8)));

@@ -17,6 +17,7 @@ namespace {
 
 using namespace llvm;
 
+constexpr StringLiteral kOutlinedName = "weft.row";
 constexpr int64_t kChunkBytes = 16;
 constexpr unsigned kMaxUnrollCount = 4;
 constexpr unsigned kMaxUnrolledSize = 400;
@@ -89,7 +90,7 @@ Function* outline(const Loop& loop) {
   const auto typesOf = [](ArrayRef<Value*> values) { return map_to_vector(values, std::mem_fn(&Value::getType)); };
   Type* resultType = StructType::get(caller.getContext(), typesOf(outputs));
   Function* callee = Function::Create(FunctionType::get(resultType, typesOf(inputs.getArrayRef()), false),
-                                      Function::InternalLinkage, "weft.row", caller.getParent());
+                                      Function::InternalLinkage, kOutlinedName, caller.getParent());
   callee->addFnAttrs(AttrBuilder(caller.getContext(), caller.getAttributes().getFnAttrs()));
 
   IRBuilder<> builder(before->getTerminator());
@@ -135,6 +136,10 @@ RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, 
   for (const auto& [loop, count] : toUnroll) result.unrolled |= unrollBy(*loop, count, analyses);
   for (Loop* loop : toOutline) result.outlined.push_back(outline(*loop));
   return result;
+}
+
+bool isRowLoop(const Instruction& call) {
+  return isa<CallInst>(call) && cast<CallInst>(call).getCalledOperand()->getName().starts_with(kOutlinedName);
 }
 
 void inlineRowLoop(Function& outlined) {

@@ -7,6 +7,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 template <class IRUnit, class... Extra>
 class AnalysisManager;
 }  // namespace llvm
@@ -23,6 +24,8 @@ struct RowLoops {
 // which each lane calls in turn and which can be vectorized along the row. The loops must be in canonical form.
 RowLoops prepareRowLoops(llvm::Function& function, llvm::AnalysisManager<llvm::Function>& analyses,
                          const VectorTarget& target);
+
+bool isRowLoop(const llvm::Instruction& call);
 
 // Undoes the outlining, once the caller is widened.
 void inlineRowLoop(llvm::Function& outlined);

@@ -128,6 +128,13 @@ Value* WideBuilder::loadLane(const LaneArray& array, Value* lane) {
   return array.stored == array.element ? value : CreateIntCast(value, array.element, array.isSigned);
 }
 
+Value* WideBuilder::fillInactive(Value* vector) {
+  if (!mask_) return vector;
+  Value* active = vectorOf(mask_);
+  Value* first = CreateBinaryIntrinsic(Intrinsic::cttz, laneBits(active), getTrue());
+  return CreateSelect(active, vector, splat(loadLane(toMemory(vector), first)));
+}
+
 BasicBlock* WideBuilder::splitHere() {
   BasicBlock* head = GetInsertBlock();
   BasicBlock* rest = head->splitBasicBlock(GetInsertPoint());
@@ -136,8 +143,8 @@ BasicBlock* WideBuilder::splitHere() {
   return rest;
 }
 
-void WideBuilder::forEachLane(bool unroll, function_ref<void(Value*)> body) {
-  if (unroll && !mask_) {
+void WideBuilder::forEachLane(Walk walk, function_ref<void(Value*)> body) {
+  if (walk == Walk::Unrolled && !mask_) {
     for (unsigned lane = 0; lane < width(); ++lane) body(getInt32(lane));
     return;
   }
@@ -147,12 +154,28 @@ void WideBuilder::forEachLane(bool unroll, function_ref<void(Value*)> body) {
   BasicBlock* loop = BasicBlock::Create(getContext(), "lanes", &function_, rest);
   CreateBr(loop);
   SetInsertPoint(loop);
-  PHINode* remaining = CreatePHI(getInt32Ty(), 2);
-  body(CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue()));
-  Value* next = CreateAnd(remaining, CreateSub(remaining, getInt32(1)));
-  remaining->addIncoming(active, before);
-  remaining->addIncoming(next, loop);
-  CreateCondBr(CreateIsNotNull(next), loop, rest);
+  PHINode* state = CreatePHI(getInt32Ty(), 2);
+  Value* next = nullptr;
+  Value* again = nullptr;
+  if (walk == Walk::Dense || !mask_) {
+    state->addIncoming(getInt32(0), before);
+    BasicBlock* run = BasicBlock::Create(getContext(), "lane", &function_, rest);
+    BasicBlock* done = BasicBlock::Create(getContext(), "lane.done", &function_, rest);
+    CreateCondBr(mask_ ? CreateTrunc(CreateLShr(active, state), getInt1Ty()) : getTrue(), run, done);
+    SetInsertPoint(run);
+    body(state);
+    CreateBr(done);
+    SetInsertPoint(done);
+    next = CreateAdd(state, getInt32(1), "", true, true);
+    again = CreateICmpNE(next, getInt32(width()));
+  } else {
+    state->addIncoming(active, before);
+    body(CreateBinaryIntrinsic(Intrinsic::cttz, state, getTrue()));
+    next = CreateAnd(state, CreateSub(state, getInt32(1)));
+    again = CreateIsNotNull(next);
+  }
+  state->addIncoming(next, GetInsertBlock());
+  CreateCondBr(again, loop, rest);
   SetInsertPoint(rest, rest->begin());
 }
 

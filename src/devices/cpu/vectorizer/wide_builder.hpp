@@ -69,8 +69,16 @@ class WideBuilder : public llvm::IRBuilder<> {
   LaneArray toMemory(llvm::Value* vector);
   llvm::Value* loadLane(const LaneArray& array, llvm::Value* lane);
 
-  // Emits `body` for each active lane in rising order: in a loop, or once for each if `unroll` and all are active.
-  void forEachLane(bool unroll, llvm::function_ref<void(llvm::Value* lane)> body);
+  // Gives the inactive lanes the first active lane's value.
+  llvm::Value* fillInactive(llvm::Value* vector);
+
+  enum class Walk : uint8_t {
+    Unrolled,  // if all lanes are active
+    Sparse,    // from one active lane to the next
+    Dense,     // over all lanes, so that each turn can start without waiting for a bit scan
+  };
+  // Emits `body` for each active lane in rising order.
+  void forEachLane(Walk walk, llvm::function_ref<void(llvm::Value* lane)> body);
 
   // Emits a branch with a likely and an unlikely side, and merges their results.
   Leaves choose(llvm::Value* condition, llvm::function_ref<Leaves()> likely, llvm::function_ref<Leaves()> unlikely);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/vectorizer/integer_division.hpp"
@@ -106,9 +107,28 @@ class Widener {
     for (const auto [leaf, type] : enumerate(leafTypes(instruction.getType()))) {
       Leaves arguments;
       for (const Leaves& operand : operands) arguments.push_back(operand[operand.size() == 1 ? 0 : leaf]);
+      if (isByteRotation(instruction)) arguments[0] = arguments[1] = hidden(arguments[0]);
       results.push_back(applyToVectors(instruction, arguments, builder_.wide(type)));
     }
     return results;
+  }
+
+  // Without a rotate instruction it is one byte shuffle. LLVM would make it two, one for each operand of a `xor`.
+  bool isByteRotation(const Instruction& instruction) const {
+    using namespace PatternMatch;
+    Value* word = nullptr;
+    uint64_t bits = 0;
+    return !builder_.target().hasMaskRegisters &&
+           (instruction.getType()->isIntegerTy(32) || instruction.getType()->isIntegerTy(64)) &&
+           match(&instruction, m_FShl(m_Value(word), m_Deferred(word), m_ConstantInt(bits))) && bits % 8 == 0 &&
+           match(word, m_Xor(m_Value(), m_Value()));
+  }
+
+  // The same vector, at no cost, but of unknown origin to the code generator.
+  Value* hidden(Value* vector) {
+    Type* real = FixedVectorType::get(builder_.getFloatTy(), vector->getType()->getPrimitiveSizeInBits() / 32);
+    return builder_.CreateBitCast(builder_.CreateArithmeticFence(builder_.CreateBitCast(vector, real), real),
+                                  vector->getType());
   }
 
   Leaves startPhi(PHINode& phi) {
