@@ -21,7 +21,7 @@ Exits with 1 if one is over its bound. A bound marked * is Weft's own: the speci
 
   --samples N   random arguments for each function, beside the edge cases (default 200000)
   --type TYPE   only float, or only double
-  --all-floats  also try all 2^32 arguments of each one-argument float function: about two minutes for each
+  --all-floats  also try all 2^32 arguments of each one-argument float function: minutes for each
   --digest      add a hash of all results, to compare widths or builds
 )";
 

@@ -49,7 +49,8 @@ typedef struct {
 } QuarterTurns;
 
 HELPER QuarterTurns splitQuarterTurns(real x) {
-  real rounded = mulAdd(x, REAL(M_2_PI), kRounder);
+  // A rounded product could pick a multiple that leaves r beyond the range of the polynomials.
+  real rounded = fused(x, REAL(M_2_PI), kRounder);
   return (QuarterTurns){minusMultipleOfPi(x, rounded - kRounder, REAL(0.5)), bitsOf(rounded)};
 }
 
