@@ -18,7 +18,7 @@ target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
 include(devices/cpu/frontend/Frontend.cmake)
 
 file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp
-  devices/cpu/tools/*.cpp)
+  devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp)
 add_library(weft SHARED ${cpu_sources})
 target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
 target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
@@ -26,6 +26,7 @@ target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
   LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,pack-relative-relocs)
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
+configure_file(devices/cpu/debug/weft_gdb.py ${PROJECT_BINARY_DIR}/share/weft/weft_gdb.py COPYONLY)
 add_dependencies(weft_product weft)
 
 add_subdirectory(cli)

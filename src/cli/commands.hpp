@@ -1,19 +1,19 @@
-// The subcommands of `weft`. Each gets the arguments from its own name on, and returns the exit status or throws.
+// The subcommands of `weft`, each in a file of its name.
 #pragma once
 
-#include <span>
-#include <stdexcept>
+#include "cli/command.hpp"
 
 namespace weft::cli {
 
-using Arguments = std::span<char*>;
-
-// Ends the command with its usage line and exit status 2.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-int runDemo(Arguments arguments);
+extern const Command kRun;
+extern const Command kCheck;
+extern const Command kDebug;
+extern const Command kProfile;
+extern const Command kCapture;
+extern const Command kReplay;
+extern const Command kCompile;
+extern const Command kInfo;
+extern const Command kCache;
+extern const Command kDemo;
 
 }  // namespace weft::cli

@@ -2,7 +2,6 @@
 #include "cli/opencl.hpp"
 
 #include <CL/cl_weft.h>
-#include <getopt.h>
 
 #include <chrono>
 #include <cstdio>
@@ -14,6 +13,8 @@
 
 namespace weft::cli {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 struct Picture {
   const char* kernel;
@@ -69,8 +70,9 @@ constexpr int topOf(int row) { return 150 + row * (kTileHeight + kGap); }
 
 class Painter {
  public:
-  explicit Painter(Canvas& canvas)
-      : sheet_(context_, CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, {CL_RGBA, CL_UNORM_INT8}, canvas.width(),
+  Painter(const Session& session, Canvas& canvas)
+      : session_(session),
+        sheet_(context_, CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, {CL_RGBA, CL_UNORM_INT8}, canvas.width(),
                canvas.height(), 0, canvas.pixels()) {
     for (const Picture& picture : kPictures) pictures_.push_back(paint(picture));
   }
@@ -104,31 +106,14 @@ class Painter {
 
   cl::Sampler makeSampler(const Column& column, const Filter& filter) const {
     if (!column.borderColor) return {context_, CL_TRUE, column.alongX, filter.mode};
-    const auto create = reinterpret_cast<clCreateSamplerWithPropertiesWEFT_fn>(
-        clGetExtensionFunctionAddressForPlatform(platform_(), "clCreateSamplerWithPropertiesWEFT"));
-    // clang-format off
-    const cl_sampler_properties_weft properties[] = {
-        CL_SAMPLER_FILTER_MODE, filter.mode,
-        CL_SAMPLER_ADDRESSING_MODE_X_WEFT, column.alongX,
-        CL_SAMPLER_ADDRESSING_MODE_Y_WEFT, column.alongY,
-        CL_SAMPLER_BORDER_COLOR_WEFT, reinterpret_cast<uintptr_t>(column.borderColor),
-        0};
-    // clang-format on
-    cl_int status = CL_SUCCESS;
-    cl::Sampler sampler(create(context_(), properties, &status));
-    if (status != CL_SUCCESS) throw cl::Error(status, "clCreateSamplerWithPropertiesWEFT");
-    return sampler;
+    return session_.makeSampler({CL_SAMPLER_FILTER_MODE, filter.mode, CL_SAMPLER_ADDRESSING_MODE_X_WEFT, column.alongX,
+                                 CL_SAMPLER_ADDRESSING_MODE_Y_WEFT, column.alongY, CL_SAMPLER_BORDER_COLOR_WEFT,
+                                 reinterpret_cast<uintptr_t>(column.borderColor)});
   }
 
-  static cl::Device firstDevice(const cl::Platform& platform) {
-    std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    return devices.at(0);
-  }
-
-  cl::Platform platform_ = findWeft();
-  cl::Context context_{firstDevice(platform_)};
-  cl::CommandQueue queue_{context_};
+  const Session& session_;
+  cl::Context context_ = session_.context;
+  cl::CommandQueue queue_ = session_.queue;
   cl::Program program_{context_, kDemoKernels, true};
   cl::Kernel tileKernel_{program_, "tile"};
   cl::Image2D sheet_;
@@ -136,11 +121,9 @@ class Painter {
 };
 
 // Draws the tiles twice, since the first time compiles a variant of the kernel for each, and says how long it took.
-std::string drawAndTime(Canvas& canvas) try {
-  using Clock = std::chrono::steady_clock;
+std::string drawAndTime(const Session& session, Canvas& canvas, Clock::time_point start) {
   using Milliseconds = std::chrono::duration<double, std::milli>;
-  const auto start = Clock::now();
-  Painter painter(canvas);
+  Painter painter(session, canvas);
   painter.drawTiles();
   const auto warm = Clock::now();
   painter.drawTiles();
@@ -153,9 +136,6 @@ std::string drawAndTime(Canvas& canvas) try {
                 kTiles * kTileWidth * kTileHeight / 1e6, Milliseconds(end - warm).count(),
                 Milliseconds(warm - start).count());
   return text.data();
-} catch (const cl::Error& error) {
-  throw std::runtime_error(std::string(error.what()) + " failed with error " + std::to_string(error.err()) +
-                           "; WEFT_LOG=errors gives the reason");
 }
 
 void drawLabels(Canvas& canvas, const std::string& timing) {
@@ -173,30 +153,26 @@ void drawLabels(Canvas& canvas, const std::string& timing) {
   }
 }
 
-std::string parseOutputPath(Arguments arguments) {
-  const option options[] = {{"output", required_argument, nullptr, 'o'}, {}};
-  std::string path = "demo.png";
-  opterr = 0;
-  for (int found = 0; (found = getopt_long(arguments.size(), arguments.data(), ":o:", options, nullptr)) != -1;) {
-    if (found == ':') throw UsageError("--output needs a file name");
-    if (found != 'o') throw UsageError("--output is the only option");
-    path = optarg;
-  }
-  if (static_cast<size_t>(optind) < arguments.size())
-    throw UsageError(std::string("unexpected argument '") + arguments[optind] + "'");
-  return path;
-}
-
-}  // namespace
-
-int runDemo(Arguments arguments) {
-  const std::string path = parseOutputPath(arguments);
+int demo(const Invocation& invocation) {
+  const std::string path = invocation.value("output", "demo.png");
   Canvas canvas(leftOf(kColumnCount) - kGap + kMargin, topOf(kRowCount) - kGap + kMargin, kBackground);
-  const std::string timing = drawAndTime(canvas);
+  const Clock::time_point start = Clock::now();
+  std::string timing;
+  withWeft([&](const Session& session) { timing = drawAndTime(session, canvas, start); });
   drawLabels(canvas, timing);
   canvas.savePng(path);
   std::printf("%s\nSaved %s\n", timing.c_str(), path.c_str());
   return 0;
 }
+
+}  // namespace
+
+const Command kDemo{
+    .name = "demo",
+    .summary = "Draw every addressing and filter mode on one sheet",
+    .description = "Samples three pictures in every addressing and filter mode with one kernel, and saves the sheet.\n",
+    .options = {{"output", "FILE", "Write FILE instead of demo.png", nullptr, 'o'}},
+    .examples = {{"weft demo -o sheet.png", "See that Weft works"}},
+    .run = demo};
 
 }  // namespace weft::cli

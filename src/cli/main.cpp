@@ -1,73 +1,70 @@
 #include <algorithm>
 #include <cstdio>
-#include <string_view>
 
 #include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "cli/process.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
 
 namespace weft::cli {
+
+std::span<const Command* const> allCommands() {
+  static constexpr const Command* kCommands[] = {&kRun,    &kCheck,   &kDebug, &kProfile, &kCapture,
+                                                 &kReplay, &kCompile, &kInfo,  &kCache,   &kDemo};
+  return kCommands;
+}
+
 namespace {
-
-struct Command {
-  const char* name;
-  const char* parameters;
-  const char* summary;
-  int (*run)(Arguments);
-};
-
-constexpr Command kCommands[] = {
-    {"demo", "[--output FILE.png]", "Draw every addressing and filter mode on one sheet (demo.png by default)",
-     runDemo},
-};
 
 constexpr int kFailure = 1;
 constexpr int kMisuse = 2;
 
-bool asksForHelp(std::string_view argument) { return argument == "--help" || argument == "-h"; }
-
-void printOverview(std::FILE* stream) {
-  std::fputs("Usage: weft COMMAND [OPTION...]\n       weft --help | --version\n\nCommands:\n", stream);
-  for (const Command& command : kCommands)
-    std::fprintf(stream, "  %s %s\n      %s\n", command.name, command.parameters, command.summary);
+int print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  return 0;
 }
 
-int run(const Command& command, Arguments arguments) {
-  if (arguments.size() > 1 && asksForHelp(arguments[1])) {
-    std::printf("Usage: weft %s %s\n%s\n", command.name, command.parameters, command.summary);
-    return 0;
-  }
+int complain(int status, const std::string& text) {
+  std::fputs(text.c_str(), stderr);
+  return status;
+}
+
+int run(const Command& command, const Words& words) {
+  const auto line = [&](const std::exception& error) {
+    return concat("weft ", command.name, ": ", error.what(), '\n');
+  };
   try {
-    return command.run(arguments);
+    const Invocation invocation(command, words);
+    if (invocation.has("help")) return print(helpOf(command));
+    invocation.exportSettings();
+    return command.run(invocation);
   } catch (const UsageError& error) {
-    std::fprintf(stderr, "weft %s: %s\nUsage: weft %s %s\n", command.name, error.what(), command.name,
-                 command.parameters);
-    return kMisuse;
+    return complain(kMisuse, line(error) + usageLine(command));
+  } catch (const CannotRun& error) {
+    return complain(error.exitStatus(), line(error));
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "weft %s: %s\n", command.name, error.what());
-    return kFailure;
+    return complain(kFailure, line(error));
   }
 }
 
-int dispatch(Arguments arguments) {
-  if (arguments.empty()) {
-    printOverview(stderr);
-    return kMisuse;
-  }
-  const std::string_view name = arguments[0];
-  if (asksForHelp(name)) {
-    printOverview(stdout);
-    return 0;
-  }
-  if (name == "--version") {
-    std::puts("weft " WEFT_VERSION);
-    return 0;
-  }
-  for (const Command& command : kCommands)
-    if (name == command.name) return run(command, arguments);
-  std::fprintf(stderr, "weft: '%s' is not a command; weft --help lists them\n", arguments[0]);
-  return kMisuse;
+int dispatch(const Words& words) {
+  if (words.empty()) return complain(kMisuse, overview());
+  const std::string& name = words.front();
+  if (name == "--help" || name == "-h") return print(overview());
+  if (name == "--version") return print(concat("weft ", version(), '\n'));
+  if (name == "--manual") return print(manualPage());
+  for (const Command* command : allCommands())
+    if (name == command->name) return run(*command, {words.begin() + 1, words.end()});
+  return complain(kMisuse, concat("weft: '", name, "' is not a command; weft --help lists them\n"));
 }
 
 }  // namespace
 }  // namespace weft::cli
 
-int main(int argc, char** argv) { return weft::cli::dispatch({argv + 1, argv + std::max(argc, 1)}); }
+int main(int argc, char** argv) {
+  const int status = weft::cli::dispatch({argv + 1, argv + std::max(argc, 1)});
+  if (status != 0 || (std::fflush(stdout) == 0 && !std::ferror(stdout))) return status;
+  std::perror("weft: cannot write the output");
+  return 1;
+}

@@ -6,19 +6,25 @@
 #define CL_HPP_CL_1_2_DEFAULT_BUILD
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
-#include <stdexcept>
+#include <functional>
+#include <string>
 #include <vector>
 
 namespace weft::cli {
 
-inline cl::Platform findWeft() {
-  std::vector<cl::Platform> platforms;
-  cl_uint count = 0;
-  // The loader calls it an error if there is no platform at all.
-  if (clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS) cl::Platform::get(&platforms);
-  for (const cl::Platform& platform : platforms)
-    if (platform.getInfo<CL_PLATFORM_NAME>() == "Weft") return platform;
-  throw std::runtime_error("the ICD loader does not list Weft; set OCL_ICD_VENDORS to the folder that holds weft.icd");
-}
+struct Session {
+  cl::Platform platform;
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+
+  // `properties` are names and values of cl_weft_sampler_state, without the final 0.
+  cl::Sampler makeSampler(std::vector<cl_ulong> properties) const;
+};
+
+std::vector<cl::Platform> listPlatforms();
+
+// Calls `work` on the Weft that belongs to this command. A cl::Error leaves as an exception that gives Weft's reason.
+void withWeft(const std::function<void(const Session&)>& work);
 
 }  // namespace weft::cli

@@ -112,6 +112,11 @@ Settings readSettings() {
   result.verify = readSwitch("WEFT_VERIFY", "0", "1");
   result.profileFile = variable("WEFT_PROFILE");
   result.debugDirectory = variable("WEFT_DEBUG");
+  if (result.debugging()) {
+    // Work-items then run in the same order every time.
+    if (variable("WEFT_THREADS").empty()) result.threads = 1;
+    result.width = 1;
+  }
   result.capture = readCapture();
   result.limits = readLimits();
   return result;

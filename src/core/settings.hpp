@@ -39,6 +39,8 @@ struct Settings {
   std::string debugDirectory;  // WEFT_DEBUG; empty unless kernels are compiled for a debugger
   CaptureSettings capture;
   DeviceLimits limits;
+
+  bool debugging() const { return !debugDirectory.empty(); }
 };
 
 // Read on first use, and never destroyed.

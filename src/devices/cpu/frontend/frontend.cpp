@@ -38,7 +38,7 @@ class ProgramBuilder {
     context_.setDiagnosticHandlerCallBack(logDiagnostic, &result_.log);
   }
 
-  bool addUnit(Unit unit, bool useDisk) {
+  bool addUnit(Unit unit, bool useDisk, llvm::ArrayRef<std::string> moreArguments = {}) {
     llvm::Expected<BuildOptions> options = parseBuildOptions(BuildStep::Compile, unit.options);
     if (!options) return refuse(llvm::toString(options.takeError()));
     if (options->standard > "CL1.2")
@@ -47,6 +47,7 @@ class ProgramBuilder {
       return refuse("the source has " + llvm::Twine(unit.source.size()) + " bytes; the limit is " +
                     llvm::Twine(kMaxSourceBytes));
 
+    llvm::append_range(options->clangArguments, moreArguments);
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, useDisk);
     ClangResult compiled = runClang(unit.source, *options, alone_, files, context_);
     result_.log += compiled.log;
@@ -156,6 +157,17 @@ FrontendResult linkPrograms(std::span<const ProgramContents* const> inputs, cl_p
 FrontendResult recompileUnits(std::vector<Unit> units, cl_program_binary_type type) {
   return buildProgram(type, units.size(), [&](ProgramBuilder& builder) {
     return llvm::all_of(units, [&](Unit& unit) { return builder.addUnit(std::move(unit), false); });
+  });
+}
+
+FrontendResult recompileWithDebugInfo(std::span<const Unit> units, std::span<const std::string> folders) {
+  return buildProgram(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, units.size(), [&](ProgramBuilder& builder) {
+    for (size_t index = 0; index < units.size(); ++index)
+      if (!builder.addUnit(units[index], false,
+                           {"-debug-info-kind=limited", "-main-file-name", kSourceName,
+                            "-fdebug-compilation-dir=" + folders[index]}))
+        return false;
+    return true;
   });
 }
 

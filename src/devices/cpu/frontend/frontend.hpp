@@ -27,4 +27,7 @@ FrontendResult linkPrograms(std::span<const ProgramContents* const> inputs, cl_p
 // Compiles and links units that hold all their headers, as those of a binary do. It reads nothing from the disk.
 FrontendResult recompileUnits(std::vector<Unit> units, cl_program_binary_type type);
 
+// The same, to an executable with full debug information that places each unit's files in its own one of `folders`.
+FrontendResult recompileWithDebugInfo(std::span<const Unit> units, std::span<const std::string> folders);
+
 }  // namespace weft::cpu

@@ -10,6 +10,8 @@
 
 #include "core/log.hpp"
 #include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/debug/debug_lowering.hpp"
+#include "devices/cpu/debug/debug_sources.hpp"
 #include "devices/cpu/jit/code_generator.hpp"
 #include "devices/cpu/jit/load_kernel.hpp"
 #include "devices/cpu/stopwatch.hpp"
@@ -58,15 +60,19 @@ llvm::Error compile(const ProgramContents& program, const KernelInfo& kernel, co
   context.setDiagnosticHandlerCallBack(collect, &diagnostics);
   const CodeGenerator generator;
   std::unique_ptr<llvm::Module> module;
-  if (llvm::Error error = loadKernel(program.compiled.bitcode, kernel.name, context).moveInto(module)) return error;
+  const bool debugging = settings().debugging();
+  auto loaded =
+      debugging ? rebuildForDebugger(program, context) : loadKernel(program.compiled.bitcode, kernel.name, context);
+  if (llvm::Error error = std::move(loaded).moveInto(module)) return error;
   timings = "read " + stopwatch.lap();
 
   const LoweringOptions options{.optimize = program.compiled.optimize,
                                 .verifyEachPass = settings().verify,
                                 .keepLines = !settings().profileFile.empty()};
-  if (llvm::Error error = lowerKernel(*module, kernel, key, generator.target(), options).moveInto(result.lowered))
-    return error;
-  llvm::StripDebugInfo(*module);
+  auto lowered = debugging ? lowerForDebugger(*module, kernel, key, generator.target())
+                           : lowerKernel(*module, kernel, key, generator.target(), options);
+  if (llvm::Error error = std::move(lowered).moveInto(result.lowered)) return error;
+  if (!debugging) llvm::StripDebugInfo(*module);
   timings += ", passes " + stopwatch.lap();
 
   logCode(*module, kernel, generator);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "devices/cpu/debug/debug_runtime.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "runtime/builtins/precompiled/large_arguments.h"
 
@@ -84,7 +85,7 @@ const void* findHostSymbol(std::string_view name) {
                                 C_SYMBOL(__fixunsdfti)};
   for (const HostSymbol& candidate : symbols)
     if (candidate.name == name) return candidate.address;
-  return nullptr;
+  return findDebugSymbol(name);
 }
 
 }  // namespace weft::cpu

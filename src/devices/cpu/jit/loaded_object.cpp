@@ -4,6 +4,8 @@
 #include <llvm/ExecutionEngine/JITLink/ELF_x86_64.h>
 #include <llvm/Support/Process.h>
 
+#include "core/settings.hpp"
+#include "devices/cpu/debug/gdb_registration.hpp"
 #include "devices/cpu/jit/host_symbols.hpp"
 
 namespace weft::cpu {
@@ -20,6 +22,7 @@ struct LinkedObject final : LoadedObject {
   jitlink::InProcessMemoryManager memory{llvm::sys::Process::getPageSizeEstimate()};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
   llvm::orc::ExecutorAddr entryAddress;
+  std::map<std::string, uint64_t> sectionAddresses;  // only for a debugger
 };
 
 class LinkContext final : public jitlink::JITLinkContext {
@@ -45,6 +48,9 @@ class LinkContext final : public jitlink::JITLinkContext {
     const jitlink::Symbol* entry = graph.findDefinedSymbolByName(graph.intern(kEntrySymbol));
     if (!entry) return llvm::createStringError("the code has no entry point");
     object_.entryAddress = entry->getAddress();
+    if (settings().debugging())
+      for (const jitlink::Section& section : graph.sections())
+        object_.sectionAddresses[section.getName().str()] = jitlink::SectionRange(section).getStart().getValue();
     return llvm::Error::success();
   }
 
@@ -68,6 +74,10 @@ llvm::Expected<std::unique_ptr<LoadedObject>> LoadedObject::load(std::string_vie
   // Every step of an in-process link calls the next at once, so all is done when this returns.
   jitlink::link_ELF_x86_64(std::move(*graph), std::make_unique<LinkContext>(*linked, failure));
   if (!linked->allocation) return llvm::createStringError(failure);
+  if (settings().debugging()) {
+    registerWithGdb(std::string(object), linked->sectionAddresses);
+    linked->allocation.release();
+  }
   return linked;
 }
 

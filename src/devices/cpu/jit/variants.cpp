@@ -73,11 +73,11 @@ void Variants::compile(Node& node) {
   const CacheEntry entry("variant", digest_, program_.compiled.optimize, kernel_.name, node.key, hostTarget(),
                          isTracing());
   std::optional<CompiledVariant> code;
-  if (!settings().logIr && !settings().logAsm) code = entry.load<CompiledVariant>();
+  if (!settings().logIr && !settings().logAsm && !settings().debugging()) code = entry.load<CompiledVariant>();
   std::string timings = "cache " + stopwatch.lap();
   if (!code) {
     require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
-    entry.store(*code);
+    if (!settings().debugging()) entry.store(*code);
     stopwatch.lap();
   }
   require(LoadedObject::load(code->object).moveInto(node.object));

@@ -1,0 +1,73 @@
+#include "cli/check.hpp"
+
+#include <cstdlib>
+
+#include "cli/commands.hpp"
+#include "cli/files.hpp"
+#include "cli/installation.hpp"
+#include "cli/process.hpp"
+#include "cli/sarif.hpp"
+
+namespace weft::cli {
+namespace {
+
+struct Verdict {
+  Ending ending;
+  bool hasFindings;
+};
+
+// The library prints the findings itself. It also writes them to a file, so that those of every process count.
+Verdict runChecked(const Invocation& invocation) {
+  const char* inherited = std::getenv("WEFT_REPORT");
+  const std::string reportPath = invocation.value("report", inherited ? inherited : "");
+  const std::string sarifPath = invocation.value("sarif");
+  for (const std::string& path : {reportPath, sarifPath})
+    if (!path.empty()) requireWritable(path);
+  switchCheckerOn(invocation);
+  const TemporaryFile report;
+  setenv("WEFT_REPORT", report.path().c_str(), 1);
+  selectWeft();
+  const Ending ending = superviseProgram(invocation.operands());
+
+  const std::string findings = readFile(report.path());
+  if (!reportPath.empty()) writeFile(reportPath, findings, invocation.has("report") ? "we" : "ae");
+  if (!sarifPath.empty()) writeFile(sarifPath, sarifOf(findings));
+  if (findings.empty()) std::fputs("weft check: no findings\n", stderr);
+  return {ending, !findings.empty()};
+}
+
+int check(const Invocation& invocation) {
+  const Verdict verdict = runChecked(invocation);
+  return verdict.ending.succeeded() && verdict.hasFindings ? EXIT_FAILURE : verdict.ending.passOn();
+}
+
+}  // namespace
+
+void switchCheckerOn(const Invocation& invocation) {
+  const char* kinds = std::getenv("WEFT_CHECK");
+  if (!kinds || kinds == std::string_view() || kinds == std::string_view("0")) setenv("WEFT_CHECK", "1", 1);
+  if (!invocation.has("suppress")) return;
+  readFile(invocation.value("suppress"));  // or a wrong path would show only as findings
+  setenv("WEFT_SUPPRESS", absolutePath(invocation.value("suppress")).c_str(), 1);
+}
+
+const Command kCheck{
+    .name = "check",
+    .operands = kApplication,
+    .summary = "Find bugs in an application's kernels and OpenCL calls",
+    .description =
+        "Runs APP with the checker, which prints each finding on standard error. APP needs no rebuilding.\n"
+        "The exit status is 1 if APP succeeds and there are findings.\n",
+    .options = {kKindsOption,
+                kKernelsOption,
+                kSuppressOption,
+                {"sarif", "FILE", "Write the findings to FILE as SARIF 2.1.0"},
+                {"report", "FILE", "Write the findings to FILE as JSON lines"}},
+    .takesDeviceOptions = true,
+    .examples = {{"weft check -- ./app", "Look for every kind of bug"},
+                 {"weft check --kinds out-of-bounds,image-bounds -- ./app",
+                  "Check only bounds, at close to full speed"},
+                 {"weft check --suppress known.txt --sarif weft.sarif -- ctest", "Check a whole test suite in CI"}},
+    .run = check};
+
+}  // namespace weft::cli

@@ -1,0 +1,15 @@
+// What `weft check` and `weft debug --check` share.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace weft::cli {
+
+inline constexpr Option kKindsOption{"kinds", "KIND,...", "Look only for these kinds of bug", "WEFT_CHECK"};
+inline constexpr Option kKernelsOption{"kernels", "NAME,...", "Check only these kernels; * and ? match as in a shell",
+                                       "WEFT_CHECK_KERNELS"};
+inline constexpr Option kSuppressOption{"suppress", "FILE", "Leave out the findings that the rules in FILE match"};
+
+void switchCheckerOn(const Invocation& invocation);
+
+}  // namespace weft::cli

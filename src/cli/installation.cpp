@@ -1,0 +1,29 @@
+#include "cli/installation.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace weft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string companion(const char* relativePath) {
+  const fs::path path = fs::path(commandPath()).parent_path().parent_path() / relativePath;
+  if (!fs::exists(path))
+    throw std::runtime_error(path.string() + " is missing; keep bin/, lib/ and share/ together when you move Weft");
+  return path;
+}
+
+}  // namespace
+
+std::string commandPath() { return fs::read_symlink("/proc/self/exe"); }
+std::string libraryPath() { return companion("lib/libweft.so"); }
+std::string gdbScriptPath() { return companion("share/weft/weft_gdb.py"); }
+
+// ocl-icd takes a library in the first variable. Khronos' loader finds no folder there, and takes it in the second.
+void selectWeft() {
+  for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"}) setenv(variable, libraryPath().c_str(), 1);
+}
+
+}  // namespace weft::cli

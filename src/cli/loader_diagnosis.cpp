@@ -1,0 +1,86 @@
+#include "cli/loader_diagnosis.hpp"
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/installation.hpp"
+#include "core/text.hpp"
+
+namespace weft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum Listing { kListed, kNotListed, kCrashed };
+
+Listing searchPlatforms() {
+  std::array<cl_platform_id, 64> platforms{};
+  clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+  for (cl_platform_id platform : platforms) {
+    std::array<char, sizeof "Weft"> name{};
+    if (platform) clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
+    if (std::string_view(name.data(), name.size() - 1) == "Weft") return kListed;
+  }
+  return kNotListed;
+}
+
+// In a child, because the loader reads its variables only once, and another vendor's library may crash.
+Listing askLoader() {
+  const pid_t child = fork();
+  if (child == 0) {
+    close(STDERR_FILENO);
+    _exit(searchPlatforms());
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot ask the ICD loader");
+  return WIFEXITED(status) ? static_cast<Listing>(WEXITSTATUS(status)) : kCrashed;
+}
+
+std::string libraryNamedIn(const fs::path& file) {
+  std::string library;
+  std::getline(std::ifstream(file), library);
+  return library;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string whyNotListed() {
+  const std::string chosen = variable("OCL_ICD_VENDORS");
+  const std::string usual = variable("OPENCL_VENDOR_PATH");
+  const fs::path place = !chosen.empty() ? chosen : !usual.empty() ? usual : "/etc/OpenCL/vendors";
+  const std::string label = chosen.empty() ? place.string() : "OCL_ICD_VENDORS=" + chosen;
+  std::error_code error;
+  if (!fs::exists(place, error)) return label + " does not exist";
+
+  std::vector<fs::path> files{place};
+  if (fs::is_directory(place, error)) files.assign(fs::directory_iterator(place, error), {});
+  for (const fs::path& file : files) {
+    const std::string library = file.extension() == ".icd" ? libraryNamedIn(file) : "";
+    if (library.find("libweft") != std::string::npos && !dlopen(library.c_str(), RTLD_NOW))
+      return concat(file.string(), " names a library that does not load: ", dlerror());
+  }
+  return label + " has no .icd file that names Weft";
+}
+
+}  // namespace
+
+Words diagnoseLoader() {
+  const Listing listing = askLoader();
+  if (listing == kListed) return {"lists Weft, so every application can use it"};
+  return {listing == kCrashed ? "crashed while it loaded the platforms of this machine"
+                              : "does not list Weft: " + whyNotListed(),
+          "Start applications with `weft run`, or set OCL_ICD_VENDORS to a folder with a file",
+          "weft.icd that holds the line " + libraryPath()};
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,129 @@
+#include "cli/restored_launch.hpp"
+
+#include <CL/cl_weft.h>
+
+namespace weft::cli {
+namespace {
+
+void require(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) throw cl::Error(status, call);
+}
+
+void requireContents(const CapturedMemory& memory, size_t bytes) {
+  if (memory.contents.size() != bytes) throw std::runtime_error("the capture is malformed");
+}
+
+cl_image_desc descriptionOf(const CapturedMemory& image) {
+  const auto [width, height, depth] = image.extent;
+  const size_t layers = image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? height : depth;
+  return {image.type, width, height, depth, layers, 0, 0, image.levels > 1 ? image.levels : 0};
+}
+
+// Calls `move(origin, region, offset)` for each mip level.
+template <class Move>
+void forEachLevel(const ImageLayout& layout, Move move) {
+  size_t offset = 0;
+  for (unsigned index = 0; index < layout.levelCount; ++index) {
+    const ImageLayout level = layout.level(index);
+    std::array<size_t, 4> origin{};
+    origin[layout.kind.axes()] = index;
+    move(origin.data(), level.size.data(), offset);
+    offset += level.bytes();
+  }
+}
+
+}  // namespace
+
+ImageLayout layoutOf(const CapturedMemory& image) {
+  const cl_image_format format{image.channelOrder, image.channelType};
+  return parseImageLayout(&format, descriptionOf(image), false, CL_INVALID_IMAGE_DESCRIPTOR);
+}
+
+RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) : session_(session), capture_(capture) {
+  const cl::Program::Binaries binaries{{capture.program.begin(), capture.program.end()}};
+  const cl::Program program(session.context, {session.device}, binaries);
+  program.build();
+  kernel_ = cl::Kernel(program, capture.kernel.c_str());
+  for (const CapturedMemory& memory : capture.memory) memory_.push_back(restore(memory));
+  for (cl_uint index = 0; index < capture.arguments.size(); ++index) setArgument(index, capture.arguments[index]);
+}
+
+cl::Memory RestoredLaunch::restore(const CapturedMemory& memory) const {
+  if (memory.type != CL_MEM_OBJECT_BUFFER) return restoreImage(memory);
+  if (memory.parent != kNoMemory) {
+    const cl_buffer_region region{memory.offset, memory.size};
+    return cl::Buffer(memory_[memory.parent](), true)
+        .createSubBuffer(memory.access, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  }
+  requireContents(memory, memory.size);
+  return cl::Buffer(session_.context, memory.access | CL_MEM_COPY_HOST_PTR, memory.size,
+                    const_cast<char*>(memory.contents.data()));
+}
+
+cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
+  const cl_image_format format{image.channelOrder, image.channelType};
+  cl_image_desc description = descriptionOf(image);
+  description.image_row_pitch = image.rowPitch;
+  if (image.parent != kNoMemory) description.buffer = memory_[image.parent]();
+  cl_int status = CL_SUCCESS;
+  cl::Memory restored(clCreateImage(session_.context(), image.access, &format, &description, nullptr, &status), false);
+  require(status, "clCreateImage");
+  if (image.parent != kNoMemory) return restored;
+
+  const ImageLayout layout = layoutOf(image);
+  requireContents(image, layout.bytes());
+  forEachLevel(layout, [&](const size_t* origin, const size_t* region, size_t offset) {
+    require(clEnqueueWriteImage(session_.queue(), restored(), CL_TRUE, origin, region, 0, 0, &image.contents[offset], 0,
+                                nullptr, nullptr),
+            "clEnqueueWriteImage");
+  });
+  return restored;
+}
+
+void RestoredLaunch::setArgument(cl_uint index, const CapturedArgument& argument) {
+  using enum CapturedArgument::Kind;
+  if (argument.kind == Value) {
+    kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
+  } else if (argument.kind == Memory) {
+    kernel_.setArg(index, argument.memory == kNoMemory ? cl::Memory() : memory_[argument.memory]);
+  } else if (argument.kind == Local) {
+    kernel_.setArg(index, cl::Local(argument.localBytes));
+  } else {
+    std::vector<cl_ulong> properties = argument.samplerProperties;
+    if (argument.bytes.size() == sizeof(cl_uint4))
+      properties.insert(properties.end(),
+                        {CL_SAMPLER_BORDER_COLOR_WEFT, reinterpret_cast<uintptr_t>(argument.bytes.data())});
+    kernel_.setArg(index, samplers_.emplace_back(session_.makeSampler(properties)));
+  }
+}
+
+double RestoredLaunch::run() const {
+  cl::Event event;
+  require(
+      clEnqueueNDRangeKernel(session_.queue(), kernel_(), capture_.dimensions, capture_.globalOffset.data(),
+                             capture_.globalSize.data(),
+                             capture_.localSize[0] != 0 ? capture_.localSize.data() : nullptr, 0, nullptr, &event()),
+      "clEnqueueNDRangeKernel");
+  event.wait();
+  return (event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>()) /
+         1e6;
+}
+
+std::string RestoredLaunch::read(uint32_t memory) const {
+  const CapturedMemory& captured = capture_.memory[memory];
+  if (captured.type == CL_MEM_OBJECT_BUFFER) {
+    std::string bytes(captured.size, '\0');
+    session_.queue.enqueueReadBuffer(cl::Buffer(memory_[memory](), true), CL_TRUE, 0, bytes.size(), bytes.data());
+    return bytes;
+  }
+  const ImageLayout layout = layoutOf(captured);
+  std::string texels(layout.bytes(), '\0');
+  forEachLevel(layout, [&](const size_t* origin, const size_t* region, size_t offset) {
+    require(clEnqueueReadImage(session_.queue(), memory_[memory](), CL_TRUE, origin, region, 0, 0, &texels[offset], 0,
+                               nullptr, nullptr),
+            "clEnqueueReadImage");
+  });
+  return texels;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,26 @@
+#include "cli/commands.hpp"
+#include "cli/installation.hpp"
+#include "cli/process.hpp"
+
+namespace weft::cli {
+namespace {
+
+int run(const Invocation& invocation) {
+  selectWeft();
+  becomeProgram(invocation.operands());
+}
+
+}  // namespace
+
+const Command kRun{
+    .name = "run",
+    .operands = kApplication,
+    .summary = "Run an application on Weft",
+    .description = "Runs APP with Weft as its only OpenCL platform. Nothing needs to be installed or registered.\n",
+    .takesDeviceOptions = true,
+    .examples = {{"weft run -- clinfo", "List what the device offers"},
+                 {"weft run --gpu -- ./app", "Run an application that wants a GPU, within a GPU's limits"},
+                 {"weft run --log errors -- ./app", "Print why each OpenCL call fails"}},
+    .run = run};
+
+}  // namespace weft::cli

@@ -1,0 +1,42 @@
+// Adds up the events that the library appends to WEFT_PROFILE.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace weft::cli {
+
+struct Remark {
+  std::string file;
+  int64_t line = 0;
+  std::string kind;  // "gather" or "scatter"
+  std::string source;
+
+  auto operator<=>(const Remark&) const = default;
+};
+
+// Times are in milliseconds.
+struct KernelSummary {
+  std::string name;
+  std::string program;
+  size_t launches = 0;
+  double runTime = 0;
+  double compileTime = 0;
+  std::set<int64_t> widths;  // of its variants
+  std::set<std::string> narrowReasons;
+  std::set<Remark> remarks;
+};
+
+struct TraceSummary {
+  // Returns the event on the line, or nothing if there is no whole one.
+  std::string_view add(std::string_view line);
+
+  std::map<std::pair<std::string, std::string>, KernelSummary> kernels;  // by name and program
+  size_t builds = 0;
+  size_t cachedBuilds = 0;
+  double buildTime = 0;
+};
+
+}  // namespace weft::cli

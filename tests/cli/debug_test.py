@@ -1,0 +1,121 @@
+"""weft debug, with gdb in batch mode."""
+
+import re
+import unittest
+
+from support import APPLICATION, KERNELS, CommandTest, Word, line_of, sample
+
+
+class DebugTest(CommandTest):
+    def session(self, options: list[str], commands: list[str], application: list[Word]) -> list[str]:
+        """What the options printed, and then each command."""
+        script = [word for command in commands for word in ("--ex", "echo @@\\n", "--ex", command)]
+        result = self.weft("debug", "--batch", *options, *script, "--ex", "quit 0", *application, HOME=str(self.folder))
+        self.assertNotIn("Python Exception", result.stderr)
+        self.errors = result.stderr
+        return result.stdout.split("@@\n")
+
+    def check(self, options: list[str], steps: list[tuple[str, str]], application: list[Word], start: str = "") -> None:
+        """Each step is a command and a pattern for what it prints."""
+        outputs = self.session(options, [command for command, _ in steps], application)
+        for (command, pattern), output in zip([("start", start), *steps], outputs, strict=True):
+            self.assertRegex(output, re.compile(pattern or "^", re.DOTALL), f"{command}\n{self.errors}")
+
+
+def at(mark: str) -> str:
+    """The source line, as gdb shows it when it stops."""
+    return rf"\b{line_of(mark)}\t[^\n]*@{mark}\n"
+
+
+class Debug(DebugTest):
+    def test_steps_through_functions_and_a_barrier_in_one_work_item(self) -> None:
+        steps = [
+            ("weft ids", r"kernel sum\nglobal \(21\) of \(64\)\nlocal  \(5\) of \(16\)\ngroup  \(1\) of \(4\)"),
+            ("step", at("lookUp")),
+            ("step", at("square")),
+            ("bt", rf"square \(value=5\).*lookUp \(table=\S+ index=5\).* in sum \(.*input.cl:{line_of('call')}\n"),
+            ("finish", r"Value returned is \$1 = 25"),
+            ("finish", at("call")),
+            ("next", at("barrier")),
+            ("next", at("afterBarrier")),
+            ("info locals", r"firsts = \{116, 117\}\nid = 21\nlane = 5\ncolor = \{21, 0.5, -1, 0.75\}\nplace = \{5, 3, 7\}"),
+            ("info args", r"settings = \{bias = 1000, weights = \{0.25, 0.75\}\}\nfactor = 1"),
+            ("print color.zy", r"\{-1, 0.5\}"),
+            ("print partial[13]@3", r"\{169, 196, 225\}"),
+            ("print kPrimes", r"\{2, 3, 5\}"),
+            ("print get_group_id(0)", "= 1\n"),
+            ("next", ""),
+            ("watch total", ""),
+            ("continue", "Old value = 1000\nNew value = 1001"),
+            ("delete", ""),
+            ("set var total = 70000", ""),
+            (f"tbreak {line_of('store')}", ""),
+            ("continue", at("store")),
+            ("next", ""),
+            ("print out[id]", "= 71382\n"),
+        ]
+        self.check(["--item", "21", "--break", str(line_of("call"))], steps, sample("sum"), start=at("call"))
+
+    def test_stops_by_name_by_condition_and_in_a_work_item_chosen_later(self) -> None:
+        steps = [
+            ("delete", ""),
+            (f"break {line_of('loop')} if get_global_id(0) >= 3 && (i == 2 && lane < 16 || i == 99)", ""),
+            ("continue", at("loop")),
+            ("print id * 100 + i", "= 302\n"),
+            ("weft item 9", r"only in work-item \(9, 0, 0\)"),
+            ("continue", ""),
+            ("print id * 100 + i", "= 902\n"),
+            ("weft item 50", ""),
+            ("continue", ""),
+            ("print id * 100 + i", "= 5002\n"),
+            ("weft item all", ""),
+            ("continue", ""),
+            ("print id * 100 + i", "= 5102\n"),
+        ]
+        self.check(["--break", "sum"], steps, sample("sum"), start=r"sum \(in=.*" + at("sum"))
+
+    def test_keeps_the_condition_of_a_pending_breakpoint(self) -> None:
+        steps = [("continue", ""), ("print id * 100 + i", "= 3305\n")]
+        options = ["--start", "--item", "1", "--break", f"{line_of('loop')} if i > 4 && i < 9"]
+        steps.insert(0, ("weft item 33", ""))
+        self.check(options, steps, sample("difference", "sum"), start=r"difference \(in=")
+
+    def test_shows_images_samplers_and_texels(self) -> None:
+        steps = [
+            ("info args", r"from = <4 x 3 CL_RGBA CL_UNORM_INT8>\nsampler = \S+FALSE \| \S+ \| CLK_FILTER_NEAREST"),
+            ("weft texel from p.x+1 2", r"from\(3, 2\) = \(0.203921571, 0.20784314, 0.211764708, 0.215686277\)"),
+            ("next", ""),
+            ("next", at("shiftEnd")),
+            ("weft texel to p", r"to\(2, 1\) = \(0.211764708, 0.20784314, 0.203921571, 0.215686277\)"),
+            ("weft texel from 4 0", "^$"),
+            ("weft texel p 0", "^$"),
+            ("weft item 9", ""),
+            ("weft break views", ""),
+            ("continue", ""),
+            ("weft texel view 1 1", r"= \(5, 0, 0, 1\)"),
+            ("weft texel levels 0 1", r"= \(0.5, 0, 0, 1\)"),
+            ("weft ids", r"global \(9\) of \(1\), offset \(9\)"),
+        ]
+        self.check(["--item", "2,1", "--break", str(line_of("read"))], steps, sample("shift", "views"))
+        self.assertIn("(4, 0) is outside from, which is <4 x 3", self.errors)
+        self.assertIn("p is not an image", self.errors)
+
+    def test_finds_a_crash_in_a_header_under_a_script(self) -> None:
+        self.write("store.h", "void put(global int* where) {\r\n  *where = 1;  // é\r\n}")
+        kernel = "kernel void k(global int* o, local int* l, constant int* c) { put((global int*)(long)*c); }"
+        source = self.write("k.cl", '\ufeff#include "store.h"\n' + kernel)
+        script = self.write("script", f"#!/bin/sh\nexec '{APPLICATION}' '{source}' k:1,1,4,4\n")
+        script.chmod(0o755)
+        steps = [("weft ids", "^$"), ("run", r"SIGSEGV.*put \(where=0x0\).*store.h:2\n2\t  \*where = 1;"), ("up", "k .*input.cl:2")]
+        self.check([], steps, ["--", script])
+        self.assertIn("No kernel is running", self.errors)
+
+    def test_computes_what_the_optimised_code_does(self) -> None:
+        scenes = sample("sum", "shift", "views")
+        self.assertEqual(self.weft("run", *scenes, WEFT_DEBUG="sources").stdout, self.weft("run", *scenes).stdout)
+        (copy,) = self.folder.glob("sources/*/input.cl")
+        self.assertEqual(copy.read_bytes(), KERNELS.read_bytes())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,79 @@
+"""Runs `weft` as a user does, in a folder of the test's own."""
+
+import ctypes
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["BUILD_FOLDER"])
+WEFT = BUILD / "bin/weft"
+APPLICATION = BUILD / "bin/sample_application"
+KERNELS = HERE / "kernels.cl"
+
+Word = str | Path
+
+
+def line_of(mark: str) -> int:
+    return next(number for number, line in enumerate(KERNELS.read_text().splitlines(), 1) if line.endswith("@" + mark))
+
+
+def sample(*scenes: str, source: Path = KERNELS) -> list[Word]:
+    return ["--", APPLICATION, source, *scenes]
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="weft test ")))
+        self.temporaries = self.folder / "tmp"
+        self.temporaries.mkdir()
+        self.command = WEFT
+
+    def tearDown(self) -> None:
+        self.assertEqual(list(self.temporaries.iterdir()), [], "temporary files are left")
+
+    def environment(self, **variables: str) -> dict[str, str]:
+        return os.environ | {"OCL_ICD_VENDORS": "/nonexistent", "TMPDIR": str(self.temporaries)} | variables
+
+    def weft(self, *words: Word, status: int = 0, **variables: str) -> subprocess.CompletedProcess[str]:
+        result = subprocess.run(
+            [self.command, *words],
+            cwd=self.folder,
+            env=self.environment(**variables),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def fails(self, status: int, reason: str, *words: Word, **variables: str) -> None:
+        self.assertIn(reason, self.weft(*words, status=status, **variables).stderr)
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        return path
+
+
+class PngImage(ctypes.Structure):
+    _fields_ = [
+        ("opaque", ctypes.c_void_p),
+        *((name, ctypes.c_uint32) for name in ("version", "width", "height", "format")),
+        ("rest", ctypes.c_char * 76),
+    ]
+
+
+def read_png(path: Path) -> list[bytes]:
+    """Its rows, as 8-bit RGBA."""
+    libpng = ctypes.CDLL("libpng16.so.16")
+    image = PngImage(version=1)
+    assert libpng.png_image_begin_read_from_file(ctypes.byref(image), bytes(path))
+    image.format, stride = 3, image.width * 4
+    pixels = ctypes.create_string_buffer(stride * image.height)
+    assert libpng.png_image_finish_read(ctypes.byref(image), None, pixels, 0, None)
+    return [pixels[start : start + stride] for start in range(0, len(pixels), stride)]
