@@ -60,7 +60,7 @@ def evaluate(coefficients: Sequence[Real], x: Real) -> Real:
 
 def alternating_peaks(errors: Sequence[Real], count: int) -> list[int]:
     runs = itertools.groupby(range(len(errors)), key=lambda i: bool(errors[i] > 0))
-    peaks = [max(run, key=lambda i: abs(errors[i])) for _, run in runs]
+    peaks = [max(run, key=lambda i: float(abs(errors[i]))) for _, run in runs]
     while len(peaks) > count:
         peaks.pop(0 if abs(errors[peaks[0]]) < abs(errors[peaks[-1]]) else -1)
     return peaks
@@ -87,7 +87,7 @@ def remez(fit: Fit) -> tuple[list[Real], list[Real], Real]:
             *solution, level = mp.lu_solve(rows, [f - sum(fixed) for _, f, _ in chosen])
             p, q = fixed + solution[:free], [mp.one, *solution[free:]]
         errors = [w * (evaluate(p, x) / evaluate(q, x) - f) for x, f, w in points]
-        worst = max(map(abs, errors))
+        worst = max(abs(error) for error in errors)
         if worst < 1.01 * abs(level):
             return p, q, worst
         reference = alternating_peaks(errors, unknowns)

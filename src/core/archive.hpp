@@ -73,7 +73,7 @@ class ArchiveReader {
       return complete;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       if (rest_.size() < sizeof value) return false;
-      std::memcpy(&value, rest_.data(), sizeof value);
+      rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
       rest_.remove_prefix(sizeof value);
       return true;
     } else if constexpr (std::is_convertible_v<T, std::string_view>) {

@@ -36,6 +36,10 @@ Device& Context::checkedDevice(cl_device_id handle) const {
   return device;
 }
 
+void Context::requireImageSupport() const {
+  if (!firstDevice().traits().hasImages) fail(CL_INVALID_OPERATION, "no device of the context supports images");
+}
+
 cl_int reportCurrentException(const Context* context, const char* where) noexcept {
   try {
     throw;

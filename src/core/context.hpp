@@ -26,6 +26,8 @@ class Context final : public Object, public _cl_context {
   bool has(const Device& device) const;
   // The same for a handle; fails with CL_INVALID_DEVICE.
   Device& checkedDevice(cl_device_id handle) const;
+  // For the calls that make images and samplers; fails with CL_INVALID_OPERATION.
+  void requireImageSupport() const;
 
  private:
   std::vector<Ref<Device>> devices_;

@@ -26,6 +26,7 @@ struct DeviceTraits {
   cl_uint clockMegahertz = 0;
   cl_uint vectorBytes = 0;
   bool hasFma = false;
+  bool hasImages = false;
   cl_uint cacheLineBytes = 0;
   cl_ulong cacheBytes = 0;
   cl_ulong memoryBytes = 0;

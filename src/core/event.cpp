@@ -81,6 +81,7 @@ bool Event::isKnownToFollow(const Event& other) const {
   return this == &other || (followsAllEarlier_ && queue_ == other.queue_ && position_ > other.position_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): reservePrerequisites has made room for the edge.
 void Event::waitFor(Event& prerequisite, bool inheritsFailure) noexcept {
   const std::lock_guard lock(prerequisite.lock_);
   if (inheritsFailure && prerequisite.doomed_) doomed_ = true;

@@ -43,7 +43,6 @@ struct HandleOf : IcdHeader {
 
 }  // namespace weft
 
-// NOLINTBEGIN(bugprone-reserved-identifier): Khronos' headers fix these names.
 struct _cl_platform_id : weft::HandleOf<weft::Kind::Platform, CL_INVALID_PLATFORM, _cl_platform_id> {
   static constexpr const char* kName = "platform";
 };
@@ -71,7 +70,6 @@ struct _cl_kernel : weft::HandleOf<weft::Kind::Kernel, CL_INVALID_KERNEL, _cl_ke
 struct _cl_event : weft::HandleOf<weft::Kind::Event, CL_INVALID_EVENT, _cl_event> {
   static constexpr const char* kName = "event";
 };
-// NOLINTEND(bugprone-reserved-identifier)
 
 namespace weft {
 

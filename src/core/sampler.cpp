@@ -71,6 +71,8 @@ SamplerOptions optionsOf(const SamplerState& state) {
 }
 
 Sampler::Sampler(Context& context, const SamplerOptions& options)
-    : context_(&context), options_(options), state_(makeState(options)) {}
+    : context_(&context), options_(options), state_(makeState(options)) {
+  context.requireImageSupport();
+}
 
 }  // namespace weft

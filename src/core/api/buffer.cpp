@@ -38,7 +38,7 @@ std::unique_ptr<Command> makeWrite(const Enqueue& enqueue, cl_mem handle, const 
   return enqueue.device().makeCopy(std::move(to), std::move(from), box.extent);
 }
 
-const Memory& storageOf(const Memory& buffer) { return buffer.parent() ? *buffer.parent() : buffer; }
+const Memory* storageOf(const Memory& buffer) { return buffer.parent() ? buffer.parent() : &buffer; }
 
 std::unique_ptr<Command> makeCopy(const Enqueue& enqueue, cl_mem sourceHandle, Box fromBox, cl_mem targetHandle,
                                   Box toBox) {
@@ -48,7 +48,7 @@ std::unique_ptr<Command> makeCopy(const Enqueue& enqueue, cl_mem sourceHandle, B
   Strided to = inBuffer(target, toBox);
   fromBox.offset += source.offset();
   toBox.offset += target.offset();
-  if (&storageOf(source) == &storageOf(target) && fromBox.overlaps(toBox))
+  if (storageOf(source) == storageOf(target) && fromBox.overlaps(toBox))
     fail(CL_MEM_COPY_OVERLAP, "the source and the destination overlap; copy through a second buffer");
   return enqueue.device().makeCopy(std::move(to), std::move(from), toBox.extent);
 }

@@ -82,7 +82,7 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<cl_uint, 64>(CL_DEVICE_ADDRESS_BITS),
     trait<&DeviceTraits::maxAllocationBytes>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
 
-    constant<cl_bool, CL_TRUE>(CL_DEVICE_IMAGE_SUPPORT),
+    query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, [](const Device& d) { return d.traits().hasImages; }),
     constant<cl_uint, kMaxReadImageArgs>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
     constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
     constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_WIDTH),

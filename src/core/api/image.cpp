@@ -11,6 +11,12 @@
 namespace weft::api {
 namespace {
 
+Context& imageOwner(Call& call, cl_context handle) {
+  Context& context = call.reportTo(checked<Context>(handle));
+  context.requireImageSupport();
+  return context;
+}
+
 cl_mem createOverBuffer(Context& context, cl_mem_flags flags, const cl_image_format* format,
                         const cl_image_desc& description, const void* hostPointer) {
   if (description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER && description.image_type != CL_MEM_OBJECT_IMAGE2D)
@@ -33,7 +39,7 @@ cl_mem create(Context& context, cl_mem_flags flags, const cl_image_format* forma
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format,
                      const cl_image_desc* description, void* hostPointer, cl_int* status) {
   return apiCall(status, [&](Call& call) {
-    Context& owner = call.reportTo(checked<Context>(context));
+    Context& owner = imageOwner(call, context);
     if (!description) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the image description is null");
     if (description->buffer || description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
       return createOverBuffer(owner, flags, format, *description, hostPointer);
@@ -44,7 +50,7 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
 cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
                        size_t height, size_t rowPitch, void* hostPointer, cl_int* status) {
   return apiCall(status, [&](Call& call) {
-    Context& owner = call.reportTo(checked<Context>(context));
+    Context& owner = imageOwner(call, context);
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, width, height, 0, 0, rowPitch};
     return create(owner, flags, format, description, hostPointer, CL_INVALID_IMAGE_SIZE);
   });
@@ -54,7 +60,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        size_t height, size_t depth, size_t rowPitch, size_t slicePitch, void* hostPointer,
                        cl_int* status) {
   return apiCall(status, [&](Call& call) {
-    Context& owner = call.reportTo(checked<Context>(context));
+    Context& owner = imageOwner(call, context);
     if (depth <= 1) fail(CL_INVALID_IMAGE_SIZE, "this call needs a depth above 1; clCreateImage takes a depth of 1");
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, rowPitch, slicePitch};
     return create(owner, flags, format, description, hostPointer, CL_INVALID_IMAGE_SIZE);

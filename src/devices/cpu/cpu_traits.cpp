@@ -65,6 +65,7 @@ DeviceTraits findCpuTraits() {
   traits.clockMegahertz = clockMegahertz();
   traits.vectorBytes = target.defaultWidth * sizeof(float);
   traits.hasFma = target.hasFma;
+  traits.hasImages = true;
   traits.cacheLineBytes = kCacheLineBytes;
   traits.cacheBytes = lastCacheBytes();
   traits.memoryBytes = allowedMemoryBytes();
