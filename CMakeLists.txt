@@ -20,6 +20,7 @@ include(cmake/Dependencies.cmake)
 add_custom_target(weft_product)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(examples)

@@ -26,7 +26,11 @@ target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
   LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,pack-relative-relocs)
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
-configure_file(devices/cpu/debug/weft_gdb.py ${PROJECT_BINARY_DIR}/share/weft/weft_gdb.py COPYONLY)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weft)
+file(GLOB gdb_scripts CONFIGURE_DEPENDS devices/cpu/debug/gdb/*.py)
+foreach(script IN LISTS gdb_scripts)
+  configure_file(${script} ${PROJECT_BINARY_DIR}/share/weft/ COPYONLY)
+endforeach()
 add_dependencies(weft_product weft)
 
 add_subdirectory(cli)

@@ -22,7 +22,7 @@ Words debuggable(Words line) {
 }
 
 Words gdbCommands(const Invocation& invocation, bool checks) {
-  Words commands;
+  Words commands{"python ExitStatus()"};
   if (invocation.has("item")) {
     const std::string item = invocation.value("item");
     if (item.find_first_not_of("0123456789,") != std::string::npos || std::ranges::count(item, ',') > 2)
@@ -41,7 +41,7 @@ int debug(const Invocation& invocation) {
   const bool checks = std::ranges::any_of(Words{"check", "kinds", "kernels", "suppress"},
                                           [&](const std::string& option) { return invocation.has(option); });
   if (checks) switchCheckerOn(invocation);
-  Words line{invocation.value("gdb", "gdb"), "--quiet", "--return-child-result", "--init-command=" + gdbScriptPath()};
+  Words line{invocation.value("gdb", "gdb"), "--quiet", "--init-command=" + gdbScriptPath()};
   if (invocation.has("batch")) line.emplace_back("--batch");
   for (const std::string& command : gdbCommands(invocation, checks)) line.push_back("--eval-command=" + command);
   line.emplace_back("--args");

@@ -145,7 +145,7 @@ class Compile(CommandTest):
         self.write("my code/value.h", "#define VALUE (1 + MORE)")
         self.write("my code/k.cl", '\ufeff#include "value.h"\r\nkernel void k(global int* o) { *o = VALUE; }')
         self.fails(1, "my code/k.cl:2:37: error: use of undeclared identifier 'MORE'", "compile", "my code/k.cl")
-        self.weft("compile", "my code/k.cl", "-D", "MORE=sizeof \"a b\"", "-o", "k.bin")
+        self.weft("compile", "my code/k.cl", "-D", 'MORE=sizeof "a b"', "-o", "k.bin")
         self.assertEqual((self.folder / "k.bin").read_bytes()[:8], b"WEFTPROG")
         self.fails(1, "-bad", "compile", "my code/k.cl", "--options=-bad")
         self.fails(1, "cannot read none.cl: No such file", "compile", "none.cl")

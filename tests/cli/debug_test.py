@@ -1,16 +1,21 @@
 """weft debug, with gdb in batch mode."""
 
 import re
+import signal
 import unittest
 
 from support import APPLICATION, KERNELS, CommandTest, Word, line_of, sample
 
 
 class DebugTest(CommandTest):
+    status = 0
+
     def session(self, options: list[str], commands: list[str], application: list[Word]) -> list[str]:
         """What the options printed, and then each command."""
         script = [word for command in commands for word in ("--ex", "echo @@\\n", "--ex", command)]
-        result = self.weft("debug", "--batch", *options, *script, "--ex", "quit 0", *application, HOME=str(self.folder))
+        result = self.weft(
+            "debug", "--batch", *options, *script, *application, status=self.status, HOME=str(self.folder)
+        )
         self.assertNotIn("Python Exception", result.stderr)
         self.errors = result.stderr
         return result.stdout.split("@@\n")
@@ -38,7 +43,10 @@ class Debug(DebugTest):
             ("finish", at("call")),
             ("next", at("barrier")),
             ("next", at("afterBarrier")),
-            ("info locals", r"firsts = \{116, 117\}\nid = 21\nlane = 5\ncolor = \{21, 0.5, -1, 0.75\}\nplace = \{5, 3, 7\}"),
+            (
+                "info locals",
+                r"firsts = \{116, 117\}\nid = 21\nlane = 5\ncolor = \{21, 0.5, -1, 0.75\}\nplace = \{5, 3, 7\}",
+            ),
             ("info args", r"settings = \{bias = 1000, weights = \{0.25, 0.75\}\}\nfactor = 1"),
             ("print color.zy", r"\{-1, 0.5\}"),
             ("print partial[13]@3", r"\{169, 196, 225\}"),
@@ -106,7 +114,12 @@ class Debug(DebugTest):
         source = self.write("k.cl", '\ufeff#include "store.h"\n' + kernel)
         script = self.write("script", f"#!/bin/sh\nexec '{APPLICATION}' '{source}' k:1,1,4,4\n")
         script.chmod(0o755)
-        steps = [("weft ids", "^$"), ("run", r"SIGSEGV.*put \(where=0x0\).*store.h:2\n2\t  \*where = 1;"), ("up", "k .*input.cl:2")]
+        steps = [
+            ("weft ids", "^$"),
+            ("run", r"SIGSEGV.*put \(where=0x0\).*store.h:2\n2\t  \*where = 1;"),
+            ("up", "k .*input.cl:2"),
+        ]
+        self.status = 128 + signal.SIGSEGV
         self.check([], steps, ["--", script])
         self.assertIn("No kernel is running", self.errors)
 

@@ -13,7 +13,7 @@ namespace weft::cpu {
 
 using Triple = WorkContext::Triple;
 
-// weft_gdb.py reads this as 64-bit words, and writes the choice.
+// gdb/weft_runtime.py reads this as 64-bit words, and writes the choice.
 struct DebugState {
   uint64_t hasChoice;
   Triple chosenId;

@@ -1,0 +1,233 @@
+"""gdb commands for OpenCL kernels that run on Weft. `weft debug` loads this file; so can `source` in any gdb."""
+
+import atexit
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+
+import gdb  # type: ignore
+
+sys.path.append(os.path.dirname(os.path.abspath(__file__)))
+sys.dont_write_bytecode = True  # an installation is not ours to write to
+
+from weft_images import HandlePrinter, Image, handle_name
+from weft_runtime import FINDING_HOOK, Runtime, WorkItem
+
+
+def triple(numbers: Sequence[int | float]) -> str:
+    return "(" + ", ".join(f"{n:.9g}" if isinstance(n, float) else str(n) for n in numbers) + ")"
+
+
+def integers(expressions: Sequence[str]) -> list[int]:
+    """Evaluates each; a vector gives all of its components."""
+    numbers = []
+    for expression in expressions:
+        value = gdb.parse_and_eval(expression)
+        kind = value.type.strip_typedefs()
+        is_vector = kind.code == gdb.TYPE_CODE_ARRAY
+        numbers += [int(value[i]) for i in range(kind.range()[1] + 1)] if is_vector else [int(value)]
+    return numbers
+
+
+class Command(gdb.Command):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        super().__init__("weft " + name, gdb.COMMAND_USER, gdb.COMPLETE_EXPRESSION)
+
+    def invoke(self, text: str, _from_terminal: bool) -> None:
+        self.dont_repeat()
+        try:
+            self.run(self.split(text))
+        except gdb.error as error:
+            raise gdb.GdbError(str(error)) from None
+
+    def split(self, text: str) -> list[str]:
+        return text.replace(",", " ").split()
+
+    def run(self, words: list[str]) -> None:
+        raise NotImplementedError
+
+
+class Weft(gdb.Command):  # type: ignore[misc]
+    """Commands for OpenCL kernels.
+    A program's source is input.cl, and gdb's own commands work on it: `break input.cl:12`, `break blur`, `next`.
+    Expressions may use get_global_id(0) and its like: `break blur if get_local_id(0) == 3`."""
+
+
+class Start(Command):
+    """Stop at the first line of the next kernel."""
+
+    def run(self, words: list[str]) -> None:
+        gdb.execute("tbreak weft_kernel", to_string=True)
+
+
+class Break(Command):
+    """Set a breakpoint in a kernel, which need not be built yet.
+    Usage: weft break LINE|FUNCTION|FILE:LINE [if CONDITION]
+    Unlike with `break`, LINE is in input.cl, and FUNCTION matches no C++ function in a class or a namespace."""
+
+    def split(self, text: str) -> list[str]:
+        return text.split(maxsplit=1)
+
+    def run(self, words: list[str]) -> None:
+        if not words:
+            raise gdb.GdbError("Name a line or a function.")
+        place = ("input.cl:" if words[0].isdecimal() else "") + " ".join(words)
+        gdb.execute(f"break -qualified {place}", to_string=True)
+        print(f"Breakpoint {gdb.breakpoints()[-1].number} at {place}.")
+
+
+class ChooseItem(Command):
+    """Stop only in the work-item with this global id.
+    Usage: weft item X [Y [Z]]
+    It holds for every breakpoint and watchpoint. `weft item all` ends it."""
+
+    def run(self, words: list[str]) -> None:
+        if words:
+            global_id = [] if words == ["all"] else integers(words)
+            if len(global_id) > 3 or any(not 0 <= part < 1 << 64 for part in global_id):
+                raise gdb.GdbError("Give one to three global ids, or `all`.")
+            runtime.choose(global_id and (global_id + [0, 0])[:3])
+        print(
+            f"Stopping only in work-item {triple(runtime.choice)}." if runtime.choice else "Stopping in any work-item."
+        )
+
+
+class ShowIds(Command):
+    """Show the current work-item's ids."""
+
+    def run(self, words: list[str]) -> None:
+        item = runtime.require_running()
+        name = gdb.Value(item.kernel).cast(gdb.lookup_type("char").pointer()).string()
+
+        def show(query: str) -> str:
+            return triple(item.answers[query][: item.dimensions])
+
+        offset = f", offset {show('global_offset')}" if any(item.answers["global_offset"]) else ""
+        print(f"kernel {name}")
+        print(f"global {show('global_id')} of {show('global_size')}{offset}")
+        print(f"local  {show('local_id')} of {show('local_size')}")
+        print(f"group  {show('group_id')} of {show('num_groups')}")
+
+
+class ShowTexel(Command):
+    """Print a texel as r, g, b and a.
+    Usage: weft texel IMAGE X [Y [Z]]
+    The coordinates are integer expressions without spaces, or one vector. An array's layer comes last."""
+
+    def run(self, words: list[str]) -> None:
+        place = integers(words[1:])
+        if not place:
+            raise gdb.GdbError("Usage: weft texel IMAGE X [Y [Z]]")
+        value = gdb.parse_and_eval(words[0])
+        if not handle_name(value).startswith("opencl_image"):
+            raise gdb.GdbError(f"{words[0]} is not an image.")
+        image = Image.of(value)
+        x, y, z = (place + [0, 0])[:3]
+        if not (0 <= x < image.width and 0 <= y < image.height and 0 <= z < image.depth):
+            raise gdb.GdbError(f"{triple(place)} is outside {words[0]}, which is {value}.")
+        print(f"{words[0]}{triple(place)} = {triple(image.texel(x, y, z))}")
+
+
+class StopAtFinding(Command):
+    """Stop at each new finding of the checker, in the code that it is about.
+    It switches the checker on, which takes effect at the next `run`."""
+
+    def run(self, words: list[str]) -> None:
+        if "not defined" in gdb.execute("show environment WEFT_CHECK", to_string=True):
+            gdb.execute("set environment WEFT_CHECK 1")
+        gdb.execute(f"break {FINDING_HOOK}", to_string=True)
+        gdb.breakpoints()[-1].commands = "silent\npython leave_checker()"
+
+
+def leave_checker() -> None:
+    """Finishes the checker's frames, up to the kernel or, for a finding about a call, the application."""
+    inner = gdb.newest_frame()
+    while (caller := inner.older()) and any(
+        name in os.path.basename(gdb.solib_name(caller.pc()) or "") for name in ("libweft", "libOpenCL")
+    ):
+        inner = caller
+    inner.select()
+    gdb.execute("finish" if caller else "frame")
+
+
+class Query(gdb.Function):  # type: ignore[misc]
+    """The current work-item's answer to the OpenCL function of this name."""
+
+    def __init__(self, query: str) -> None:
+        super().__init__("_weft_" + query)
+        self.query = query
+        gdb.execute(f"macro define get_{query}(dimension) $_weft_{query}(dimension)")
+
+    def invoke(self, dimension: gdb.Value) -> int:
+        if not 0 <= int(dimension) < 3:
+            raise gdb.GdbError("The dimension is 0, 1 or 2.")
+        return runtime.require_running().answers[self.query][int(dimension)]
+
+
+class IsChosen(gdb.Function):  # type: ignore[misc]
+    """Whether this is the work-item that `weft item` chose, or host code."""
+
+    def invoke(self) -> int:
+        return int(runtime.may_stop())
+
+
+class ExitStatus:
+    """For `weft debug`: gdb exits as the application did, or with 128 + the signal that it last stopped for, or with 1
+    at a finding."""
+
+    def __init__(self) -> None:
+        self.status = 0
+        gdb.events.stop.connect(self.on_stop)
+        gdb.events.exited.connect(self.on_exit)
+        gdb.events.gdb_exiting.connect(self.on_quit)
+
+    def on_stop(self, event: gdb.StopEvent) -> None:
+        if isinstance(event, gdb.SignalEvent):
+            self.status = 128 + getattr(signal, event.stop_signal, 0)
+        elif any(point.is_valid() and point.location == FINDING_HOOK for point in getattr(event, "breakpoints", [])):
+            self.status = 1
+
+    def on_exit(self, event: gdb.ExitedEvent) -> None:
+        self.status = getattr(event, "exit_code", self.status)
+
+    def on_quit(self, _event: object) -> None:
+        if self.status != 0:
+            atexit.register(self.leave, self.status)
+
+    @staticmethod
+    def leave(status: int) -> None:
+        remove_sources()
+        gdb.flush()
+        os._exit(status)
+
+
+def remove_sources() -> None:
+    if own_sources:
+        shutil.rmtree(own_sources, ignore_errors=True)
+
+
+def install() -> None:
+    if own_sources:
+        atexit.register(remove_sources)
+        gdb.execute(f"set environment WEFT_DEBUG {own_sources}")
+    gdb.execute("set breakpoint pending on")  # kernels are compiled when they are first launched
+    gdb.execute("set print thread-events off")  # each compile has a thread of its own
+    gdb.pretty_printers.append(HandlePrinter.find)
+    Weft("weft", gdb.COMMAND_USER, gdb.COMPLETE_COMMAND, True)
+    Start("start")
+    Break("break")
+    ChooseItem("item")
+    ShowIds("ids")
+    ShowTexel("texel")
+    StopAtFinding("finding")
+    IsChosen("_weft_chosen")
+    for query in WorkItem.QUERIES:
+        Query(query)
+
+
+own_sources = None if os.environ.get("WEFT_DEBUG") else tempfile.mkdtemp(prefix="weft-debug-")
+runtime = Runtime()
+install()

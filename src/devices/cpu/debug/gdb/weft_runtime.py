@@ -1,0 +1,118 @@
+"""Follows the library in the debugged process, and keeps breakpoints to the chosen work-item."""
+
+import re
+import struct
+from collections.abc import Iterator
+
+import gdb  # type: ignore
+
+# The checker calls this for each new finding.
+FINDING_HOOK = "weft_on_finding"
+
+
+def read(address: int, layout: str) -> tuple[int, ...]:
+    return struct.unpack(layout, gdb.selected_inferior().read_memory(address, struct.calcsize(layout)))
+
+
+def inverts_and() -> bool:
+    """gdb 13 gets && the wrong way round in OpenCL C."""
+    return bool(gdb.execute("with language opencl -- output 1 && 1", to_string=True) == "0")
+
+
+def without_and(tokens: Iterator[str]) -> str:
+    """Rewrites `a && b` as `!(!(a) || !(b))`, up to the bracket that closes this level."""
+    done, operands = "", [""]
+
+    def conjunction() -> str:
+        negated = " || ".join(f"!({operand.strip()})" for operand in operands)
+        return operands[0] if len(operands) == 1 else f"!({negated})"
+
+    for token in tokens:
+        if token in (")", "]"):
+            return done + conjunction() + token
+        if token == "&&":
+            operands.append("")
+        elif token in ("||", "?", ":", ","):
+            done, operands = done + conjunction() + token, [""]
+        else:
+            operands[-1] += token + (without_and(tokens) if token in ("(", "[") else "")
+    return done + conjunction()
+
+
+class WorkItem:
+    """DebugState, of debug_runtime.cpp, from its fifth word on."""
+
+    QUERIES = ("global_id", "local_id", "group_id", "global_size", "local_size", "num_groups", "global_offset")
+
+    def __init__(self, state: int) -> None:
+        self.thread, self.kernel, self.dimensions, *words = read(state + 32, "<24Q")
+        self.answers = {query: words[3 * i : 3 * i + 3] for i, query in enumerate(self.QUERIES)}
+
+
+class Runtime:
+    """The library in the debugged process, and the choice of a work-item."""
+
+    GUARD = "$_weft_chosen()"
+    TOKEN = re.compile(r"""(['"])(?:\\.|.)*?\1|&&|\|\||::|.""")
+
+    def __init__(self) -> None:
+        self.state = 0
+        self.choice: list[int] = []
+        self.mends_conditions = inverts_and()
+        gdb.events.new_objfile.connect(self.on_new_code)
+        gdb.events.clear_objfiles.connect(self.forget)
+        gdb.events.exited.connect(self.forget)
+        gdb.events.breakpoint_created.connect(self.guard)
+        gdb.events.breakpoint_modified.connect(self.guard)
+
+    def on_new_code(self, event: gdb.NewObjFileEvent) -> None:
+        if not event.new_objfile.filename.startswith("<in-memory"):
+            return
+        try:
+            self.state = int(gdb.execute("with language c -- output (long) &weft_debug_state", to_string=True))
+        except gdb.error:
+            return  # some other compiler's code
+        self.send_choice()
+
+    def forget(self, _event: object) -> None:
+        self.state = 0
+
+    def running(self) -> WorkItem | None:
+        item = WorkItem(self.state) if self.state else None
+        return item if item and item.thread else None
+
+    def require_running(self) -> WorkItem:
+        item = self.running()
+        if not item:
+            raise gdb.GdbError("No kernel is running.")
+        return item
+
+    def choose(self, global_id: list[int]) -> None:
+        self.choice = global_id
+        self.send_choice()
+        for point in gdb.breakpoints():
+            self.guard(point)
+
+    def send_choice(self) -> None:
+        if self.state:
+            words = struct.pack("<4Q", bool(self.choice), *(self.choice or [0, 0, 0]))
+            gdb.selected_inferior().write_memory(self.state, words)
+
+    def guard(self, point: gdb.Breakpoint) -> None:
+        """The library keeps other groups from breakpoints; this keeps the rest of the chosen group from stopping."""
+        # Setting the condition of a pending breakpoint would lose the one that it was made with.
+        if point.pending or not point.visible or point.location == FINDING_HOOK:
+            return
+        condition = point.condition or ""
+        if condition.startswith(self.GUARD):
+            condition = condition.removeprefix(self.GUARD).removeprefix(" ? !!(").removesuffix(") : 0")
+        if self.mends_conditions:
+            condition = without_and(token[0] for token in self.TOKEN.finditer(condition))
+        if self.choice:
+            condition = f"{self.GUARD} ? !!({condition}) : 0" if condition else self.GUARD
+        if condition != (point.condition or ""):
+            point.condition = condition or None
+
+    def may_stop(self) -> bool:
+        item = self.running()
+        return not item or item.thread != gdb.selected_thread().ptid[1] or item.answers["global_id"] == self.choice

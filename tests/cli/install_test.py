@@ -1,0 +1,87 @@
+"""The packages and `cmake --install`, away from the build folder."""
+
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import BUILD, CommandTest, Word, line_of, sample
+
+MAX_INSTALLED_BYTES = 120_000_000
+
+
+def output_of(*line: Word, **options) -> str:
+    result = subprocess.run(line, capture_output=True, text=True, check=False, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+class Packages(CommandTest):
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.packages = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", cls.packages)
+        shutil.rmtree(cls.packages / "_CPack_Packages")
+        cls.root = cls.packages / "some where"
+        cls.root.mkdir()
+        output_of("tar", "--strip-components=1", "-xf", *cls.packages.glob("*.tar.gz"), cwd=cls.root)
+
+    def test_the_tarball_runs_and_debugs(self) -> None:
+        self.command = self.root / "bin/weft"
+        self.assertIn(str(self.root / "lib/libweft.so"), self.weft("info").stdout)
+        self.assertIn("item 9: 77 1 5 10", self.weft("run", *sample("views")).stdout)
+        session = self.weft("debug", "--batch", "-b", "sum", "-i", "7", "--ex", "weft ids", *sample("sum")).stdout
+        self.assertRegex(session, rf"(?s)input.cl:{line_of('sum')}.*global \(7\)")
+        registered = {
+            "OCL_ICD_VENDORS": str(self.root / "etc/OpenCL/vendors"),
+            "LD_LIBRARY_PATH": str(self.root / "lib"),
+        }
+        self.assertIn("lists Weft", self.weft("info", **registered).stdout)
+
+    def test_is_small_and_needs_no_llvm(self) -> None:
+        self.assertLess(sum(path.stat().st_size for path in self.root.rglob("*")), MAX_INSTALLED_BYTES)
+        for line in output_of("ldd", self.root / "bin/weft", self.root / "lib/libweft.so").splitlines():
+            self.assertRegex(line, r"weft(\.so)?:$|vdso|ld-linux|lib(c|m|OpenCL)\.so")
+
+    def test_the_deb_registers_the_library_that_it_holds(self) -> None:
+        output_of("dpkg-deb", "--extract", *self.packages.glob("*.deb"), self.folder)
+        library = (self.folder / "etc/OpenCL/vendors/weft.icd").read_text()
+        self.assertEqual(library, "/usr/lib/libweft.so\n")
+        self.assertTrue((self.folder / library.strip("/\n")).is_file())
+        self.assertIn(".SH NAME", (self.folder / "usr/share/man/man1/weft.1").read_text())
+
+    def test_bash_completes_commands_and_options(self) -> None:
+        def complete(*words: str) -> str:
+            script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _weft "$1"; echo "${COMPREPLY[*]}"'
+            completion = self.root / "share/bash-completion/completions/weft"
+            return output_of("bash", "-c", script, completion, self.root / "bin/weft", *words).strip()
+
+        self.assertEqual(complete("ca"), "capture cache")
+        self.assertEqual(complete("debug", "--b"), "--break --batch")
+        self.assertEqual(complete("debug", "--", "app", "--b"), "")
+
+    def test_cmake_finds_the_texture_library(self) -> None:
+        self.write("use.cpp", "#include <CL/weft_texture.hpp>\nint main() { return sizeof(weft::texture_error) == 0; }")
+        self.write(
+            "CMakeLists.txt",
+            """cmake_minimum_required(VERSION 3.20)
+            project(use C CXX)
+            find_package(Weft 0.1 REQUIRED)
+            add_executable(use use.cpp)
+            target_link_libraries(use Weft::textures)
+            file(SIZE "${Weft_INCLUDE_DIR}/CL/weft_texture_kernel.h" size)""",
+        )
+        output_of("cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.root}", cwd=self.folder)
+        output_of("cmake", "--build", "build", cwd=self.folder)
+
+    def test_cmake_installs_to_a_prefix(self) -> None:
+        output_of("cmake", "--install", BUILD, "--prefix", "prefix", cwd=self.folder)
+        self.command = self.folder / "prefix/bin/weft"
+        vendors = self.folder / "prefix/etc/OpenCL/vendors"
+        self.assertEqual((vendors / "weft.icd").read_text(), f"{self.folder}/prefix/lib/libweft.so\n")
+        self.assertIn("lists Weft", self.weft("info", OCL_ICD_VENDORS=str(vendors)).stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
