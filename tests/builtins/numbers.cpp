@@ -129,6 +129,7 @@ std::vector<Number> sampleValues(const Type& type, size_t position, size_t count
   const std::vector<Number> special = specialValues(type);
   const size_t n = special.size();
   std::vector<Number> values;
+  values.reserve(n * n);
   for (size_t i = 0; i < n * n; ++i) values.push_back(special[(position == 1 ? i / n : i + i / n * position) % n]);
 
   std::mt19937_64 random(position);

@@ -1,4 +1,7 @@
+#include <utime.h>
+
 #include <cstdio>
+#include <ctime>
 
 #include "program/program_fixture.hpp"
 
@@ -91,9 +94,9 @@ TEST_F(Cache, DropsItsOldestEntriesWhenFull) {
   for (const char* name : {"cache/llvmcache-old", "cache/users-own"}) {
     writeFile(name, "");
     fs::resize_file(folder / name, uintmax_t{1} << 30);  // sparse
+    const utimbuf longAgo{.actime = time(nullptr) - 86400, .modtime = time(nullptr) - 86400};
+    ASSERT_EQ(utime((folder / name).c_str(), &longAgo), 0);
   }
-  ASSERT_EQ(std::system(("touch -d yesterday '" + folder.string() + "'/cache/*").c_str()),
-            0);  // NOLINT(bugprone-command-processor)
   writeFile("cache/weft-tally", std::string(5000, '|'));
   runProcess();
   EXPECT_FALSE(fs::exists(folder / "cache/llvmcache-old"));

@@ -6,7 +6,7 @@
 
 namespace weft::cpu {
 
-inline constexpr llvm::StringLiteral kRemarkSource = "weft";
+inline constexpr const char* kRemarkSource = "weft";
 inline constexpr llvm::StringLiteral kGather = "gather";
 inline constexpr llvm::StringLiteral kScatter = "scatter";
 
@@ -14,7 +14,7 @@ inline constexpr llvm::StringLiteral kScatter = "scatter";
 inline void remarkScattered(const llvm::Instruction& access) {
   if (!access.getDebugLoc() || access.getDebugLoc().getLine() == 0) return;
   const llvm::StringRef name = llvm::isa<llvm::StoreInst>(access) ? kScatter : kGather;
-  access.getContext().diagnose(llvm::OptimizationRemarkAnalysis(kRemarkSource.data(), name, &access));
+  access.getContext().diagnose(llvm::OptimizationRemarkAnalysis(kRemarkSource, name, &access));
 }
 
 }  // namespace weft::cpu
