@@ -9,7 +9,7 @@ install(DIRECTORY docs/ DESTINATION share/doc/weft)
 install(SCRIPT cmake/InstallIcd.cmake)
 
 # The notices of what is linked in.
-foreach(package IN ITEMS llvm-22-dev libboost1.81-dev libpng-dev libzstd-dev zlib1g-dev)
+foreach(package IN ITEMS llvm-22-dev libpng-dev libzstd-dev zlib1g-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   string(REGEX REPLACE "-dev$" "" name ${package})
   install(FILES ${notice} DESTINATION share/doc/weft/notices RENAME ${name} OPTIONAL)

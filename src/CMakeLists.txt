@@ -24,6 +24,8 @@ target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
 target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id
   LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,pack-relative-relocs)
+# Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
+target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weft)

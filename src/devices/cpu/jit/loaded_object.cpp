@@ -66,8 +66,9 @@ class LinkContext final : public jitlink::JITLinkContext {
 }  // namespace
 
 llvm::Expected<std::unique_ptr<LoadedObject>> LoadedObject::load(std::string_view object) {
-  auto graph = jitlink::createLinkGraphFromELFObject_x86_64(llvm::MemoryBufferRef(object, "kernel"),
-                                                            std::make_shared<llvm::orc::SymbolStringPool>());
+  // Held here, as the linker drops the graph before it drops the names that it looked up.
+  const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
+  auto graph = jitlink::createLinkGraphFromELFObject_x86_64(llvm::MemoryBufferRef(object, "kernel"), names);
   if (!graph) return graph.takeError();
   auto linked = std::make_unique<LinkedObject>();
   std::string failure;
