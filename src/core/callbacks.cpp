@@ -24,6 +24,16 @@ Mailbox& mailbox() {
 }
 
 thread_local bool isCallbackThread = false;
+thread_local const Deferral* currentDeferral = nullptr;
+
+// Odd while a callback runs. One that has outlasted a linger is likely to be waiting for the lingerer's lock, and is
+// not lingered for again.
+std::atomic<uint64_t> turn = 0;
+std::atomic<uint64_t> stuckTurn = 0;
+
+void CL_CALLBACK runDeferred(cl_event /*unused*/, cl_int /*unused*/, void* work) {
+  (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(work)))();
+}
 
 CallbackList takeDue() {
   Mailbox& box = mailbox();
@@ -37,7 +47,9 @@ void* runCallbacks(void* /*unused*/) {
   for (;;) {
     for (CallbackList due = takeDue(); !due.empty(); due.pop_front()) {
       const EventCallback& callback = due.front();
+      ++turn;
       callback.function(callback.event, callback.status, callback.userData);
+      ++turn;
       for (CallbackCount* count : callback.counts)
         if (count) count->remove();
     }
@@ -51,13 +63,14 @@ void CallbackCount::remove() {
 }
 
 void CallbackCount::lingerForRest() const {
-  if (isCallbackThread) return;
+  if (isCallbackThread || (turn % 2 == 1 && turn == stuckTurn)) return;
   const Clock::time_point end = Clock::now() + kLingerTime;
   for (Duration left = kLingerTime; left > Duration::zero(); left = end - Clock::now()) {
     const int32_t count = count_.load(std::memory_order_acquire);
     if (count == 0) return;
     sleepWhile(count_, count, left);
   }
+  stuckTurn = turn.load();
 }
 
 void openCallbackThread() {
@@ -73,6 +86,26 @@ void postCallback(CallbackList& from, CallbackList::iterator callback) noexcept 
   const std::lock_guard lock(box.mutex);
   box.due.splice(box.due.end(), from, callback);
   box.filled.notify_one();
+}
+
+Deferral::Deferral(Object& owner, std::array<CallbackCount*, 2> counts) : owner_(owner), counts_(counts) {
+  currentDeferral = this;
+}
+
+Deferral::~Deferral() { currentDeferral = nullptr; }
+
+void Deferral::runOrDefer(const std::function<void()>& work) noexcept {
+  if (!currentDeferral) return work();
+  CallbackList added;
+  try {
+    openCallbackThread();
+    added.push_back({runDeferred, nullptr, nullptr, CL_COMPLETE, currentDeferral->counts_, &currentDeferral->owner_});
+    added.front().userData = new std::function(work);
+  } catch (const std::exception&) {
+    return work();
+  }
+  for (CallbackCount* count : added.front().counts) count->add();
+  postCallback(added, added.begin());
 }
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <list>
 
 #include "core/object.hpp"
@@ -44,5 +45,20 @@ using CallbackList = std::list<EventCallback>;
 // Call before the first callback is registered. Fails if the thread cannot start.
 void openCallbackThread();
 void postCallback(CallbackList& from, CallbackList::iterator callback) noexcept;
+
+// While one of these lives, `runOrDefer` on its thread hands work to the callback thread. The counts owe it meanwhile,
+// and the owner keeps them alive.
+class Deferral {
+ public:
+  Deferral(Object& owner, std::array<CallbackCount*, 2> counts);
+  Deferral(const Deferral&) = delete;
+  ~Deferral();
+
+  static void runOrDefer(const std::function<void()>& work) noexcept;
+
+ private:
+  Object& owner_;
+  std::array<CallbackCount*, 2> counts_;
+};
 
 }  // namespace weft

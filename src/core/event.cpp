@@ -117,7 +117,11 @@ void Event::advance(cl_int status) noexcept {
 // The command goes first, so that memory which only it kept alive is free by the time a wait returns.
 void Event::settle(cl_int status, EventList& unblocked) noexcept {
   if (profiled_) times_.ended = timestamp();
-  command_.reset();
+  if (command_) {
+    // This may be a host thread that waits while it holds a lock, which a destructor callback needs.
+    const Deferral deferral(*this, {&callbacksOwed_, &queue_->callbacksOwed_});
+    command_.reset();
+  }
   if (status < 0) doom();
   advance(status);
 

@@ -57,11 +57,24 @@ uint64_t cpuQuota(const std::string& folder) {
   return period == 0 ? 0 : (quota + period - 1) / period;
 }
 
+using CpuMask = std::array<cpu_set_t, kMaxCpus / CPU_SETSIZE>;
+
+// Empty if the system does not tell.
+const CpuMask& firstMask() {
+  static const CpuMask mask = [] {
+    CpuMask own{};
+    sched_getaffinity(0, sizeof own, own.data());
+    return own;
+  }();
+  return mask;
+}
+
 }  // namespace
 
+void spreadOverAllowedCpus(pthread_t thread) { pthread_setaffinity_np(thread, sizeof(CpuMask), firstMask().data()); }
+
 unsigned allowedCpus() {
-  std::array<cpu_set_t, kMaxCpus / CPU_SETSIZE> mask{};
-  uint64_t cpus = sched_getaffinity(0, sizeof mask, mask.data()) == 0 ? CPU_COUNT_S(sizeof mask, mask.data()) : 1;
+  uint64_t cpus = std::max(CPU_COUNT_S(sizeof(CpuMask), firstMask().data()), 1);
   for (const std::string& folder : cgroupFolders("cpu"))
     if (const uint64_t quota = cpuQuota(folder)) cpus = std::min(cpus, quota);
   return cpus;

@@ -122,6 +122,7 @@ void Kernel::setBuffer(cl_uint index, size_t size, const void* value) {
   const std::byte* data = buffer ? buffer->data() : nullptr;
   write(index, &data);
   memory_[index] = buffer;
+  if (buffer) states_[index].memory = buffer->lifeline();
 }
 
 void Kernel::setImage(cl_uint index, cl_mem handle) {
@@ -135,6 +136,7 @@ void Kernel::setImage(cl_uint index, cl_mem handle) {
                : " is write_only, but the image is CL_MEM_READ_ONLY");
   write(index, &image.view());
   memory_[index] = &image;
+  states_[index].memory = image.lifeline();
 }
 
 void Kernel::setLocal(cl_uint index, size_t size, const void* value) {
@@ -155,7 +157,7 @@ void Kernel::setLocal(cl_uint index, size_t size, const void* value) {
 void Kernel::requireArguments() const {
   for (cl_uint index = 0; index < states_.size(); ++index) {
     if (!states_[index].isSet) fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " is not set");
-    if (memory_[index] && !isLive<Memory>(memory_[index]))
+    if (memory_[index] && states_[index].memory.expired())
       fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " was released after it was set");
   }
   if (localBytes_ > limits_.localBytes)

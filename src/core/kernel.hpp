@@ -40,6 +40,7 @@ class Kernel final : public Object, public _cl_kernel {
   };
   struct ArgState {
     bool isSet = false;
+    std::weak_ptr<const void> memory;
   };
 
   std::string describeArg(cl_uint index) const;

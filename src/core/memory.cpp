@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/callbacks.hpp"
+
 namespace weft {
 namespace {
 
@@ -37,7 +39,10 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size
       size_(size) {}
 
 Memory::~Memory() {
-  for (size_t i = destructors_.size(); i-- > 0;) destructors_[i].callback(handle(), destructors_[i].userData);
+  if (destructors_.empty()) return;
+  Deferral::runOrDefer([handle = handle(), calls = std::move(destructors_)] {
+    for (size_t i = calls.size(); i-- > 0;) calls[i].callback(handle, calls[i].userData);
+  });
 }
 
 void Memory::requireHostRead() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Memory : public Object, public _cl_mem {
   size_t size() const { return size_; }
   // Whether kMemorySlack bytes before and after it may be read.
   bool hasSlack() const { return !(flags_ & CL_MEM_USE_HOST_PTR); }
+  // Expires with the object, for those who name it without keeping it alive.
+  std::weak_ptr<const void> lifeline() const { return lifeline_; }
   // The object whose storage this one is a view of, or null.
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
@@ -58,6 +61,7 @@ class Memory : public Object, public _cl_mem {
   };
 
   Ref<Context> context_;
+  std::shared_ptr<const void> lifeline_ = std::make_shared<char>();
   Ref<Memory> parent_;
   cl_mem_object_type type_;
   cl_mem_flags flags_;

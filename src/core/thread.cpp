@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/fork.hpp"
+#include "core/host_resources.hpp"
 
 namespace weft {
 namespace {
@@ -45,6 +46,7 @@ bool startThread(const char* name, void* (*body)(void*), void* argument) {
   pthread_attr_destroy(&attributes);
   if (!started) return false;
   pthread_setname_np(thread, name);
+  spreadOverAllowedCpus(thread);
   pthread_detach(thread);
   return true;
 }

@@ -1,5 +1,6 @@
 #include <array>
 #include <cstdint>
+#include <mutex>
 #include <random>
 #include <set>
 #include <utility>
@@ -232,19 +233,44 @@ TEST_F(Buffers, FillsWithEveryPatternSizeAndNothingBeyond) {
 
 TEST_F(Buffers, DestructorsRunNewestFirstOnceNoCommandNeedsTheBuffer) {
   static std::vector<int> order;
+  static std::mutex mutex;
   std::array tags{1, 2};
   auto memory = newBuffer(0);
   for (int& tag : tags)
     check(clSetMemObjectDestructorCallback(
-        memory.get(), [](cl_mem, void* t) { order.push_back(*static_cast<int*>(t)); }, &tag));
+        memory.get(),
+        [](cl_mem, void* t) {
+          const std::lock_guard lock(mutex);
+          order.push_back(*static_cast<int*>(t));
+        },
+        &tag));
   const auto gate = userEvent();
   cl_event gateHandle = gate.get();
   check(clEnqueueFillBuffer(queue(), memory.get(), tags.data(), 4, 0, 4, 1, &gateHandle, nullptr));
   memory.reset();
   EXPECT_TRUE(order.empty());
   check(clSetUserEventStatus(gateHandle, CL_COMPLETE));
-  check(clFinish(queue()));
+  {
+    // The waiting thread may hold a lock that the callbacks need.
+    const std::lock_guard lock(mutex);
+    check(clFinish(queue()));
+  }
+  EXPECT_TRUE(eventually([] {
+    const std::lock_guard lock(mutex);
+    return order.size() == 2;
+  }));
   EXPECT_EQ(std::exchange(order, {}), (std::vector{2, 1}));
+}
+
+TEST_F(Buffers, AReleasedArgumentIsRefusedEvenIfItsHandleIsReused) {
+  const auto store = kernel(build("kernel void k(global int* out) { *out = 1; }"));
+  for (int round = 0; round < 4; ++round) {
+    cl_mem handle = newBuffer(0).release();
+    check(clSetKernelArg(store.get(), 0, sizeof handle, &handle));
+    check(clReleaseMemObject(handle));
+    const auto successor = newBuffer(0);
+    EXPECT_EQ(clEnqueueTask(queue(), store.get(), 0, nullptr, nullptr), CL_INVALID_KERNEL_ARGS);
+  }
 }
 
 TEST_F(Buffers, NativeKernelsGetACopyOfTheirArgumentsWithPointers) {

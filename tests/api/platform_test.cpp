@@ -170,5 +170,14 @@ TEST_F(Platform, PartitionsEquallyAndRefusesWhatDoesNotFit) {
   EXPECT_EQ(outcome({CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NUMA, 0}), CL_INVALID_VALUE);
 }
 
+TEST_F(Platform, AListenerHearsWhyItsContextWasRefused) {
+  std::string reason;
+  const auto listen = [](const char* text, const void*, size_t, void* out) { *static_cast<std::string*>(out) = text; };
+  const std::array<cl_context_properties, 3> unknown{0x7777, 0, 0};
+  cl_device_id handle = device();
+  EXPECT_EQ(refusalOf(clCreateContext, unknown.data(), 1, &handle, listen, &reason), CL_INVALID_PROPERTY);
+  EXPECT_NE(reason.find("not a context property"), std::string::npos) << reason;
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -220,5 +220,38 @@ TEST_F(Build, ReportsItsState) {
   EXPECT_EQ(buildStatus(program), CL_SUCCESS);
 }
 
+TEST_F(Build, QuotesWorkAsInAShell) {
+  EXPECT_EQ(resultOf(storing("S[1]"), R"(-D 'S="a\n"')"), '\n');
+  EXPECT_EQ(resultOf(storing("S[1]"), R"(-D "S=\"a\t\"")"), '\t');
+  EXPECT_EQ(resultOf(storing("A"), R"(-I "" -DA=2\ +\ 3)"), 5);
+  const Program program = fromSource(storing("1"));
+  EXPECT_EQ(buildStatus(program, "-D 'A=1 -w"), CL_INVALID_BUILD_OPTIONS);
+  EXPECT_THAT(logOf(program), HasSubstr("never closed"));
+}
+
+TEST_F(Build, AttributesForLinkersAreIgnored) {
+  EXPECT_EQ(resultOf("__attribute__((used)) constant int c = 4; __attribute__((used)) " + storing("c")), 4);
+}
+
+TEST_F(Build, TerminatorsAreStrippedFromTheSource) {
+  const Program program = fromSource(std::string("int a;\0int b;\0", 14));
+  EXPECT_EQ(info<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_SOURCE), "int a;int b;");
+}
+
+TEST_F(Build, SamplersAtProgramScopeMayBeChosenAtRunTime) {
+  const cl_image_format format{CL_R, CL_SIGNED_INT32};
+  const cl_image_desc shape{.image_type = CL_MEM_OBJECT_IMAGE1D, .image_width = 1};
+  cl_int texel = 7;
+  const Owned<cl_mem> image(clCreateImage(context(), CL_MEM_COPY_HOST_PTR, &format, &shape, &texel, nullptr));
+  std::vector<cl_int> out(4);
+  run(R"(constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+         const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+         kernel void k(read_only image1d_t image, global int* out) {
+           out[get_global_id(0)] = read_imagei(image, get_global_id(0) & 1 ? edge : border, 5).x;
+         })",
+      {{4}}, image, out);
+  EXPECT_THAT(out, testing::ElementsAre(0, 7, 0, 7));
+}
+
 }  // namespace
 }  // namespace weft::test

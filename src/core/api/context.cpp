@@ -68,22 +68,30 @@ constexpr Query<Context> kContextQueries[] = {
     query<Properties>(CL_CONTEXT_PROPERTIES, [](const Context& c) { return c.properties(); }),
 };
 
+// The listener hears why a context could not be made, through one that has no devices.
+template <class FindDevices>
+cl_context createContext(const cl_context_properties* properties, Notify notify, void* userData, cl_int* status,
+                         FindDevices findDevices, const char* name = __builtin_FUNCTION()) {
+  Ref<Context> standIn;
+  const auto create = [&](Call& call) -> cl_context {
+    const Context::Listener listener = checkedListener(notify, userData);
+    standIn = makeRef<Context>(std::vector<Ref<Device>>(), Properties(), listener);
+    call.reportTo(*standIn);
+    Properties kept = checkedProperties(properties);
+    return makeRef<Context>(findDevices(), std::move(kept), listener).detach();
+  };
+  return apiCall(status, create, name);
+}
+
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint deviceCount, const cl_device_id* devices,
                            Notify notify, void* userData, cl_int* status) {
-  return apiCall(status, [&](Call&) -> cl_context {
-    Properties kept = checkedProperties(properties);
-    const Context::Listener listener = checkedListener(notify, userData);
-    return makeRef<Context>(distinctDevices(deviceCount, devices), std::move(kept), listener).detach();
-  });
+  return createContext(properties, notify, userData, status, [&] { return distinctDevices(deviceCount, devices); });
 }
 
 cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type, Notify notify,
                                    void* userData, cl_int* status) {
-  return apiCall(status, [&](Call&) -> cl_context {
-    Properties kept = checkedProperties(properties);
-    const Context::Listener listener = checkedListener(notify, userData);
-    return makeRef<Context>(std::vector<Ref<Device>>{&deviceOfType(type)}, std::move(kept), listener).detach();
-  });
+  return createContext(properties, notify, userData, status,
+                       [&] { return std::vector<Ref<Device>>{&deviceOfType(type)}; });
 }
 
 cl_int clRetainContext(cl_context context) { return retainCall<Context>(context); }

@@ -60,6 +60,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       if (i != 0 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
       source += text;
     }
+    std::erase(source, '\0');
     return makeRef<Program>(owner, std::move(source)).detach();
   });
 }

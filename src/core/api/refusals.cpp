@@ -5,6 +5,7 @@
 
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
+#include "core/kernel.hpp"
 #include "core/memory.hpp"
 #include "core/queue.hpp"
 
@@ -31,6 +32,8 @@ Context* contextIfLive(typename T::Handle handle) {
 Context* contextOf(cl_context handle) { return isLive<Context>(handle) ? &checked<Context>(handle) : nullptr; }
 Context* contextOf(cl_command_queue handle) { return contextIfLive<Queue>(handle); }
 Context* contextOf(cl_mem handle) { return contextIfLive<Memory>(handle); }
+Context* contextOf(cl_program handle) { return contextIfLive<Program>(handle); }
+Context* contextOf(cl_kernel handle) { return contextIfLive<Kernel>(handle); }
 Context* contextOf(const void* /*other*/) { return nullptr; }
 
 cl_int refuse(Context* context, const char* name, const char* reason) {

@@ -76,7 +76,11 @@ llvm::Error runOnCompilerThread(llvm::function_ref<llvm::Error()> work) {
   Job job{work};
   pthread_t thread;
   if (!startThread(thread, job)) throw std::bad_alloc();
+  // The job lives in this frame, so a cancellation must wait.
+  int cancelState = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState);
   pthread_join(thread, nullptr);
+  pthread_setcancelstate(cancelState, nullptr);
   if (job.outOfMemory) throw std::bad_alloc();
   return job.failure ? llvm::createStringError(*job.failure) : llvm::Error::success();
 }

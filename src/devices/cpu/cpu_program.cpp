@@ -51,7 +51,7 @@ class CpuKernel final : public KernelCode {
 
   std::unique_ptr<Command> makeLaunch(const NDRange& given, const KernelArguments& arguments,
                                       unsigned workers) override {
-    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize};
+    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize, maxGroupSize()};
     LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers);
     if (pairs_ && plan.key.width == maxWidth_) offerPairs(plan);
     bindArguments(plan.key, arguments);

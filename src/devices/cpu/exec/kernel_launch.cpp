@@ -36,7 +36,10 @@ KernelLaunch::KernelLaunch(std::shared_ptr<const ProgramCode> program, const Ker
     if (memory) memory_.emplace_back(memory);
 }
 
-Workload KernelLaunch::forecast() const {
+// A loop's count may be anything this time, whatever it was before.
+Workload KernelLaunch::forecast() const { return variant_.hasLoops ? Workload() : workload(); }
+
+Workload KernelLaunch::workload() const {
   const Size3& size = plan_.range.globalSize;
   return {plan_.boxes(), &variant_.pace, size[0] * size[1] * size[2]};
 }

@@ -25,11 +25,13 @@ class KernelLaunch final : public Command {
                const KernelArguments& arguments);
 
   Workload forecast() const override;
-  Workload prepare(unsigned /*workers*/) override { return forecast(); }
+  Workload prepare(unsigned /*workers*/) override { return workload(); }
   void run(size_t begin, size_t end, WorkerSlot& slot) override;
   void finish() override;
 
  private:
+  Workload workload() const;
+
   std::array<ArgumentChunk, 4> smallBlock_;
   std::vector<ArgumentChunk> largeBlock_;
   boost::container::small_vector<Ref<Memory>, 16> memory_;

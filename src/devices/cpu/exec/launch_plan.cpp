@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/settings.hpp"
-
 namespace weft::cpu {
 namespace {
 
@@ -28,9 +26,9 @@ size_t largestDivisor(size_t value, size_t limit, size_t multipleOf) {
 }
 
 // Whole vectors along x if the range allows, and no fewer groups than workers if it is large enough.
-Size3 chooseLocalSize(const Size3& global, unsigned width, unsigned workers) {
+Size3 chooseLocalSize(const Size3& global, size_t maxGroupSize, unsigned width, unsigned workers) {
   size_t room = std::clamp<size_t>(volume(global) / workers, kMinBoxItems, kDefaultGroupItems);
-  room = std::min(room, settings().limits.groupSize);
+  room = std::min(room, maxGroupSize);
   Size3 local;
   for (size_t d = 0; d < 3; ++d) {
     const size_t wholeVectors = d == 0 ? largestDivisor(global[d], room, width) : 0;
@@ -104,7 +102,8 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   LaunchPlan plan{range};
   const bool groupsMatter = kernel.sharesWithinGroup || kernel.observesGroups;
   Size3& local = plan.range.localSize;
-  if (local[0] == 0) local = groupsMatter ? chooseLocalSize(range.globalSize, maxWidth, workers) : Size3{1, 1, 1};
+  if (local[0] == 0)
+    local = groupsMatter ? chooseLocalSize(range.globalSize, range.maxGroupSize, maxWidth, workers) : Size3{1, 1, 1};
 
   if (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth))
     planGroupBoxes(plan, maxWidth);

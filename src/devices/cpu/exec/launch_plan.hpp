@@ -16,6 +16,8 @@ struct LaunchRange {
   Size3 globalOffset{};
   Size3 localSize{};  // zeros if neither the application nor the kernel's attribute gave one
 
+  size_t maxGroupSize = SIZE_MAX;  // for a local size that is left to the plan
+
   bool operator==(const LaunchRange&) const = default;
 };
 

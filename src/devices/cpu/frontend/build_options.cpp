@@ -1,9 +1,7 @@
 #include "devices/cpu/frontend/build_options.hpp"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace weft::cpu {
 namespace {
@@ -58,7 +56,7 @@ constexpr llvm::StringLiteral kStandards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0"
 
 class OptionParser {
  public:
-  OptionParser(BuildStep step, llvm::ArrayRef<const char*> words) : linking_(step == BuildStep::Link), words_(words) {}
+  OptionParser(BuildStep step, llvm::ArrayRef<std::string> words) : linking_(step == BuildStep::Link), words_(words) {}
 
   llvm::Expected<BuildOptions> parse() {
     while (!words_.empty())
@@ -120,17 +118,40 @@ class OptionParser {
   }
 
   bool linking_;
-  llvm::ArrayRef<const char*> words_;
+  llvm::ArrayRef<std::string> words_;
   BuildOptions options_;
 };
+
+// A POSIX shell's quoting, with nothing expanded. LLVM's and Boost's splitters drop backslashes within single quotes.
+llvm::Expected<std::vector<std::string>> splitWords(std::string_view text) {
+  std::vector<std::string> words;
+  bool inWord = false;
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
+    const bool escapes =
+        text[i] == '\\' && next != 0 && (quote == 0 || (quote == '"' && llvm::StringRef("\"\\$`\n").contains(next)));
+    if (escapes && next == '\n') {
+      ++i;
+    } else if (quote == 0 && llvm::isSpace(text[i])) {
+      inWord = false;
+    } else {
+      if (!std::exchange(inWord, true)) words.emplace_back();
+      if (quote == 0 ? text[i] == '"' || text[i] == '\'' : text[i] == quote)
+        quote = quote == 0 ? text[i] : '\0';
+      else
+        words.back() += escapes ? text[++i] : text[i];
+    }
+  }
+  if (quote != 0) return llvm::createStringError("the options have a " + llvm::Twine(quote) + " that is never closed");
+  return words;
+}
 
 }  // namespace
 
 llvm::Expected<BuildOptions> parseBuildOptions(BuildStep step, std::string_view text) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  std::vector<std::string> words;
+  if (llvm::Error error = splitWords(text).moveInto(words)) return error;
   return OptionParser(step, words).parse();
 }
 

@@ -22,6 +22,12 @@ void defineInlineFunctions(llvm::Module& module) {
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
+// What the attributes `used`, `constructor` and `annotate` leave behind means nothing to a kernel.
+void dropLinkerLists(llvm::Module& module) {
+  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals()))
+    if (variable.hasAppendingLinkage()) variable.eraseFromParent();
+}
+
 void resolveAliases(llvm::Module& module) {
   for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
@@ -56,6 +62,7 @@ class ProgramBuilder {
     if (!compiled.module) return false;
 
     defineInlineFunctions(*compiled.module);
+    dropLinkerLists(*compiled.module);
     unit.headers = files->usedHeaders();
     contents_.units.push_back(std::move(unit));
     contents_.compiled.pruned = compiled.pruned;

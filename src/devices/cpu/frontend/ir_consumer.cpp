@@ -3,6 +3,9 @@
 #include <clang/AST/Attr.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 
 namespace weft::cpu {
 namespace {
@@ -38,6 +41,27 @@ Functions reachedByKernels(llvm::ArrayRef<FunctionDecl*> functions) {
   return reached;
 }
 
+// Clang defines no variable for a sampler at program scope, and uses its value only where it is an argument of a call.
+void resolveSampler(const clang::VarDecl& sampler, llvm::Module& module) {
+  llvm::GlobalVariable* variable = module.getNamedGlobal(sampler.getName());
+  clang::Expr::EvalResult bits;
+  if (!variable || !sampler.getInit()->IgnoreImpCasts()->EvaluateAsInt(bits, sampler.getASTContext())) return;
+  llvm::Constant* word = llvm::ConstantInt::get(module.getContext(), bits.Val.getInt().zextOrTrunc(32));
+  for (llvm::User* user : llvm::make_early_inc_range(variable->users())) {
+    auto* load = llvm::dyn_cast<llvm::LoadInst>(user);
+    if (!load) continue;
+    llvm::FunctionCallee translate =
+        module.getOrInsertFunction("__translate_sampler_initializer", load->getType(), word->getType());
+    llvm::cast<llvm::Function>(translate.getCallee())->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    llvm::CallInst* call = llvm::CallInst::Create(translate, word, "", load->getIterator());
+    call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    call->setDebugLoc(load->getDebugLoc());
+    load->replaceAllUsesWith(call);
+    load->eraseFromParent();
+  }
+  if (variable->use_empty()) variable->eraseFromParent();
+}
+
 }  // namespace
 
 // No body is skipped: this is the one call that comes between a function's declarator and its body.
@@ -50,6 +74,8 @@ bool IrConsumer::HandleTopLevelDecl(clang::DeclGroupRef group) {
   for (clang::Decl* declaration : group) {
     auto* function = llvm::dyn_cast<FunctionDecl>(declaration);
     if (!function) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable && variable->getType()->isSamplerT() && variable->hasInit()) samplers_.push_back(variable);
       generator_.HandleTopLevelDecl(clang::DeclGroupRef(declaration));
       continue;
     }
@@ -72,6 +98,8 @@ void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
       pruned_ |= function->isExternallyVisible() && function->hasBody();
   }
   generator_.HandleTranslationUnit(context);
+  if (llvm::Module* module = generator_.GetModule())
+    for (const clang::VarDecl* sampler : samplers_) resolveSampler(*sampler, *module);
 }
 
 // Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of mix,

@@ -9,6 +9,7 @@
 namespace clang {
 class FunctionDecl;
 class IdentifierInfo;
+class VarDecl;
 }  // namespace clang
 
 namespace weft::cpu {
@@ -40,6 +41,7 @@ class IrConsumer final : public clang::SemaConsumer {
   clang::Sema* sema_ = nullptr;
   llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
   std::vector<clang::FunctionDecl*> functions_;
+  std::vector<const clang::VarDecl*> samplers_;
   bool mayPrune_;
   bool pruned_ = false;
 };

@@ -19,6 +19,7 @@ struct Variant {
   unsigned width = 1;
   uint64_t scratchBytesPerGang = 0;
   bool hasBarriers = false;
+  bool hasLoops = true;
   bool flushesDenormals = false;
   Pace pace;
 };

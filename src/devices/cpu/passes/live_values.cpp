@@ -91,9 +91,14 @@ class Liveness {
 
   void recomputeAtUses(Instruction& value) {
     if (costs_.lookup(&value) == 0) return hoist(value);
-    for (Use& use : make_early_inc_range(value.uses()))
-      if (BasicBlock* block = blockOfUse(use); block != value.getParent())
-        use.set(copyInto(*block, block->getFirstInsertionPt(), &value));
+    // One for each block: a phi may name a block twice, and must then get the same value.
+    SmallDenseMap<BasicBlock*, Value*> copies{{value.getParent(), &value}};
+    for (Use* use : SmallVector<Use*>(make_pointer_range(value.uses()))) {
+      BasicBlock* block = blockOfUse(*use);
+      Value*& copy = copies[block];
+      if (!copy) copy = copyInto(*block, block->getFirstInsertionPt(), &value);
+      use->set(copy);
+    }
   }
 
   void hoist(Instruction& value) {

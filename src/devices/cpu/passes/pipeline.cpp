@@ -1,5 +1,6 @@
 #include "devices/cpu/passes/pipeline.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -58,6 +59,12 @@ void dropHints(Function& function) {
       instruction.eraseFromParent();
 }
 
+bool hasLoops(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
+
 VectorTarget vectorTargetOf(const VariantKey& key, const TargetMachine& target) {
   const auto has = [&](StringRef feature) { return target.getMCSubtargetInfo()->checkFeatures(feature); };
   return {.width = key.width,
@@ -92,12 +99,14 @@ class Lowering {
     }
     if (key_.width == 1) step("one lane", [&] { resolveForOneLane(*entry_); });
     if (options_.optimize) optimizeScalar();
+    const bool loops = hasLoops(*entry_);
     if (key_.paired && key_.width > 1) settlePairing();
     if (key_.width > 1)
       vectorize();
     else if (options_.optimize)
       vectorizeAlongLoops(*entry_);
     if (Error error = finish()) return error;
+    result_.hasLoops = loops;
     return result_;
   }
 

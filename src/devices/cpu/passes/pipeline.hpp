@@ -25,6 +25,7 @@ struct LoweredKernel {
   // every gang of the group if the kernel has barriers, else one.
   uint64_t scratchBytesPerGang = 0;
   bool hasBarriers = false;
+  bool hasLoops = true;  // of its own, besides those over its work-items
 };
 
 struct LoweringOptions {

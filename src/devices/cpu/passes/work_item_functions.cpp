@@ -12,6 +12,8 @@ namespace {
 
 using namespace llvm;
 
+constexpr uint64_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
+
 Value* loadComponent(IRBuilderBase& builder, Type* type, size_t field, unsigned dimension) {
   return loadContextField(builder, type, field + dimension * sizeof(uint64_t));
 }
@@ -153,10 +155,13 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
   });
   replaceCalls(entry, "_Z7barrierj",
                [](IRBuilderBase& builder, CallInst&) { return createMarker(builder, Marker::Barrier); });
-  // One thread runs a whole group, and x86 keeps loads and stores in order: only the compiler needs holding back.
+  // One thread runs a whole group, and x86 lets only a load pass a store. For all else the compiler alone is held back.
   for (const StringRef fence : {"_Z9mem_fencej", "_Z14read_mem_fencej", "_Z15write_mem_fencej"})
-    replaceCalls(entry, fence,
-                 [](IRBuilderBase& builder, CallInst&) { return builder.CreateFence(AtomicOrdering::AcquireRelease); });
+    replaceCalls(entry, fence, [&](IRBuilderBase& builder, CallInst& call) {
+      const auto* flags = dyn_cast<ConstantInt>(call.getArgOperand(0));
+      const bool isFull = fence == "_Z9mem_fencej" && (!flags || (flags->getZExtValue() & kGlobalFence) != 0);
+      return builder.CreateFence(isFull ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease);
+    });
 }
 
 void maskLanesPastBox(Function& entry, const VariantKey& key) {

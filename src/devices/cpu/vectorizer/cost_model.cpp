@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
 
@@ -14,6 +15,7 @@ using namespace llvm;
 
 constexpr unsigned kRegisterBits = 256;
 constexpr unsigned kMaxWeighedDepth = 4;
+constexpr unsigned kMaxInvariantDepth = 8;
 constexpr uint64_t kMaxSplitSize = 600;
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
@@ -31,13 +33,38 @@ uint64_t wholeVectorWords(const Type* type) {
   return vector && bits >= kRegisterBits && vector->getNumElements() >= 8 ? bits / 32 : 0;
 }
 
+// Nothing is hoisted yet.
+bool repeatsItself(const Instruction& instruction, const Loop& loop, unsigned depth = 0) {
+  return depth < kMaxInvariantDepth && all_of(
+                                           instruction.operand_values(),
+                                           [&](const Value* operand) {
+                                             if (loop.isLoopInvariant(operand)) return true;
+                                             const auto& source = *cast<Instruction>(operand);
+                                             return !isa<PHINode>(source) &&
+                                                    (!source.mayReadOrWriteMemory() || isLaunchConstant(source)) &&
+                                                    repeatsItself(source, loop, depth + 1);
+                                           });
+}
+
+bool onlyPolls(const Loop& loop) {
+  return all_of(loop.blocks(), [](const BasicBlock* block) {
+    return none_of(*block,
+                   [](const Instruction& other) { return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(other); });
+  });
+}
+
 // The same attempt, again and again: it can only be waiting for someone else to act. A lane that waits for another
-// lane of its own gang would wait for ever. A compare-and-swap that retries with a new value is not such a wait.
+// lane of its own gang would wait for ever. A counter, or a compare-and-swap with a new value, is not such a wait.
 bool isWait(const Instruction& instruction, const Loop& loop) {
-  return isa<AtomicCmpXchgInst, AtomicRMWInst>(instruction) && !instruction.use_empty() &&
-         loop.hasLoopInvariantOperands(&instruction) &&
-         (isa<AtomicCmpXchgInst>(instruction) ||
-          cast<AtomicRMWInst>(instruction).getOperation() == AtomicRMWInst::Xchg);
+  if (instruction.use_empty()) return false;
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    const auto* operand = dyn_cast<Constant>(update->getValOperand());
+    const bool counts = update->getOperation() == AtomicRMWInst::Add || update->getOperation() == AtomicRMWInst::Sub;
+    return (!counts || (operand && operand->isNullValue())) && repeatsItself(instruction, loop);
+  }
+  if (isa<LoadInst>(instruction))
+    return instruction.isVolatile() && repeatsItself(instruction, loop) && onlyPolls(loop);
+  return isa<AtomicCmpXchgInst>(instruction) && repeatsItself(instruction, loop);
 }
 
 }  // namespace

@@ -2,12 +2,14 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
@@ -29,9 +31,13 @@ struct Survey {
   unsigned operations = 0;
   unsigned accesses = 0;
   int64_t rowStep = 0;  // the least, in bytes
-  bool storesRow = false;
-  bool suitsLanes = false;  // something in it is better across lanes, or cannot leave the function
-  bool carriesValues = false;
+
+  bool spansLanes = false;  // some access is contiguous across lanes
+  bool gathers = false;     // some access is scattered along the row too
+  bool mustStay = false;    // in its function
+  bool hasBarrier = false;
+  bool retries = false;        // a compare-and-swap, which only one lane of a vector could win in each turn
+  bool carriesValues = false;  // from turn to turn, in an order that matters
   bool diverges = false;
 };
 
@@ -39,36 +45,52 @@ void surveyAccess(Survey& survey, Instruction& access, const Loop& loop, const S
   Value* pointer = getLoadStorePointerOperand(&access);
   const LaneOrder order = laneOrder(access, shapes.shapeOf(pointer));
   const bool isPrivate = getLoadStoreAddressSpace(&access) == kPrivateSpace;
-  survey.suitsLanes |= order == LaneOrder::Adjacent || isPrivate;
+  survey.spansLanes |= order == LaneOrder::Adjacent;
+  survey.mustStay |= isPrivate;
   if (order != LaneOrder::Apart || isPrivate) return;
   ++survey.accesses;
   const int64_t step = std::abs(int64_t{SymbolicAddress(pointer).stepIn(loop).value_or(0)});
-  if (step == 0 || step > 2 * kChunkBytes) return;
-  survey.storesRow |= isa<StoreInst>(access);
+  if (step == 0 || step > 2 * kChunkBytes) {
+    survey.gathers = true;
+    return;
+  }
   survey.rowStep = survey.rowStep == 0 ? step : std::min(survey.rowStep, step);
 }
 
-Survey surveyLoop(const Loop& loop, const ShapeAnalysis& shapes) {
+bool isOrderless(PHINode& phi, Loop& loop) {
+  RecurrenceDescriptor reduction;
+  return inductionStep(&phi, loop) ||
+         (RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) && !reduction.hasExactFPMath());
+}
+
+Survey surveyLoop(Loop& loop, const ShapeAnalysis& shapes) {
   Survey survey;
-  for (PHINode& phi : loop.getHeader()->phis()) survey.carriesValues |= !inductionStep(&phi, loop);
+
   for (BasicBlock* block : loop.blocks()) {
     survey.diverges |= loop.isLoopExiting(block) && !shapes.isUniform(block->getTerminator());
     for (Instruction& instruction : *block) {
       ++survey.size;
+      survey.hasBarrier |= markerOf(instruction) == Marker::Barrier;
+      survey.retries |= isa<AtomicCmpXchgInst>(instruction);
       if (isa<LoadInst, StoreInst>(instruction))
         surveyAccess(survey, instruction, loop, shapes);
       else if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))
-        survey.suitsLanes = true;
+        survey.mustStay = true;
       else if (isa<BinaryOperator, SelectInst, IntrinsicInst>(instruction))
         survey.operations += !shapes.isUniform(&instruction);
     }
   }
+  if (survey.rowStep != 0)
+    survey.carriesValues = !all_of(loop.getHeader()->phis(), [&](PHINode& phi) { return isOrderless(phi, loop); });
   return survey;
 }
 
 bool isBetterLaneByLane(const Survey& survey) {
-  return !survey.suitsLanes && survey.operations <= kLightOperationsPerAccess * survey.accesses &&
-         (survey.diverges || (survey.storesRow && !survey.carriesValues));
+  if (survey.mustStay) return false;
+  if (survey.retries) return survey.diverges;
+  return survey.rowStep != 0 && !survey.spansLanes &&
+         survey.operations <= kLightOperationsPerAccess * survey.accesses &&
+         (survey.diverges || (!survey.gathers && !survey.carriesValues));
 }
 
 // The function takes what the loop reads, and returns a struct of what its exit block's phis hold.
@@ -125,8 +147,9 @@ RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, 
   for (Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || !loop->isLoopSimplifyForm() || !loop->getUniqueExitBlock()) continue;
     const Survey survey = surveyLoop(*loop, shapes);
-    if (survey.rowStep == 0) continue;
-    const unsigned count = std::min<unsigned>(bit_floor<uint64_t>(kChunkBytes / survey.rowStep), kMaxUnrollCount);
+    const unsigned count = survey.rowStep == 0 || survey.hasBarrier
+                               ? 1
+                               : std::min<unsigned>(bit_floor<uint64_t>(kChunkBytes / survey.rowStep), kMaxUnrollCount);
     if (isBetterLaneByLane(survey))
       toOutline.push_back(loop);
     else if (!survey.diverges && loop->getNumBlocks() == 1 && count > 1 && survey.size * count <= kMaxUnrolledSize)

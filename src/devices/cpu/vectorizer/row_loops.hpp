@@ -21,7 +21,8 @@ struct RowLoops {
 
 // Where all rows have one length, unrolls the loop, so that mergeAccesses can move 16 bytes of each row at once.
 // A light loop whose rows differ in length, or whose turns are independent, is moved to a function of its own instead,
-// which each lane calls in turn and which can be vectorized along the row. The loops must be in canonical form.
+// which each lane calls in turn and which can be vectorized along the row. So is a compare-and-swap loop.
+// The loops must be in canonical form.
 RowLoops prepareRowLoops(llvm::Function& function, llvm::AnalysisManager<llvm::Function>& analyses,
                          const VectorTarget& target);
 

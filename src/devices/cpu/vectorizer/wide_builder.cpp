@@ -152,7 +152,8 @@ void WideBuilder::forEachLane(Walk walk, function_ref<void(Value*)> body) {
   BasicBlock* before = GetInsertBlock();
   BasicBlock* rest = splitHere();
   BasicBlock* loop = BasicBlock::Create(getContext(), "lanes", &function_, rest);
-  CreateBr(loop);
+  // What is safe to run with no lane active has no guard before it.
+  CreateCondBr(CreateIsNotNull(active), loop, rest);
   SetInsertPoint(loop);
   PHINode* state = CreatePHI(getInt32Ty(), 2);
   Value* next = nullptr;

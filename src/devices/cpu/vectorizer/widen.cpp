@@ -1,6 +1,7 @@
 #include "devices/cpu/vectorizer/widen.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -58,7 +59,7 @@ class Widener {
     if (!shape.isExact()) builder_.define(&instruction, widenInstruction(instruction));
     if (!shape.hasScalar())
       obsolete_.push_back(&instruction);
-    else if (builder_.mask() && !all_of(instruction.operand_values(), [&](Value* v) { return builder_.isUniform(v); }))
+    else if (!all_of(instruction.operand_values(), [&](Value* v) { return builder_.isUniform(v); }))
       makeSafeForIdleLane(instruction);
   }
 
@@ -81,13 +82,14 @@ class Widener {
     return true;
   }
 
-  // The scalar stands for lane 0, which may be inactive, and then breaks promises that hold for the active lanes.
+  // The scalar stands for lane 0, which may break promises that hold for the lanes that use the value: it may be
+  // inactive, or the instruction may have been hoisted out of a branch that it does not take.
   void makeSafeForIdleLane(Instruction& instruction) {
     if (instruction.getOpcode() == Instruction::Or) {
       replacements_.emplace_back(&instruction,
                                  builder_.CreateAdd(instruction.getOperand(0), instruction.getOperand(1)));
       obsolete_.push_back(&instruction);
-    } else {
+    } else if (builder_.mask() || !programUndefinedIfPoison(&instruction)) {
       weakened_.push_back(&instruction);
     }
   }
@@ -97,6 +99,13 @@ class Widener {
     if (isa<LoadInst, StoreInst>(instruction)) return widenAccess(builder_, addresses_, instruction);
     if (std::optional<Leaves> moved = rearrange(instruction)) return *moved;
     if (std::optional<Leaves> seen = widenSharedAtomic(builder_, instruction)) return *seen;
+    if (auto* checked = dyn_cast<WithOverflowInst>(&instruction);
+        checked && checked->getLHS()->getType()->isIntegerTy()) {
+      Value* first = builder_.vectorOf(checked->getLHS());
+      Value* both =
+          builder_.CreateBinaryIntrinsic(checked->getIntrinsicID(), first, builder_.vectorOf(checked->getRHS()));
+      return {builder_.CreateExtractValue(both, 0), builder_.CreateExtractValue(both, 1)};
+    }
     if (!isElementwise(instruction)) return runLaneByLane(builder_, addresses_, instruction);
 
     SmallVector<Leaves> operands;
