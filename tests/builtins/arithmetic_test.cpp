@@ -49,23 +49,25 @@ std::vector<Case> integerCases() {
   std::vector<Case> cases;
   for (const Type& t : kIntegers) {
     const Type u = integerType(Type::kUnsigned, t.bits);
-    add(cases, {
-                   {"abs(a)", u, {t}, [](In x) { return std::fabs(x.a); }},
-                   {"abs_diff(a, b)", u, {t, t}, [](In x) { return std::fabs(x.a - x.b); }},
-                   {"add_sat(a, b)", t, {t, t}, [=](In x) { return t.saturate(x.a + x.b); }},
-                   {"sub_sat(a, b)", t, {t, t}, [=](In x) { return t.saturate(x.a - x.b); }},
-                   {"hadd(a, b)", t, {t, t}, [=](In x) { return t.wrap((whole(x.a) + whole(x.b)) >> 1); }},
-                   {"rhadd(a, b)", t, {t, t}, [=](In x) { return t.wrap((whole(x.a) + whole(x.b) + 1) >> 1); }},
-                   {"min(a, b)", t, {t, t}, [](In x) { return std::min(x.a, x.b); }},
-                   {"max(a, b)", t, {t, t}, [](In x) { return std::max(x.a, x.b); }},
-                   {"clamp(a, b, c)", t, {t, t, t}, clamped},
-                   {"clz(a)", t, {t}, [=](In x) -> Number { return t.bits - std::bit_width(bitsOf(t, x.a)); }},
-                   {"popcount(a)", t, {t}, [=](In x) -> Number { return std::popcount(bitsOf(t, x.a)); }},
-                   {"rotate(a, b)", t, {t, t}, [=](In x) { return rotated(t, x); }},
-                   {"mul_hi(a, b)", t, {t, t}, [=](In x) { return t.wrap(highHalf(t, x)); }},
-                   {"mad_hi(a, b, c)", t, {t, t, t}, [=](In x) { return t.wrap(highHalf(t, x) + whole(x.c)); }},
-                   {"mad_sat(a, b, c)", t, {t, t, t}, [=](In x) { return saturatedMad(t, x); }},
-               });
+    add(cases,
+        {
+            {"abs(a)", u, {t}, [](In x) { return std::fabs(x.a); }},
+            {"abs_diff(a, b)", u, {t, t}, [](In x) { return std::fabs(x.a - x.b); }},
+            {"add_sat(a, b)", t, {t, t}, [=](In x) { return t.saturate(x.a + x.b); }},
+            {"sub_sat(a, b)", t, {t, t}, [=](In x) { return t.saturate(x.a - x.b); }},
+            {"hadd(a, b)", t, {t, t}, [=](In x) { return t.wrap((whole(x.a) + whole(x.b)) >> 1); }},
+            {"rhadd(a, b)", t, {t, t}, [=](In x) { return t.wrap((whole(x.a) + whole(x.b) + 1) >> 1); }},
+            {"min(a, b)", t, {t, t}, [](In x) { return std::min(x.a, x.b); }},
+            {"max(a, b)", t, {t, t}, [](In x) { return std::max(x.a, x.b); }},
+            {"clamp(a, b, c)", t, {t, t, t}, clamped},
+            {"clz(a)", t, {t}, [=](In x) -> Number { return t.bits - std::bit_width(bitsOf(t, x.a)); }},
+            {"ctz(a)", t, {t}, [=](In x) -> Number { return std::min(t.bits, std::countr_zero(bitsOf(t, x.a))); }},
+            {"popcount(a)", t, {t}, [=](In x) -> Number { return std::popcount(bitsOf(t, x.a)); }},
+            {"rotate(a, b)", t, {t, t}, [=](In x) { return rotated(t, x); }},
+            {"mul_hi(a, b)", t, {t, t}, [=](In x) { return t.wrap(highHalf(t, x)); }},
+            {"mad_hi(a, b, c)", t, {t, t, t}, [=](In x) { return t.wrap(highHalf(t, x) + whole(x.c)); }},
+            {"mad_sat(a, b, c)", t, {t, t, t}, [=](In x) { return saturatedMad(t, x); }},
+        });
     if (t.bits < 64)
       cases.push_back({"upsample(a, b)", integerType(t.kind, 2 * t.bits), {t, u}, [=](In x) {
                          return std::ldexp(x.a, t.bits) + x.b;

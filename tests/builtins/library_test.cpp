@@ -66,6 +66,22 @@ TEST(Library, HasEveryOverloadThatClangDeclares) {
   EXPECT_NO_THROW(session.build(source, "-w"));
 }
 
+TEST(Library, HasCtzForAnyExpression) {
+  std::vector<int> results{8, 0, 0};
+  Session().run("kernel void k(global int* p) { int i = 0; p[1] = ctz(p[i++]); p[2] = ctz(ctz(i + 15)) + 10 * i; }",
+                {{1}}, results);
+  EXPECT_THAT(results, testing::ElementsAre(8, 3, 12));
+}
+
+TEST(Library, LeavesTheNameOfALaterBuiltInFree) {
+  std::vector<int> results{8, 0};
+  Session().run(R"(
+    int ctz(int x, int y) { return x + y; }
+    kernel void k(global int* p) { p[1] = ctz(p[0], 1); })",
+                {{1}}, results);
+  EXPECT_EQ(results[1], 9);
+}
+
 TEST(Library, AProgramsOwnDefinitionServesOnlyItsOwnCalls) {
   std::vector<int> results{0x10000, 0};
   Session().run(R"(

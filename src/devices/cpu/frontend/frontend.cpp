@@ -16,6 +16,11 @@
 namespace weft::cpu {
 namespace {
 
+// This is from OpenCL C 2.0, but Khronos' suite expects it of 1.2 too. Only a program that lacks it gets it, because
+// others define their own.
+constexpr const char* kDefineCtz =
+    "-Dctz(x)=__builtin_elementwise_ctzg(x, (__typeof__(x))(8 * sizeof(x) / vec_step(x)))";
+
 // C99 wants one more definition of an inline function in some other unit, which kernels seldom have.
 void defineInlineFunctions(llvm::Module& module) {
   for (llvm::Function& function : module)
@@ -56,6 +61,10 @@ class ProgramBuilder {
     llvm::append_range(options->clangArguments, moreArguments);
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, useDisk);
     ClangResult compiled = runClang(unit.source, *options, alone_, files, context_);
+    if (!compiled.module && llvm::StringRef(compiled.log).contains("undeclared identifier 'ctz'")) {
+      options->clangArguments.emplace_back(kDefineCtz);
+      compiled = runClang(unit.source, *options, alone_, files, context_);
+    }
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     result_.diskLookups = files->diskLookups();
