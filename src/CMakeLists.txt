@@ -11,14 +11,15 @@ target_link_libraries(weft_core PUBLIC weft_common)
 add_subdirectory(runtime/builtins)
 
 # IR to IR. A library of its own, so that the IR tests run passes without Clang or a platform.
-file(GLOB pass_sources CONFIGURE_DEPENDS devices/cpu/passes/*.cpp devices/cpu/vectorizer/*.cpp)
+file(GLOB pass_sources CONFIGURE_DEPENDS devices/cpu/passes/*.cpp devices/cpu/vectorizer/*.cpp
+  devices/cpu/check/passes/*.cpp)
 add_library(weft_passes STATIC ${pass_sources})
 target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
 
 include(devices/cpu/frontend/Frontend.cmake)
 
 file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp
-  devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp)
+  devices/cpu/check/runtime/*.cpp devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp)
 add_library(weft SHARED ${cpu_sources})
 target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
 target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc

@@ -10,6 +10,9 @@
 #include "core/recycled.hpp"
 
 namespace weft {
+namespace check {
+struct Footprint;
+}
 
 // How fast some kind of work (one kernel variant, say) went before. Only the device reads and writes it.
 struct Pace {
@@ -69,6 +72,8 @@ class Command : public Recycled {
   virtual void run(size_t /*begin*/, size_t /*end*/, WorkerSlot& /*slot*/) {}
   // On one thread, after the last piece.
   virtual void finish() {}
+  // For the checker, after `finish`: the memory that the command touched.
+  virtual const check::Footprint* footprint() const { return nullptr; }
 };
 
 // A command that is one call on one thread.

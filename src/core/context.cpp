@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/check/findings.hpp"
 #include "core/log.hpp"
 
 namespace weft {
@@ -11,6 +12,7 @@ namespace {
 cl_int report(const Context* context, const char* where, cl_int code, const char* reason) noexcept {
   const bool hasListener = context && context->listener().notify;
   try {
+    if (settings().check.kinds.has(check::Fault::Api)) check::raiseApiError(where, code, reason);
     if (!hasListener && !settings().logErrors) return code;
     const std::string message = concat(where, ": ", errorName(code), ": ", reason);
     if (settings().logErrors) logLine(message);

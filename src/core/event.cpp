@@ -12,7 +12,8 @@ cl_ulong timestamp() { return Duration(Clock::now().time_since_epoch()).count();
 
 }  // namespace
 
-Event::Event(Context& context) : userContext_(&context), type_(CL_COMMAND_USER) {}
+Event::Event(Context& context)
+    : userContext_(&context), type_(CL_COMMAND_USER), order_(check::EventOrder::makeIfChecked()) {}
 
 Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Command> command)
     : queue_(&queue),
@@ -50,6 +51,7 @@ cl_int Event::wait() {
     }
     for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) sleepWhile(status_, seen);
   }
+  noteSeen();
   callbacksOwed_.linger();
   return status();
 }
@@ -103,6 +105,7 @@ void Event::postDueCallbacks() noexcept {
     const auto callback = next++;
     if (callback->status < current) continue;
     if (current < 0) callback->status = current;
+    if (callback->status <= CL_COMPLETE) noteSeen();
     callback->owner = this;
     postCallback(callbacks_, callback);
   }
@@ -117,6 +120,7 @@ void Event::advance(cl_int status) noexcept {
 // The command goes first, so that memory which only it kept alive is free by the time a wait returns.
 void Event::settle(cl_int status, EventList& unblocked) noexcept {
   if (profiled_) times_.ended = timestamp();
+  if (order_) order_->end(command_ ? command_->footprint() : nullptr);
   if (command_) {
     // This may be a host thread that waits while it holds a lock, which a destructor callback needs.
     const Deferral deferral(*this, {&callbacksOwed_, &queue_->callbacksOwed_});

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/callbacks.hpp"
+#include "core/check/command_order.hpp"
 #include "core/command.hpp"
 #include "core/context.hpp"
 #include "core/recycled.hpp"
@@ -48,6 +49,10 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   void addCallback(cl_int status, EventCallback::Function function, void* userData);
   // Returns the final status.
   cl_int wait();
+  // For the checker: the application has learnt that the event has ended.
+  void noteSeen() const noexcept {
+    if (order_) order_->noteHostWaited();
+  }
   // Ends a user event. Returns false if that was done before.
   bool setUserStatus(cl_int status);
 
@@ -102,6 +107,7 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   CallbackCount callbacksOwed_;
   boost::container::small_vector<Edge, 1> edges_;
   Times times_;
+  std::shared_ptr<check::EventOrder> order_;  // null unless queue-race is checked
 };
 
 }  // namespace weft

@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "core/callbacks.hpp"
+#include "core/check/storage.hpp"
+#include "core/settings.hpp"
 
 namespace weft {
 namespace {
@@ -28,7 +30,10 @@ Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, si
       flags_(flags),
       allocation_(flags & CL_MEM_USE_HOST_PTR ? Allocation() : Allocation(size)),
       data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
-      size_(size) {}
+      size_(size) {
+  if (settings().check.kinds.hasAny(check::kWatchedKinds))
+    checkedStorage_ = std::make_shared<check::Storage>(data_, size, type, flags);
+}
 
 Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size)
     : context_(parent.context_),
@@ -36,7 +41,8 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size
       type_(type),
       flags_(flags),
       data_(parent.data_ + offset),
-      size_(size) {}
+      size_(size),
+      checkedStorage_(parent.checkedStorage_) {}
 
 Memory::~Memory() {
   if (destructors_.empty()) return;

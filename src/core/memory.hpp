@@ -11,6 +11,9 @@
 #include "core/object.hpp"
 
 namespace weft {
+namespace check {
+class Storage;
+}
 
 // The host works on the one copy that kernels use, so mapping and unmapping move no data.
 class Memory : public Object, public _cl_mem {
@@ -33,6 +36,9 @@ class Memory : public Object, public _cl_mem {
   // The object whose storage this one is a view of, or null.
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
+
+  // Null unless the checker watches memory.
+  check::Storage* checkedStorage() const { return checkedStorage_.get(); }
 
   // These fail with CL_INVALID_OPERATION if a CL_MEM_HOST_* flag forbids the access.
   void requireHostRead() const;
@@ -68,6 +74,7 @@ class Memory : public Object, public _cl_mem {
   Allocation allocation_;
   std::byte* data_;
   size_t size_;
+  std::shared_ptr<check::Storage> checkedStorage_;
 
   mutable std::mutex mutex_;
   std::vector<void*> mappings_;

@@ -38,6 +38,7 @@ uint64_t Queue::order(Event& event, std::span<const cl_event> waitList) {
   const bool inOrder = !(properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const bool isBarrier = event.type() == CL_COMMAND_BARRIER;
   event.followsAllEarlier_ = inOrder || (waitList.empty() && (isBarrier || event.type() == CL_COMMAND_MARKER));
+  if (order_) describeToChecker(event, waitList);
   const bool isBrief = inOrder && waitList.empty() && event.command_ && event.command_->isBrief();
 
   const std::lock_guard lock(lock_);
@@ -61,6 +62,13 @@ uint64_t Queue::order(Event& event, std::span<const cl_event> waitList) {
   return briefBacklog_;
 }
 
+void Queue::describeToChecker(Event& event, std::span<const cl_event> waitList) const {
+  std::vector<std::shared_ptr<const check::EventOrder>> awaited;
+  for (const cl_event handle : waitList) awaited.push_back(static_cast<Event&>(*handle).order_);
+  event.order_ =
+      std::make_shared<check::EventOrder>(order_, event.type(), event.followsAllEarlier_, std::move(awaited));
+}
+
 // Spares the event the queue's lock when it ends. It may be gone as soon as it sees this.
 void Queue::releaseIfUnnamed(Event& event) noexcept {
   if (&event != barrier_ && !event.FrontierHook::is_linked())
@@ -80,6 +88,7 @@ void Queue::finish() {
     for (Event& event : frontier_) awaited.emplace_back(&event);
   }
   for (const Ref<Event>& event : awaited) event->wait();
+  if (order_) order_->noteHostWaited();
   callbacksOwed_.linger();
 }
 

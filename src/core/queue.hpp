@@ -33,6 +33,7 @@ class Queue final : public Object, public _cl_command_queue {
 
   // Returns briefBacklog_.
   uint64_t order(Event& event, std::span<const cl_event> waitList);
+  void describeToChecker(Event& event, std::span<const cl_event> waitList) const;
   void releaseIfUnnamed(Event& event) noexcept;
   void forget(Event& event) noexcept;
   void noteFailure(cl_int status) noexcept { failure_ = status; }
@@ -41,6 +42,7 @@ class Queue final : public Object, public _cl_command_queue {
   alignas(kCacheLineBytes) const Ref<Context> context_;
   const Ref<Device> device_;
   Executor& executor_;
+  const std::shared_ptr<check::QueueOrder> order_ = check::QueueOrder::makeIfChecked();
   std::atomic<cl_command_queue_properties> properties_;
   std::atomic<cl_int> failure_{CL_SUCCESS};
   CallbackCount callbacksOwed_;

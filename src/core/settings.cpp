@@ -55,6 +55,13 @@ std::string readCacheDirectory() {
   return {};
 }
 
+std::vector<std::string> splitAtCommas(std::string_view text) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; start < text.size(); start += parts.back().size() + 1)
+    parts.emplace_back(text.substr(start, text.find(',', start) - start));
+  return parts;
+}
+
 void readLog(Settings& result) {
   using Topic = std::pair<std::string_view, bool Settings::*>;
   constexpr Topic kTopics[] = {{"errors", &Settings::logErrors},
@@ -63,9 +70,7 @@ void readLog(Settings& result) {
                                {"asm", &Settings::logAsm}};
   const std::string_view value = variable("WEFT_LOG");
   Settings chosen = result;
-  for (size_t start = 0; start < value.size();) {
-    const std::string_view name = value.substr(start, value.find(',', start) - start);
-    start += name.size() + 1;
+  for (const std::string_view name : splitAtCommas(value)) {
     const Topic* topic = std::ranges::find(kTopics, name, &Topic::first);
     if (topic == std::end(kTopics))
       return reportBadSetting("WEFT_LOG", value, "any of errors, build, ir and asm, joined by commas", "no log");
@@ -101,6 +106,28 @@ CaptureSettings readCapture() {
           static_cast<unsigned>(readAmount("WEFT_CAPTURE_LAUNCH", UINT32_MAX, 1))};
 }
 
+check::FaultSet readCheckedKinds() {
+  const std::string_view value = variable("WEFT_CHECK");
+  check::FaultSet kinds;
+  if (value == "0" || value == "1") return value == "1" ? check::FaultSet::all() : kinds;
+  for (const std::string_view name : splitAtCommas(value)) {
+    const auto* kind = std::ranges::find(check::kKindNames, name);
+    if (kind == check::kKindNames.end()) {
+      std::string good = "0, 1, or any of ";
+      for (const std::string_view known : check::kKindNames) good += concat(known, ", ");
+      reportBadSetting("WEFT_CHECK", value, good + "joined by commas", "no checks");
+      return {};
+    }
+    kinds.add(static_cast<check::Fault>(kind - check::kKindNames.begin()));
+  }
+  return kinds;
+}
+
+CheckSettings readCheck() {
+  return {readCheckedKinds(), splitAtCommas(variable("WEFT_CHECK_KERNELS")), concat(variable("WEFT_REPORT")),
+          concat(variable("WEFT_SUPPRESS")), variable("NO_COLOR").empty()};
+}
+
 Settings readSettings() {
   Settings result;
   result.threads = readThreads();
@@ -118,6 +145,7 @@ Settings readSettings() {
     result.width = 1;
   }
   result.capture = readCapture();
+  result.check = readCheck();
   result.limits = readLimits();
   return result;
 }

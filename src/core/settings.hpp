@@ -3,7 +3,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/check/kinds.hpp"
 #include "core/limits.hpp"
 
 namespace weft {
@@ -24,6 +26,14 @@ struct CaptureSettings {
   unsigned launch = 1;  // WEFT_CAPTURE_LAUNCH: which of that kernel's launches, from 1
 };
 
+struct CheckSettings {
+  check::FaultSet kinds;             // WEFT_CHECK; empty when the checker is off
+  std::vector<std::string> kernels;  // WEFT_CHECK_KERNELS, as patterns; empty for all
+  std::string reportFile;            // WEFT_REPORT
+  std::string suppressionsFile;      // WEFT_SUPPRESS
+  bool allowsColor = true;           // NO_COLOR is not set
+};
+
 struct Settings {
   unsigned threads = 1;        // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
   unsigned width = 0;          // WEFT_WIDTH, a power of two; 0 leaves it to the CPU
@@ -38,6 +48,7 @@ struct Settings {
   std::string profileFile;     // WEFT_PROFILE; empty when nothing is traced
   std::string debugDirectory;  // WEFT_DEBUG; empty unless kernels are compiled for a debugger
   CaptureSettings capture;
+  CheckSettings check;
   DeviceLimits limits;
 
   bool debugging() const { return !debugDirectory.empty(); }

@@ -12,6 +12,7 @@
 #include <functional>
 #include <map>
 
+#include "devices/cpu/check/passes/instrument.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
@@ -49,6 +50,23 @@ Pass onFunctions(const std::function<void(Function&)>& pass) {
   };
 }
 
+// Instruments the kernel `k`, whose parameters take 8 bytes each. One in constant memory stands for an image.
+Pass checking(std::initializer_list<check::Fault> kinds, uint8_t width = 1) {
+  return [key = VariantKey{.width = width, .checks = check::FaultSet::of(kinds)}](Module& module) {
+    Function& kernel = *module.getFunction("k");
+    KernelInfo info;
+    for (const Argument& parameter : kernel.args()) {
+      const auto* pointer = dyn_cast<PointerType>(parameter.getType());
+      const ArgKind kind = !pointer                          ? ArgKind::Value
+                           : pointer->getAddressSpace() == 2 ? ArgKind::Image
+                                                             : ArgKind::Buffer;
+      info.args.push_back({kind, info.argumentBytes, 8});
+      info.argumentBytes += 8;
+    }
+    ExitOnError()(instrument(createEntry(kernel, info), info, key, BoundFacts()));
+  };
+}
+
 std::map<std::string, Pass> passesFor(TargetMachine& target) {
   static const VariantKey key{.width = 4,
                               .groupBoxes = true,
@@ -64,6 +82,12 @@ std::map<std::string, Pass> passesFor(TargetMachine& target) {
                          .argumentBytes = 28};
          isolateEntry(createEntry(*module.getFunction("k"), info), target);
        }},
+      {"check-bounds", checking({check::Fault::OutOfBounds, check::Fault::Misaligned}, 4)},
+      {"check-provenance", checking({check::Fault::OutOfBounds})},
+      {"check-division", checking({check::Fault::IntegerDivision})},
+      {"check-images", checking({check::Fault::ImageBounds, check::Fault::ImageType})},
+      {"check-unset", checking({check::Fault::Uninitialized})},
+      {"check-races", checking({check::Fault::DataRace})},
       {"opaque-handles", lowerOpaqueHandles},
       {"lower-printf", lowerPrintf},
       {"guard-division", onFunctions(guardDivision)},

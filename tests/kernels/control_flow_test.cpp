@@ -148,6 +148,20 @@ TEST_F(Barriers, WorkItemsThatReturnedEarlyAreNotWaitedFor) {
   EXPECT_EQ(out, tabulate(64, [](int id) { return id < 21 ? 20 - id : -1; }));
 }
 
+TEST_F(Barriers, AnEarlyReturnIsSeenPastAnInnerBranch) {
+  Ints out(64, -1);
+  run(R"(kernel void k(global int* out, int n) {
+           local int cells[64];
+           int id = get_local_id(0);
+           if (id >= n) return;
+           if (id & 1) cells[id] = id; else atomic_xchg(&cells[id], id);
+           barrier(CLK_LOCAL_MEM_FENCE);
+           out[id] = cells[n - 1 - id];
+         })",
+      {{64}, {64}}, out, 21);
+  EXPECT_EQ(out, tabulate(64, [](int id) { return id < 21 ? 20 - id : -1; }));
+}
+
 TEST_F(Barriers, ALoopMayEndOnAFlagInLocalMemory) {
   Ints out(40);
   run(R"(kernel void k(global int* out) {

@@ -170,9 +170,10 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Buffer& buffer = enqueue.use<Buffer>(handle);
     if (size == 0) fail(CL_INVALID_VALUE, "a mapping cannot have 0 bytes");
-    buffer.requireRange(offset, size);
+    const Box box = Box::linear(offset, size);
+    const Strided mapped = inBuffer(buffer, box);
     buffer.requireMappable(flags);
-    return enqueue.submitMap(CL_COMMAND_MAP_BUFFER, buffer, buffer.data() + offset, blocking);
+    return enqueue.submitMap(CL_COMMAND_MAP_BUFFER, mapped, box.extent, flags, blocking);
   });
 }
 

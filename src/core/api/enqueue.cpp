@@ -1,6 +1,7 @@
 #include "core/api/enqueue.hpp"
 
 #include "core/api/checks.hpp"
+#include "core/check/watched_commands.hpp"
 #include "core/memory.hpp"
 #include "core/queue.hpp"
 
@@ -29,10 +30,13 @@ void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_
   *eventOut_ = event->handle();
 }
 
-void* Enqueue::submitMap(cl_command_type type, Memory& memory, void* pointer, cl_bool blocking) const {
+void* Enqueue::submitMap(cl_command_type type, const Strided& box, const Size3& extent, cl_map_flags flags,
+                         cl_bool blocking) const {
+  Memory& memory = *box.owner;
+  void* pointer = box.data;
   memory.addMapping(pointer);
   try {
-    submit(type, makeHostTask([keptAlive = Ref<Memory>(&memory)] {}), blocking);
+    submit(type, check::watchMap(makeHostTask([keptAlive = box.owner] {}), box, extent, flags), blocking);
   } catch (...) {
     memory.removeMapping(pointer);
     throw;

@@ -6,9 +6,10 @@
 
 #include "core/api/api_call.hpp"
 #include "core/command.hpp"
+#include "core/transfer.hpp"
 
 namespace weft {
-class Memory;
+
 class Queue;
 }  // namespace weft
 
@@ -34,8 +35,9 @@ class Enqueue {
   // Queues the command, which may be null if there is only an order to keep, and hands out the event. A blocking call
   // then waits, and fails if the command did.
   void submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking = CL_FALSE) const;
-  // The same for a map command. Records `pointer` as a mapping of `memory`, and returns it.
-  void* submitMap(cl_command_type type, Memory& memory, void* pointer, cl_bool blocking) const;
+  // The same for a map command. Records the box's first byte as a mapping of its owner, and returns it.
+  void* submitMap(cl_command_type type, const Strided& box, const Size3& extent, cl_map_flags flags,
+                  cl_bool blocking) const;
 
  private:
   Queue& queue_;

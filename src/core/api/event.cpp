@@ -13,7 +13,9 @@ namespace {
 // An application that polls is not going to come and run the command.
 cl_int polledStatus(const Event& event) {
   if (event.queue() && event.status() == CL_SUBMITTED) event.queue()->executor().flush();
-  return event.status();
+  const cl_int status = event.status();
+  if (status <= CL_COMPLETE) event.noteSeen();
+  return status;
 }
 
 constexpr Query<Event> kEventQueries[] = {

@@ -128,7 +128,7 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocking,
       fail(CL_INVALID_VALUE, "image_slice_pitch is null, and a ", level.kind.name, " has slices");
     *rowPitch = level.pitches.row;
     if (slicePitch) *slicePitch = level.reportedSlicePitch();
-    return enqueue.submitMap(CL_COMMAND_MAP_IMAGE, image, image.locate(box).data, blocking);
+    return enqueue.submitMap(CL_COMMAND_MAP_IMAGE, image.locate(box), image.extent(box), flags, blocking);
   });
 }
 

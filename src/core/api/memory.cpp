@@ -6,6 +6,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/api/query.hpp"
+#include "core/check/watched_commands.hpp"
 
 namespace weft::api {
 namespace {
@@ -46,7 +47,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* poin
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Memory& mapped = enqueue.use<Memory>(memory);
     mapped.removeMapping(pointer);
-    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT, makeHostTask([keptAlive = Ref<Memory>(&mapped)] {}));
+    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT,
+                   check::watchUnmap(makeHostTask([keptAlive = Ref<Memory>(&mapped)] {}), mapped, pointer));
   });
 }
 

@@ -4,6 +4,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/buffer.hpp"
+#include "core/check/watched_commands.hpp"
 
 namespace weft::api {
 namespace {
@@ -18,7 +19,7 @@ class NativeCall {
     if (arguments) std::memcpy(copy_.data(), arguments, bytes);
   }
 
-  void bind(const void* location, Buffer* buffer) {
+  void bind(const void* location, Memory* buffer) {
     const size_t offset = reinterpret_cast<uintptr_t>(location) - reinterpret_cast<uintptr_t>(original_);
     if (offset > bytes_ || bytes_ - offset < sizeof(void*))
       fail(CL_INVALID_VALUE, "args_mem_loc holds ", location, ", which is not within args");
@@ -49,9 +50,12 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, NativeFunction function, vo
       fail(CL_INVALID_VALUE, "memory objects need args, mem_list, args_mem_loc and a count; num_mem_objects is ",
            bufferCount);
     NativeCall native(function, arguments, argumentBytes);
-    for (cl_uint i = 0; i < bufferCount; ++i)
-      native.bind(locations[i], buffers[i] ? &enqueue.use<Buffer>(buffers[i]) : nullptr);
-    enqueue.submit(CL_COMMAND_NATIVE_KERNEL, makeHostTask(std::move(native)));
+    std::vector<Memory*> bound(bufferCount);
+    for (cl_uint i = 0; i < bufferCount; ++i) {
+      bound[i] = buffers[i] ? &enqueue.use<Buffer>(buffers[i]) : nullptr;
+      native.bind(locations[i], bound[i]);
+    }
+    enqueue.submit(CL_COMMAND_NATIVE_KERNEL, check::watchUnchecked(makeHostTask(std::move(native)), bound));
   });
 }
 

@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/frontend/build_options.hpp"
+#include "devices/cpu/frontend/clang_arguments.hpp"
 #include "devices/cpu/frontend/frontend.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/jit/disk_cache.hpp"
@@ -35,7 +36,7 @@ BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_re
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  return runFrontend(CacheEntry("source", unit, type, settings().limits), unit.source.size(),
+  return runFrontend(CacheEntry("source", unit, type, settings().limits, describesVariables()), unit.source.size(),
                      [&] { return compileUnit(std::move(unit), type); });
 }
 
@@ -71,8 +72,8 @@ class CpuCompiler final : public Compiler {
     llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
-    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits), binary.size(),
-                       [&] { return recompileUnits(std::move(contents->units), contents->type); });
+    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits, describesVariables()),
+                       binary.size(), [&] { return recompileUnits(std::move(contents->units), contents->type); });
   }
 };
 

@@ -1,5 +1,6 @@
 #include "devices/cpu/cpu_device.hpp"
 
+#include "core/check/watched_commands.hpp"
 #include "core/settings.hpp"
 #include "devices/cpu/cpu_compiler.hpp"
 #include "devices/cpu/cpu_traits.hpp"
@@ -34,10 +35,12 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<Command> makeCopy(Strided to, Strided from, const Size3& extent) override {
+    if (settings().check.kinds) return check::watchCopy(makeHostCopy(to, from, extent), to, from, extent);
     return makeHostCopy(std::move(to), std::move(from), extent);
   }
 
   std::unique_ptr<Command> makeFill(Strided to, const Size3& extent, std::span<const std::byte> pattern) override {
+    if (settings().check.kinds) return check::watchFill(makeHostFill(to, extent, pattern), to, extent);
     return makeHostFill(std::move(to), extent, pattern);
   }
 };

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/settings.hpp"
+#include "devices/cpu/check/runtime/checked_launch.hpp"
 #include "devices/cpu/exec/kernel_launch.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/host_target.hpp"
@@ -52,22 +53,30 @@ class CpuKernel final : public KernelCode {
   std::unique_ptr<Command> makeLaunch(const NDRange& given, const KernelArguments& arguments,
                                       unsigned workers) override {
     const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize, maxGroupSize()};
-    LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers);
+    const unsigned width = checks_.hasAny(check::kWatchedKinds) ? 1 : maxWidth_;
+    LaunchPlan plan = planLaunch(info_, range, width, workers);
     if (pairs_ && plan.key.width == maxWidth_) offerPairs(plan);
     bindArguments(plan.key, arguments);
     Variant* variant = variants_.specialized(plan.key);
     if (!variant) {
       const bool smallOffsets = plan.key.offsetBits == 32;
-      plan = planLaunch(info_, range, maxWidth_, workers, /*generic=*/true);
+      plan = planLaunch(info_, range, width, workers, /*generic=*/true);
+      plan.key.checks = checks_;
       plan.key.offsetBits = smallOffsets ? 32 : 64;
       variant = &variants_.generic(plan.key);
     }
-    return std::make_unique<KernelLaunch>(program_.shared_from_this(), info_, *variant, std::move(plan), arguments);
+    const auto launch = [&](const KernelArguments& passed) {
+      return std::make_unique<KernelLaunch>(program_.shared_from_this(), info_, *variant, std::move(plan), passed);
+    };
+    if (!checkerIsOn_) return launch(arguments);
+    if (!checks_) return watchUncheckedLaunch(launch(arguments), info_, arguments);
+    return makeCheckedLaunch({program_.contents(), info_, variant->checkTables}, plan.range, arguments, launch);
   }
 
  private:
   void bindArguments(VariantKey& key, const KernelArguments& arguments) const {
     size_t largest = 0;
+    key.checks = checks_;
     key.slack = true;
     key.disjointArguments = areDisjoint(arguments.memory);
     for (const Memory* memory : arguments.memory) {
@@ -85,6 +94,8 @@ class CpuKernel final : public KernelCode {
   unsigned maxWidth_;
   size_t groupLimit_ = settings().limits.groupSize;
   bool pairs_;
+  bool checkerIsOn_ = static_cast<bool>(settings().check.kinds);
+  check::FaultSet checks_ = checksFor(info_);
   std::vector<uint32_t> boundOffsets_;
   Variants variants_;
 };

@@ -4,6 +4,8 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 
+#include "core/check/kinds.hpp"
+
 namespace weft::cpu {
 
 // What a launch knows and the build did not. One kernel is compiled once for each key that it meets.
@@ -31,6 +33,8 @@ struct VariantKey {
   bool slack = false;
   // No two memory arguments overlap.
   bool disjointArguments = false;
+  // What the checker compiles in.
+  check::FaultSet checks;
   // Zeros where the code reads the local size at run time.
   std::array<uint32_t, 3> localSize{};
   // The first word of each image and sampler argument's slot, in argument order. Empty where the code reads them.

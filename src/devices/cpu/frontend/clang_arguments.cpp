@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "core/limits.hpp"
+#include "core/settings.hpp"
 #include "devices/cpu/frontend/header_files.hpp"
 
 namespace weft::cpu {
@@ -16,8 +17,8 @@ constexpr const char* kFixedArguments[] = {
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
     // Kernels cast pointers freely and pass on values that they never set.
     "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info", "-debug-info-kind=line-tables-only", "-dwarf-version=5", "-fdebug-compilation-dir=.",
-    "-ferror-limit", "20", "-disable-pragma-debug-crash",
+    "-cl-kernel-arg-info", "-dwarf-version=5", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
+    "-disable-pragma-debug-crash",
     // Applications often count a string's terminator in its length.
     "-Wno-null-character",
     // Embedded headers and the working directory come before the application's own directories.
@@ -34,9 +35,12 @@ bool isLanguageExtension(llvm::StringRef name) {
                       [&](const Extension& known) { return known.inKernels && name == llvm::StringRef(known.name); });
 }
 
+bool describesVariables() { return static_cast<bool>(settings().check.kinds); }
+
 std::vector<std::string> clangArguments(const BuildOptions& options) {
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   arguments.push_back("-cl-std=" + options.standard);
+  arguments.emplace_back(describesVariables() ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
 
   std::string supported = "-cl-ext=-all";
   for (const Extension& extension : kExtensions) {

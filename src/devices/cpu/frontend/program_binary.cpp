@@ -4,6 +4,7 @@
 
 #include "core/archive.hpp"
 #include "devices/cpu/build_id.hpp"
+#include "devices/cpu/frontend/clang_arguments.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -43,7 +44,9 @@ llvm::Expected<ProgramContents> readProgramBinary(std::string_view binary) {
   if (!unarchive(reader.rest(), contents.type, contents.units, writer, shortcut) || !isProgramType(contents.type) ||
       contents.units.empty())
     return llvm::createStringError("the binary is malformed");
-  if (writer.empty() || writer != buildId() || !unarchive(shortcut, contents.compiled)) contents.compiled = {};
+  // The shortcut may lack the variables' names.
+  if (writer.empty() || describesVariables() || writer != buildId() || !unarchive(shortcut, contents.compiled))
+    contents.compiled = {};
   return contents;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "devices/cpu/check/runtime/entry_points.hpp"
 #include "devices/cpu/debug/debug_runtime.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "runtime/builtins/precompiled/large_arguments.h"
@@ -83,6 +84,7 @@ const void* findHostSymbol(std::string_view name) {
                                 C_SYMBOL(__fixdfti),
                                 C_SYMBOL(__fixunssfti),
                                 C_SYMBOL(__fixunsdfti)};
+  if (const void* check = findCheckSymbol(name)) return check;
   for (const HostSymbol& candidate : symbols)
     if (candidate.name == name) return candidate.address;
   return findDebugSymbol(name);

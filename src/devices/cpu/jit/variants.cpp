@@ -90,6 +90,7 @@ void Variants::compile(Node& node) {
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
   node.variant.hasBarriers = lowered.hasBarriers;
   node.variant.hasLoops = lowered.hasLoops;
+  node.variant.checkTables = lowered.checkTables;
   logBuild("kernel ", kernel_.name, ": width ",
            lowered.paired ? concat(lowered.width / 2, ", two vectors at a time") : concat(lowered.width),
            lowered.serialLoops == 0 ? "" : concat(", loops that run lane by lane: ", lowered.serialLoops),

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/command.hpp"
+#include "devices/cpu/check/check_tables.hpp"
 #include "devices/cpu/frontend/program_contents.hpp"
 #include "devices/cpu/kernel_abi.hpp"
 #include "devices/cpu/variant_key.hpp"
@@ -21,6 +22,7 @@ struct Variant {
   bool hasBarriers = false;
   bool hasLoops = true;
   bool flushesDenormals = false;
+  CheckTables checkTables;
   Pace pace;
 };
 

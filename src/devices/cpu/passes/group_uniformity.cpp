@@ -42,11 +42,14 @@ void GroupUniformity::spreadBranch(const BasicBlock& source, const PostDominator
   const BasicBlock* join = postDominators.getNode(&source)->getIDom()->getBlock();
   if (join)
     for (const PHINode& phi : join->phis()) markDiffering(phi);
+  // The walk goes on through inner regions that are marked already, as their joins are not.
+  SmallPtrSet<const BasicBlock*, 16> seen;
   SmallVector<const BasicBlock*> blocks(successors(&source));
   while (!blocks.empty()) {
     const BasicBlock* block = blocks.pop_back_val();
-    if (block == join || !divergent_.insert(block).second) continue;
-    for (const Instruction& instruction : *block) markDiffering(instruction);
+    if (block == join || !seen.insert(block).second) continue;
+    if (divergent_.insert(block).second)
+      for (const Instruction& instruction : *block) markDiffering(instruction);
     append_range(blocks, successors(block));
   }
 }

@@ -10,6 +10,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "devices/cpu/check/passes/instrument.hpp"
 #include "devices/cpu/passes/builtin_library.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
@@ -121,7 +122,7 @@ class Lowering {
 
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   Error flatten() {
-    if (!options_.keepLines) StripDebugInfo(module_);
+    if (!options_.keepLines && !key_.checks) StripDebugInfo(module_);
     lowerOpaqueHandles(module_);
     Function* kernel = module_.getFunction(kernel_.name);
     if (!kernel || kernel->isDeclaration()) return createStringError("the program has no kernel " + kernel_.name);
@@ -129,8 +130,10 @@ class Lowering {
       entry_ = &createEntry(*kernel, kernel_);
       isolateEntry(*entry_, target_);
       if (key_.disjointArguments) entry_->addFnAttr(KernelAliasing::kDisjointArguments);
-      lowerPrintf(module_);
     });
+    if (key_.checks)
+      if (Error error = tryStep("checks", [&] { return addChecks(); })) return error;
+    step("printf", [&] { lowerPrintf(module_); });
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
     for (Function& function : module_) {
       if (function.isDeclaration()) continue;
@@ -147,6 +150,12 @@ class Lowering {
       removeUnreachedGlobals(*entry_);
       return error;
     });
+  }
+
+  Error addChecks() {
+    Error error = instrument(*entry_, kernel_, key_, factsOf(kernel_, key_, target_)).moveInto(checkTables_);
+    if (!options_.keepLines) StripDebugInfo(module_);
+    return error;
   }
 
   void stayScalar(std::string reason) {
@@ -233,6 +242,7 @@ class Lowering {
     });
     if (Error error = passes_.takeError()) return error;
     result_.width = key_.width;
+    result_.checkTables = std::move(checkTables_);
     std::string problems;
     raw_string_ostream out(problems);
     if (verifyModule(module_, &out)) return createStringError("Weft's compiler made invalid IR: " + problems);
@@ -246,6 +256,7 @@ class Lowering {
   const LoweringOptions& options_;
   PassRunner passes_;
   Function* entry_ = nullptr;
+  CheckTables checkTables_;
   LoweredKernel result_;
 };
 

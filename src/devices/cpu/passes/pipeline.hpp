@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/kernel_info.hpp"
+#include "devices/cpu/check/check_tables.hpp"
 #include "devices/cpu/variant_key.hpp"
 
 namespace llvm {
@@ -26,6 +27,7 @@ struct LoweredKernel {
   uint64_t scratchBytesPerGang = 0;
   bool hasBarriers = false;
   bool hasLoops = true;  // of its own, besides those over its work-items
+  CheckTables checkTables;
 };
 
 struct LoweringOptions {

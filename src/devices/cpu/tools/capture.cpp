@@ -12,8 +12,8 @@
 #include "core/image.hpp"
 #include "core/log.hpp"
 #include "core/sampler.hpp"
+#include "core/wrapped_command.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
-#include "devices/cpu/tools/wrapped_launch.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -51,11 +51,11 @@ void describeSampler(const std::byte* slot, CapturedArgument& argument) {
   if (options.borderColor) argument.bytes = textOf(&*options.borderColor, sizeof *options.borderColor);
 }
 
-class CapturedLaunch final : public WrappedLaunch {
+class CapturedLaunch final : public WrappedCommand {
  public:
   CapturedLaunch(std::unique_ptr<Command> launch, const ProgramContents& program, const KernelInfo& kernel,
                  const NDRange& range, const KernelArguments& arguments)
-      : WrappedLaunch(std::move(launch)),
+      : WrappedCommand(std::move(launch)),
         capture_{writeProgramBinary({program.type, program.units}),
                  kernel.name,
                  range.dimensions,
@@ -74,7 +74,7 @@ class CapturedLaunch final : public WrappedLaunch {
     } catch (const std::exception& error) {
       logLine(concat("kernel ", capture_.kernel, " was not captured: ", error.what()));
     }
-    return WrappedLaunch::prepare(workers);
+    return WrappedCommand::prepare(workers);
   }
 
  private:

@@ -11,8 +11,8 @@
 #include <mutex>
 
 #include "core/log.hpp"
+#include "core/wrapped_command.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
-#include "devices/cpu/tools/wrapped_launch.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -110,10 +110,10 @@ llvm::StringRef sourceLine(const ProgramContents& program, llvm::StringRef file,
   return rest.split('\n').first.trim().take_front(kMaxQuotedBytes);
 }
 
-class TracedLaunch final : public WrappedLaunch {
+class TracedLaunch final : public WrappedCommand {
  public:
   TracedLaunch(std::unique_ptr<Command> launch, const Digest& digest, const KernelInfo& kernel, const NDRange& range)
-      : WrappedLaunch(std::move(launch)), digest_(digest), kernel_(kernel), range_(range) {}
+      : WrappedCommand(std::move(launch)), digest_(digest), kernel_(kernel), range_(range) {}
   ~TracedLaunch() override {
     if (track_ != 0) traceFile().releaseTrack(track_);
   }
@@ -121,11 +121,11 @@ class TracedLaunch final : public WrappedLaunch {
   Workload prepare(unsigned workers) override {
     track_ = traceFile().takeTrack();
     start_ = TraceClock::now();
-    return WrappedLaunch::prepare(workers);
+    return WrappedCommand::prepare(workers);
   }
 
   void finish() override {
-    WrappedLaunch::finish();
+    WrappedCommand::finish();
     const TraceClock::time_point end = TraceClock::now();
     const auto used = [&](const Size3& size) { return json::Array(std::span(size).first(range_.dimensions)); };
     json::Object details{{"program", programId(digest_)}, {"global_size", used(range_.globalSize)}};

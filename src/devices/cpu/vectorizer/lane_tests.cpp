@@ -26,7 +26,30 @@ struct RisingCompare {
   bool wantsSmall() const { return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate); }
 };
 
-std::optional<RisingCompare> asRisingCompare(WideBuilder& builder, Literal literal) {
+// Whether a value is linear in all its bits provided that some narrower ones, which it extends, do not wrap round
+// between the first lane and the last. Adds those extensions.
+bool isExactButForWrapping(WideBuilder& builder, Value* value, SmallVectorImpl<CastInst*>& extensions,
+                           unsigned depth = 0) {
+  const Shape shape = builder.shapeOf(value);
+  if (shape.isExact()) return true;
+  if (!shape.hasScalar() || depth == kMaxDepth) return false;
+  if (isa<SExtInst, ZExtInst>(value)) {
+    const Shape narrow = builder.shapeOf(cast<CastInst>(value)->getOperand(0));
+    extensions.push_back(cast<CastInst>(value));
+    return narrow.isExact() && narrow.stride > 0 && narrow.stride <= INT16_MAX &&
+           cast<CastInst>(value)->getSrcTy()->isIntegerTy(32);
+  }
+  Value* a = nullptr;
+  Value* b = nullptr;
+  return match(value, m_CombineOr(m_CombineOr(m_AddLike(m_Value(a), m_Value(b)), m_Sub(m_Value(a), m_Value(b))),
+                                  m_CombineOr(m_Mul(m_Value(a), m_Value(b)), m_Shl(m_Value(a), m_Value(b))))) &&
+         isExactButForWrapping(builder, a, extensions, depth + 1) &&
+         isExactButForWrapping(builder, b, extensions, depth + 1);
+}
+
+// Without `extensions`, only for values that are exactly linear.
+std::optional<RisingCompare> asRisingCompare(WideBuilder& builder, Literal literal,
+                                             SmallVectorImpl<CastInst*>* extensions = nullptr) {
   auto* compare = dyn_cast<ICmpInst>(literal.value);
   if (!compare || !compare->getOperand(0)->getType()->isIntegerTy()) return std::nullopt;
   RisingCompare result{literal.holds ? compare->getPredicate() : compare->getInversePredicate(), compare->getOperand(0),
@@ -37,8 +60,8 @@ std::optional<RisingCompare> asRisingCompare(WideBuilder& builder, Literal liter
   }
   result.shape = builder.shapeOf(result.rising);
   const unsigned bits = result.rising->getType()->getIntegerBitWidth();
-  const bool rises =
-      result.shape.isExact() && result.shape.stride > 0 && result.shape.stride <= INT16_MAX && bits >= 32;
+  const bool isExact = extensions ? isExactButForWrapping(builder, result.rising, *extensions) : result.shape.isExact();
+  const bool rises = isExact && result.shape.stride > 0 && result.shape.stride <= INT16_MAX && bits >= 32;
   if (!rises || compare->isEquality() || !builder.isUniform(result.bound)) return std::nullopt;
   return result;
 }
@@ -50,6 +73,12 @@ bool cannotWrap(WideBuilder& builder, const RisingCompare& compare) {
 Value* lastLane(WideBuilder& builder, const RisingCompare& compare) {
   return builder.CreateAdd(compare.rising,
                            ConstantInt::get(compare.rising->getType(), compare.shape.stride * (builder.width() - 1)));
+}
+
+Value* keepsRising(WideBuilder& builder, const CastInst& extension) {
+  Value* first = extension.getOperand(0);
+  Value* last = builder.CreateAdd(first, builder.getInt32(builder.shapeOf(first).stride * (builder.width() - 1)));
+  return builder.CreateICmp(isa<SExtInst>(extension) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, first, last);
 }
 
 // Calls `visit` on each of the literals whose conjunction is `literal`.
@@ -100,7 +129,8 @@ Value* holdsInAllLanes(WideBuilder& builder, Value* condition, Value* mask) {
   forEachConjunct({condition, true}, [&](Literal literal) {
     if (builder.isUniform(literal.value))
       return conjoin(builder, all.scalar, valueOf(builder, builder.CreateFreeze(literal.value), literal.holds));
-    const std::optional<RisingCompare> compare = asRisingCompare(builder, literal);
+    SmallVector<CastInst*, 2> extensions;
+    const std::optional<RisingCompare> compare = asRisingCompare(builder, literal, &extensions);
     if (!compare) return conjoin(builder, all.vector, valueOf(builder, builder.vectorOf(literal.value), literal.holds));
     Value* last = lastLane(builder, *compare);
     Value* hardest = compare->wantsSmall() ? last : compare->rising;
@@ -109,6 +139,7 @@ Value* holdsInAllLanes(WideBuilder& builder, Value* condition, Value* mask) {
       const auto below = CmpInst::isSigned(compare->predicate) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
       holds = builder.CreateAnd(holds, builder.CreateICmp(below, compare->rising, last));
     }
+    for (const CastInst* extension : extensions) holds = builder.CreateAnd(holds, keepsRising(builder, *extension));
     conjoin(builder, all.scalar, builder.CreateFreeze(holds));
   });
   if (all.vector) {

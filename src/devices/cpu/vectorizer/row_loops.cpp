@@ -8,9 +8,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "devices/cpu/check/check_abi.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 #include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
+#include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
 
@@ -75,7 +77,7 @@ Survey surveyLoop(Loop& loop, const ShapeAnalysis& shapes) {
       if (isa<LoadInst, StoreInst>(instruction))
         surveyAccess(survey, instruction, loop, shapes);
       else if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))
-        survey.mustStay = true;
+        survey.mustStay |= !cast<CallInst>(instruction).hasFnAttr(kCheckAttribute);
       else if (isa<BinaryOperator, SelectInst, IntrinsicInst>(instruction))
         survey.operations += !shapes.isUniform(&instruction);
     }
@@ -132,6 +134,7 @@ Function* outline(const Loop& loop) {
   Value* result = PoisonValue::get(resultType);
   for (const auto [index, output] : enumerate(outputs)) result = builder.CreateInsertValue(result, output, index);
   builder.CreateRet(result);
+  resolveForOneLane(*callee);
   return callee;
 }
 

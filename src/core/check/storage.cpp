@@ -1,0 +1,128 @@
+#include "core/check/storage.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "core/settings.hpp"
+#include "core/text.hpp"
+
+namespace weft::check {
+namespace {
+
+constexpr size_t kWordBytes = sizeof(uint32_t);
+
+size_t rowStart(const Box& box, size_t row) {
+  return box.offset + row % box.extent[1] * box.rowPitch + row / box.extent[1] * box.slicePitch;
+}
+
+size_t rowCount(const Box& box) { return box.extent[1] * box.extent[2]; }
+
+uint32_t wordAt(const std::byte* bytes, size_t index) {
+  uint32_t word = 0;
+  std::memcpy(&word, bytes + index * kWordBytes, kWordBytes);
+  return word;
+}
+
+// Unlike any data that a program would write there.
+uint32_t baitFor(size_t index) { return ((index + 1) * 0x9e3779b97f4a7c15 >> 32) | 0x80808080; }
+
+std::string nextName(cl_mem_object_type type) {
+  static std::atomic<uint64_t> count = 0;
+  return concat(type == CL_MEM_OBJECT_BUFFER ? "buffer " : "image ", ++count);
+}
+
+}  // namespace
+
+Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags)
+    : data_(data), name_(nextName(type)) {
+  if (!settings().check.kinds.has(Fault::Uninitialized)) return;
+  setBits_ = ZeroedMemory(bytes);
+  if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
+    markSet(Box::linear(0, bytes));
+    whyUnset_ = "a kernel has copied unset bytes into it";
+  } else {
+    whyUnset_ = "it was created without data";
+  }
+}
+
+void Storage::markSet(const Box& box) const {
+  if (!setBits()) return;
+  for (size_t row = 0; row < rowCount(box); ++row) std::memset(setBits() + rowStart(box, row), 0xff, box.extent[0]);
+}
+
+void Storage::copySetBits(const Box& to, const Storage& source, const Box& from) {
+  if (!setBits()) return;
+  bool bringsUnset = false;
+  for (size_t row = 0; row < rowCount(to); ++row) {
+    std::byte* bits = setBits() + rowStart(to, row);
+    std::memmove(bits, source.setBits() + rowStart(from, row), to.extent[0]);
+    bringsUnset = bringsUnset || std::any_of(bits, bits + to.extent[0], [](std::byte b) { return b != ~std::byte{}; });
+  }
+  if (!bringsUnset || &source == this) return;
+  const std::lock_guard lock(mutex_);
+  whyUnset_ = concat("a copy brought it unset bytes from ", source.name());
+}
+
+std::string Storage::whyUnset() const {
+  const std::lock_guard lock(mutex_);
+  return whyUnset_;
+}
+
+// The host's writes cannot be watched. So unset words get a pattern while they are mapped, and those that still have it
+// afterwards were not written.
+std::vector<Storage::WordRun> Storage::baitUnsetWords(const Box& box) const {
+  std::vector<WordRun> runs;
+  for (size_t row = 0; row < rowCount(box); ++row) {
+    const size_t start = rowStart(box, row);
+    for (size_t word = (start + kWordBytes - 1) / kWordBytes; word < (start + box.extent[0]) / kWordBytes; ++word) {
+      if (wordAt(setBits(), word) != 0) continue;
+      const uint32_t bait = baitFor(word);
+      std::memcpy(data_ + word * kWordBytes, &bait, kWordBytes);
+      if (runs.empty() || runs.back().end != word) runs.push_back({word, word});
+      ++runs.back().end;
+    }
+  }
+  return runs;
+}
+
+// The first or last byte that the host wrote may equal the pattern by chance, so the words next to a write count too.
+void Storage::unsetUntouchedWords(const WordRun& run) const {
+  const auto isUntouched = [&](size_t word) {
+    return word < run.begin || word >= run.end || wordAt(data_, word) == baitFor(word);
+  };
+  for (size_t word = run.begin; word < run.end; ++word)
+    if (isUntouched(word - 1) && isUntouched(word) && isUntouched(word + 1))
+      std::memset(setBits() + word * kWordBytes, 0, kWordBytes);
+}
+
+void Storage::map(const Mapping& mapping) {
+  OpenMapping open{mapping};
+  if (mapping.forWriting && setBits()) {
+    open.baited = baitUnsetWords(mapping.box);
+    markSet(mapping.box);
+  }
+  const std::lock_guard lock(mutex_);
+  mappings_.push_back(std::move(open));
+}
+
+Mapping Storage::unmap(size_t offset) {
+  const std::lock_guard lock(mutex_);
+  const auto open = std::ranges::find(mappings_, offset, [](const OpenMapping& m) { return m.mapping.box.offset; });
+  // Only if the application let the unmapping overtake the mapping.
+  if (open == mappings_.end()) return {Box::linear(offset, 1), true};
+  for (const WordRun& run : open->baited) unsetUntouchedWords(run);
+  const Mapping mapping = open->mapping;
+  mappings_.erase(open);
+  return mapping;
+}
+
+std::vector<Mapping> Storage::mappings() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Mapping> result;
+  result.reserve(mappings_.size());
+  for (const OpenMapping& open : mappings_) result.push_back(open.mapping);
+  return result;
+}
+
+}  // namespace weft::check

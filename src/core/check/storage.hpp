@@ -1,0 +1,92 @@
+// What the checker knows about a memory object. Sub-buffers and images made from a buffer share that buffer's.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/box.hpp"
+#include "core/check/zeroed_memory.hpp"
+
+namespace weft::check {
+
+class Storage;
+
+struct Mapping {
+  Box box;
+  bool forWriting;
+};
+
+// Bytes that a command touched.
+struct Use {
+  Storage* storage;
+  Box box;
+  bool writes;
+};
+
+struct Footprint {
+  std::string kernel;  // if the command is a launch
+  std::vector<Use> uses;
+};
+
+// A use by a command that has ended, with that command's place in the order.
+struct PastUse {
+  Box box;
+  bool writes;
+  uint32_t chain;
+  uint64_t position;
+  std::string command;
+  std::string kernel;
+  uint32_t queue;
+};
+
+// Boxes count from the first byte of the whole object. Any thread may call these.
+class Storage {
+ public:
+  Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags);
+
+  // "buffer 3": objects are numbered as the application makes them.
+  const std::string& name() const { return name_; }
+  size_t offsetOf(const void* address) const { return static_cast<const std::byte*>(address) - data_; }
+
+  // A bit for each of the object's: 1 once something has set it. Null unless `uninitialized` is checked.
+  std::byte* setBits() const { return setBits_.data(); }
+  void markSet(const Box& box) const;
+  void copySetBits(const Box& to, const Storage& source, const Box& from);
+  // A clause that says how the object came to hold unset bits.
+  std::string whyUnset() const;
+
+  void map(const Mapping& mapping);
+  // Ends a mapping that starts at `offset`, and returns it.
+  Mapping unmap(size_t offset);
+  std::vector<Mapping> mappings() const;
+
+  // Guarded by the lock of the command order.
+  std::deque<PastUse> history;
+
+ private:
+  // Whole words, by their index.
+  struct WordRun {
+    size_t begin;
+    size_t end;
+  };
+  struct OpenMapping {
+    Mapping mapping;
+    std::vector<WordRun> baited;
+  };
+
+  std::vector<WordRun> baitUnsetWords(const Box& box) const;
+  void unsetUntouchedWords(const WordRun& run) const;
+
+  std::byte* data_;
+  std::string name_;
+  ZeroedMemory setBits_;
+  mutable std::mutex mutex_;
+  std::string whyUnset_;
+  std::vector<OpenMapping> mappings_;
+};
+
+}  // namespace weft::check

@@ -1,0 +1,36 @@
+#include "core/check/zeroed_memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "core/error.hpp"
+
+namespace weft::check {
+namespace {
+
+constexpr size_t kMinMappedBytes = 1 << 20;
+
+}  // namespace
+
+ZeroedMemory::ZeroedMemory(size_t bytes) {
+  if (bytes == 0) return;
+  if (bytes < kMinMappedBytes) {
+    block_.reset(std::calloc(bytes, 1));
+  } else if (void* block =
+                 mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+             block != MAP_FAILED) {
+    madvise(block, bytes, MADV_HUGEPAGE);
+    block_ = {block, Free{bytes}};
+  }
+  if (!block_) fail(CL_OUT_OF_HOST_MEMORY, "no room for ", bytes, " bytes of the checker's shadow memory");
+}
+
+void ZeroedMemory::Free::operator()(void* block) const {
+  if (mappedBytes != 0)
+    munmap(block, mappedBytes);
+  else
+    std::free(block);
+}
+
+}  // namespace weft::check

@@ -1,0 +1,110 @@
+// How instrumented code calls the checker. runtime/entry_points.cpp has the signatures.
+//
+// Code names a work-item by its linear local id if the kernel shares within groups, and else by its linear global id.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "core/kernel_info.hpp"
+
+namespace weft::cpu {
+
+inline constexpr const char* kCheckFault = "weft.check.fault";
+// These three return the address of the set bits of the bytes that are touched.
+inline constexpr const char* kCheckRead = "weft.check.read";
+inline constexpr const char* kCheckWrite = "weft.check.write";
+inline constexpr const char* kCheckAtomic = "weft.check.atomic";
+inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
+inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
+inline constexpr const char* kCheckArrive = "weft.check.arrive";
+inline constexpr const char* kCheckResume = "weft.check.resume";
+inline constexpr const char* kCheckAsyncCopy = "weft.check.asyncCopy";
+inline constexpr const char* kCheckAwait = "weft.check.await";
+
+// An attribute of the calls that checks add to code for vectors. They work as well for a single work-item.
+inline constexpr const char* kCheckAttribute = "weft-check";
+
+// What went wrong, and the two numbers that go with it.
+enum class Problem : uint32_t {
+  OutsideObject,  // the offset; the bytes accessed
+  OutsideArray,   // the offset within the array; the array's bytes
+  Misaligned,     // the offset; the alignment
+  UnsetBranch,    // an UnsetOrigin, as for the next three
+  UnsetAddress,
+  UnsetCoordinate,
+  UnsetStore,
+  DivisionByZero,    // the component, or -1 for a scalar
+  DivisionOverflow,  // the same; the dividend
+  OutsideImage,      // the bits of x and y; those of z and of the mip level
+  ImageType,
+  LinearIntegerRead,
+  LinearIntegerCoordinates,
+  UnnormalizedRepeat,
+  NormalizedIntegerCoordinates,
+  // The runtime finds the rest.
+  ForbiddenAccess,  // the offset, as for the next two; whether it writes
+  MappedAccess,
+  CopyInFlight,
+  Race,  // the offset
+  MissedBarrier,
+  OtherBarrier,
+  CopyArguments,
+  MissedCopy,  // how many work-items made it
+  UnawaitedCopy,
+};
+
+// Where an unset value came from: a variable's declaration, or a read from memory.
+struct UnsetOrigin {
+  static constexpr unsigned kOffsetBits = 28;
+  static constexpr unsigned kObjectBits = 16;
+  static constexpr unsigned kSiteBits = 64 - kOffsetBits - kObjectBits;
+  static constexpr uint64_t kNoOffset = (uint64_t{1} << kOffsetBits) - 1;
+
+  uint64_t bits;
+
+  static UnsetOrigin of(uint64_t site, uint64_t object, uint64_t offset) {
+    return {(site << kObjectBits | object) << kOffsetBits | std::min(offset, kNoOffset)};
+  }
+
+  uint32_t site() const { return bits >> (kOffsetBits + kObjectBits); }
+  uint32_t object() const { return static_cast<uint16_t>(bits >> kOffsetBits); }
+  uint64_t offset() const { return bits & kNoOffset; }
+};
+
+// A pointer of unknown origin has its address less this as its offset, so that null and its fields are out of bounds.
+inline constexpr uint64_t kNullPageBytes = 4096;
+
+struct AsyncCopyOperands {
+  struct Side {
+    std::byte* data;
+    uint64_t object;
+    uint64_t offset;
+    uint64_t stride;  // in elements
+
+    bool operator==(const Side&) const = default;
+  };
+
+  Side to;
+  Side from;
+  uint64_t count;
+  uint64_t event;
+
+  bool operator==(const AsyncCopyOperands&) const = default;
+};
+
+struct ImageOperands {
+  std::array<uint32_t, 4> coordinates;  // ints or floats
+  // Only for a write.
+  std::array<uint32_t, 4> color;
+  std::array<uint32_t, 4> unsetBits;
+  uint64_t unsetOrigin;
+};
+
+// A checked launch appends each argument's size in bytes to the argument block, as a uint64_t.
+constexpr uint64_t sizeSlot(const KernelInfo& kernel, uint64_t argument) {
+  return ((kernel.argumentBytes + 7) / 8 + argument) * 8;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,233 @@
+#include "devices/cpu/check/passes/annotate.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "devices/cpu/check/passes/notes.hpp"
+#include "devices/cpu/passes/address_spaces.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+AllocaInst* newSlot(Function& function, Type* type) {
+  return IRBuilder<>(&function.getEntryBlock(), function.getEntryBlock().begin()).CreateAlloca(type);
+}
+
+// A variable in a loop, or in a function that is called again, is unset anew each time.
+void noteDeclaration(AllocaInst& slot, Instruction& firstStatement) {
+  IRBuilder<> builder(&firstStatement);
+  StringRef name;
+  DILocation* declared = nullptr;
+  if (const auto records = findDVRDeclares(&slot); !records.empty()) {
+    DbgVariableRecord& record = *records.front();
+    name = record.getVariable()->getName();
+    declared = record.getDebugLoc().get();
+    setVariable(slot, name, declared);
+    if (record.getVariable()->isParameter()) return;
+    builder.SetInsertPoint(record.getMarker()->MarkedInstr);
+    builder.SetCurrentDebugLocation(declared);
+  }
+  if (slot.getAllocatedType()->isAggregateType()) {
+    createNote(builder, IrNote::Declare, builder.getVoidTy(), &slot);
+    return;
+  }
+  CallInst* unset = createNote(builder, IrNote::Unset, slot.getAllocatedType());
+  setVariable(*unset, name, declared);
+  builder.CreateAlignedStore(unset, &slot, slot.getAlign());
+}
+
+bool isSubscript(const Value& value) {
+  const auto* address = dyn_cast<GetElementPtrInst>(&value);
+  return address && address->getNumIndices() == 2 && isa<Constant>(address->getOperand(1)) &&
+         cast<Constant>(address->getOperand(1))->isNullValue();
+}
+
+bool isOnlyAccessed(const Value& address) {
+  return all_of(address.users(), [&](const User* user) {
+    if (getLoadStorePointerOperand(user) == &address || isa<MemIntrinsic>(user)) return true;
+    return isSubscript(*user) && isOnlyAccessed(*user);
+  });
+}
+
+// &table[0][0] is the usual way to take a whole table as one row.
+bool mayFlatten(const GetElementPtrInst& element) {
+  const auto* row = dyn_cast<GetElementPtrInst>(element.getPointerOperand());
+  return (!row || row->hasAllZeroIndices()) && !isOnlyAccessed(element);
+}
+
+Type* variableType(const Value& address) {
+  if (const auto* slot = dyn_cast<AllocaInst>(&address)) return slot->getAllocatedType();
+  const auto* global = dyn_cast<GlobalVariable>(&address);
+  return global ? global->getValueType() : nullptr;
+}
+
+void noteArray(GetElementPtrInst& element) {
+  auto* array = dyn_cast<ArrayType>(element.getSourceElementType());
+  Value* start = element.getPointerOperand();
+  if (!array || !isSubscript(element) || variableType(*start) == array) return;
+  const auto* member = dyn_cast<GetElementPtrInst>(start);
+  const bool isMember =
+      member && member->getSourceElementType()->isStructTy() && member->getResultElementType() == array;
+  if (!isMember && mayFlatten(element)) return;
+  // A last member of one element or none is the old way to say "as many as follow".
+  if (isMember && array->getNumElements() <= 1 &&
+      cast<ConstantInt>(member->getOperand(2))->equalsInt(member->getSourceElementType()->getStructNumElements() - 1))
+    return;
+  IRBuilder<> builder(&element);
+  Value* bytes = builder.getInt64(element.getDataLayout().getTypeAllocSize(array));
+  element.setOperand(0, createNote(builder, IrNote::Array, start->getType(), {start, bytes}));
+}
+
+// The inliner would fold x / 0 away. It does not look through memory.
+void hideConstantDivisor(Instruction& division) {
+  auto* divisor = dyn_cast<Constant>(division.getOperand(1));
+  if (!divisor) return;
+  IRBuilder<> builder(&division);
+  AllocaInst* slot = newSlot(*division.getFunction(), divisor->getType());
+  builder.CreateStore(divisor, slot);
+  division.setOperand(1, builder.CreateLoad(divisor->getType(), slot));
+}
+
+// sincos and its like then write to a slot of the checker's, and an ordinary store does the rest.
+void splitSecondResult(CallInst& call, bool isInteger) {
+  const unsigned last = call.arg_size() - 1;
+  Value* target = call.getArgOperand(last);
+  IRBuilder<> builder(call.getNextNode());
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  Type* type = isInteger ? call.getType()->getWithNewType(builder.getInt32Ty()) : call.getType();
+  AllocaInst* slot = newSlot(*call.getFunction(), type);
+  setUnchecked(*slot);
+
+  constexpr StringLiteral kSpace = "U3AS";
+  std::string symbol = call.getCalledFunction()->getName().str();
+  if (const size_t space = symbol.find(kSpace); space != std::string::npos) symbol.erase(space, kSpace.size() + 1);
+  SmallVector<Type*> parameters(call.getFunctionType()->params());
+  parameters.back() = slot->getType();
+  call.setCalledFunction(
+      call.getModule()->getOrInsertFunction(symbol, FunctionType::get(call.getType(), parameters, false)));
+  call.setArgOperand(last, slot);
+
+  LoadInst* second = builder.CreateLoad(type, slot);
+  setUnchecked(*second);
+  builder.CreateStore(createNote(builder, IrNote::Derived, type, {second, &call}), target);
+}
+
+void noteAlignment(IRBuilderBase& builder, Value* address, uint64_t alignment) {
+  createNote(builder, IrNote::Aligned, builder.getVoidTy(), {address, builder.getInt64(alignment)});
+}
+
+void annotateCall(CallInst& call) {
+  StringRef name = builtinName(call);
+  if (is_contained({"fract", "modf", "sincos"}, name)) return splitSecondResult(call, false);
+  if (is_contained({"frexp", "lgamma_r", "remquo"}, name)) return splitSecondResult(call, true);
+  // The library's own accesses ask for less than these functions do.
+  unsigned components = 0;
+  if ((name.consume_front("vloada_half") || name.consume_front("vstorea_half")) &&
+      !name.consumeInteger(10, components)) {
+    IRBuilder<> builder(&call);
+    noteAlignment(builder, call.getArgOperand(call.arg_size() - 1), 2 * bit_ceil(components));
+  }
+}
+
+// Clang loads a whole vector to read some components, and to write some it also stores the whole. The others may be
+// unset, or belong to another work-item.
+class ComponentAccess {
+ public:
+  explicit ComponentAccess(LoadInst& whole)
+      : whole_(whole), builder_(&whole), type_(cast<FixedVectorType>(whole.getType())) {}
+
+  void narrow() {
+    if (whole_.use_empty()) {
+      whole_.eraseFromParent();
+      return;
+    }
+    auto* user = whole_.hasOneUse() ? cast<Instruction>(whole_.user_back()) : nullptr;
+    if (!user || user->getOperand(0) != &whole_) return;
+    if (StoreInst* store = storeBack(*user)) {
+      narrowStore(*user, *store);
+    } else if (Value* part = narrowLoad(*user)) {
+      user->replaceAllUsesWith(part);
+    } else {
+      return;
+    }
+    builder_.SetInsertPoint(&whole_);
+    noteAlignment(builder_, whole_.getPointerOperand(), whole_.getAlign().value());
+    user->eraseFromParent();
+    whole_.eraseFromParent();
+  }
+
+ private:
+  Value* address(Value* index) {
+    return builder_.CreateGEP(type_->getElementType(), whole_.getPointerOperand(), index);
+  }
+  Value* load(Type* type, Value* index) { return builder_.CreateAlignedLoad(type, address(index), Align(1)); }
+  void store(Value* value, Value* index) { builder_.CreateAlignedStore(value, address(index), Align(1)); }
+
+  StoreInst* storeBack(Instruction& update) const {
+    auto* store = update.hasOneUse() ? dyn_cast<StoreInst>(update.user_back()) : nullptr;
+    if (!store || !isa<InsertElementInst, ShuffleVectorInst>(update) || update.getType() != type_ ||
+        store->getPointerOperand() != whole_.getPointerOperand() || store->getParent() != whole_.getParent())
+      return nullptr;
+    const auto between = make_range(std::next(whole_.getIterator()), store->getIterator());
+    if (any_of(between, [](const Instruction& other) { return other.mayWriteToMemory(); })) return nullptr;
+    if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&update))
+      for (const auto [component, source] : enumerate(shuffle->getShuffleMask()))
+        if (source != static_cast<int>(component) && source < static_cast<int>(type_->getNumElements())) return nullptr;
+    return store;
+  }
+
+  void narrowStore(Instruction& update, StoreInst& whole) {
+    builder_.SetInsertPoint(&whole);
+    if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&update)) {
+      for (const auto [component, source] : enumerate(shuffle->getShuffleMask()))
+        if (source != static_cast<int>(component))
+          store(builder_.CreateExtractElement(update.getOperand(1), source - type_->getNumElements()),
+                builder_.getInt64(component));
+    } else {
+      store(update.getOperand(1), update.getOperand(2));
+    }
+    whole.eraseFromParent();
+  }
+
+  Value* narrowLoad(Instruction& user) {
+    if (isa<ExtractElementInst>(user) && isa<Constant>(user.getOperand(1)))
+      return load(user.getType(), user.getOperand(1));
+    const auto* shuffle = dyn_cast<ShuffleVectorInst>(&user);
+    if (!shuffle || !isa<UndefValue>(user.getOperand(1))) return nullptr;
+    if (shuffle->isIdentityWithExtract()) return load(user.getType(), builder_.getInt64(0));
+    Value* part = PoisonValue::get(user.getType());
+    for (const auto [component, source] : enumerate(shuffle->getShuffleMask()))
+      if (static_cast<unsigned>(source) < type_->getNumElements())
+        part = builder_.CreateInsertElement(part, load(type_->getElementType(), builder_.getInt64(source)), component);
+    return part;
+  }
+
+  LoadInst& whole_;
+  IRBuilder<> builder_;
+  FixedVectorType* type_;
+};
+
+}  // namespace
+
+void annotateForChecks(Function& function, check::FaultSet kinds) {
+  const SmallVector<Instruction*> original(make_pointer_range(instructions(function)));
+  Instruction& firstStatement = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  SmallVector<LoadInst*> vectorLoads;
+  for (Instruction* instruction : original) {
+    if (auto* slot = dyn_cast<AllocaInst>(instruction)) noteDeclaration(*slot, firstStatement);
+    if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element && kinds.has(check::Fault::OutOfBounds))
+      noteArray(*element);
+    if (instruction->isIntDivRem()) hideConstantDivisor(*instruction);
+    if (auto* call = dyn_cast<CallInst>(instruction)) annotateCall(*call);
+    if (auto* load = dyn_cast<LoadInst>(instruction))
+      if (load->getType()->isVectorTy() && load->getPointerAddressSpace() != kPrivateSpace) vectorLoads.push_back(load);
+  }
+  if (kinds.hasAny(check::kWatchedKinds))
+    for (LoadInst* load : vectorLoads) ComponentAccess(*load).narrow();
+}
+
+}  // namespace weft::cpu

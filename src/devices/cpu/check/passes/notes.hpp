@@ -1,0 +1,35 @@
+// Calls that carry what Clang's IR says at first, and would lose once it is inlined and its variables are in registers.
+// None is left when instrumentation ends.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace weft::cpu {
+
+enum class IrNote {
+  None,
+  Unset,    // T (): the value of a variable that was just declared
+  Declare,  // void (ptr): the same for an array or a struct
+  Array,    // ptr (ptr, i64 bytes): the pointer may not leave the array that starts here
+  Aligned,  // void (ptr, i64 alignment)
+  Derived,  // T (T value, U source): the value, which is unset where the source is
+};
+
+llvm::CallInst* createNote(llvm::IRBuilderBase& builder, IrNote note, llvm::Type* result,
+                           llvm::ArrayRef<llvm::Value*> operands = {});
+IrNote noteOf(const llvm::Value& value);
+void removeNotes(llvm::Function& function);
+
+// The source variable that a stack slot or an Unset note stands for.
+void setVariable(llvm::Instruction& instruction, llvm::StringRef name, llvm::DILocation* declared);
+std::pair<llvm::StringRef, llvm::DILocation*> variableOf(const llvm::Instruction& instruction);
+
+// Marks the checker's own stack slots, loads and stores, which are not checked.
+void setUnchecked(llvm::Instruction& instruction);
+bool isUnchecked(const llvm::Instruction& instruction);
+
+// "vload4" for a call to any overload of it; empty for all but calls to built-ins.
+llvm::StringRef builtinName(const llvm::Value& value);
+llvm::StringRef builtinName(const llvm::Function& function);
+
+}  // namespace weft::cpu

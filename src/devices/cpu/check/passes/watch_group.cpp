@@ -1,0 +1,64 @@
+#include "devices/cpu/check/passes/watch_group.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "devices/cpu/check/passes/notes.hpp"
+#include "devices/cpu/passes/address_spaces.hpp"
+
+namespace weft::cpu {
+namespace {
+
+using namespace llvm;
+
+void surround(CheckEmitter& emitter, CallInst& barrier, uint32_t site) {
+  IRBuilder<> builder(&barrier);
+  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, barrier.getArgOperand(0));
+  builder.SetInsertPoint(barrier.getNextNode());
+  builder.SetCurrentDebugLocation(barrier.getDebugLoc());
+  emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
+}
+
+// The source's site follows the target's.
+void replaceCopy(CheckEmitter& emitter, CallInst& copy, ArrayRef<MemoryAccess> sides) {
+  IRBuilder<> builder(&copy);
+  Type* word = builder.getInt64Ty();
+  SmallVector<Value*> operands;  // AsyncCopyOperands
+  for (const MemoryAccess& side : sides) {
+    const bool isStrided = copy.arg_size() == 5 && side.space() != kLocalSpace;
+    operands.append({builder.CreatePtrToInt(side.pointer, word), builder.CreateZExt(side.provenance.object, word),
+                     side.provenance.offset, isStrided ? copy.getArgOperand(3) : builder.getInt64(1)});
+  }
+  operands.append({copy.getArgOperand(2), builder.CreatePtrToInt(copy.getArgOperand(copy.arg_size() - 1), word)});
+  for (const auto [index, operand] : enumerate(operands))
+    builder.CreateStore(operand, builder.CreateConstInBoundsGEP1_64(word, emitter.staging(), index));
+  Value* event = emitter.call(builder, kCheckAsyncCopy, word, sides.front().site, emitter.staging());
+  copy.replaceAllUsesWith(builder.CreateIntToPtr(event, copy.getType()));
+  copy.eraseFromParent();
+}
+
+// The work-items wait for each other, but that orders nothing besides the copies.
+void replaceWait(CheckEmitter& emitter, CallInst& wait, uint32_t site) {
+  IRBuilder<> builder(&wait);
+  emitter.call(builder, kCheckAwait, builder.getVoidTy(), site, {wait.getArgOperand(0), wait.getArgOperand(1)});
+  const FunctionCallee barrier =
+      wait.getModule()->getOrInsertFunction("_Z7barrierj", builder.getVoidTy(), builder.getInt32Ty());
+  surround(emitter, *builder.CreateCall(barrier, builder.getInt32(0)), site);
+  wait.eraseFromParent();
+}
+
+}  // namespace
+
+void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
+  for (Instruction& instruction : instructions(emitter.entry()))
+    if (builtinName(instruction) == "barrier")
+      surround(emitter, cast<CallInst>(instruction), emitter.addSite(instruction, {.kind = CheckSite::Barrier}));
+  for (const MemoryOperation& operation : operations) {
+    const uint32_t site = operation.accesses.front().site;
+    const CheckSite::Kind kind = emitter.tables().sites[site].kind;
+    if (kind == CheckSite::AsyncCopy) replaceCopy(emitter, *cast<CallInst>(operation.instruction), operation.accesses);
+    if (kind == CheckSite::AsyncWait) replaceWait(emitter, *cast<CallInst>(operation.instruction), site);
+  }
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,13 @@
+// Tells the runtime of each access to memory that outlives a work-item, and follows unset bits through all memory.
+#pragma once
+
+#include "devices/cpu/check/passes/check_images.hpp"
+#include "devices/cpu/check/passes/guard_accesses.hpp"
+
+namespace weft::cpu {
+
+// `decisions` are the branches, switches and selects that the source has.
+void watchMemory(CheckEmitter& emitter, PointerOrigins& origins, llvm::ArrayRef<MemoryOperation> operations,
+                 llvm::ArrayRef<ImageCall> imageCalls, llvm::ArrayRef<llvm::WeakVH> decisions);
+
+}  // namespace weft::cpu

@@ -1,0 +1,76 @@
+#include "devices/cpu/check/runtime/entry_points.hpp"
+
+#include "devices/cpu/check/runtime/watcher.hpp"
+
+namespace weft::cpu {
+namespace {
+
+void fault(uint32_t site, uint64_t item, Problem problem, uint32_t object, uint64_t first, uint64_t second) {
+  Watcher& watcher = *Watcher::current;
+  watcher.log().add({problem, watcher.actor(site, item), object, first, second});
+}
+
+template <AccessKind Kind>
+std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes) {
+  Watcher& watcher = *Watcher::current;
+  return watcher.access(watcher.actor(site, item), Kind, object, offset, bytes);
+}
+
+std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes,
+                 const std::byte* data) {
+  Watcher& watcher = *Watcher::current;
+  return watcher.access(watcher.actor(site, item), AccessKind::Write, object, offset, bytes, data);
+}
+
+uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands) {
+  Watcher& watcher = *Watcher::current;
+  return watcher.readImage(watcher.actor(site, item), object, sampler, *operands);
+}
+
+void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands) {
+  Watcher& watcher = *Watcher::current;
+  watcher.writeImage(watcher.actor(site, item), object, level, *operands);
+}
+
+void arrive(uint32_t site, uint64_t item, uint32_t fences) {
+  Watcher& watcher = *Watcher::current;
+  watcher.arrive(watcher.actor(site, item), fences);
+}
+
+void resume(uint32_t site, uint64_t item) {
+  Watcher& watcher = *Watcher::current;
+  watcher.resume(watcher.actor(site, item));
+}
+
+uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands) {
+  Watcher& watcher = *Watcher::current;
+  try {
+    return watcher.copy(watcher.actor(site, item), *operands);
+  } catch (...) {
+    watcher.log().deferFailure();
+    return 0;
+  }
+}
+
+void await(uint32_t /*site*/, uint64_t /*item*/, uint32_t count, const uint64_t* events) {
+  Watcher::current->await({events, count});
+}
+
+template <class Function>
+std::pair<std::string_view, const void*> symbol(std::string_view name, Function* function) {
+  return {name, reinterpret_cast<const void*>(function)};
+}
+
+}  // namespace
+
+const void* findCheckSymbol(std::string_view name) {
+  for (const auto& [candidate, address] :
+       {symbol(kCheckFault, fault), symbol(kCheckRead, access<AccessKind::Read>), symbol(kCheckWrite, write),
+        symbol(kCheckAtomic, access<AccessKind::Atomic>), symbol(kCheckImageRead, imageRead),
+        symbol(kCheckImageWrite, imageWrite), symbol(kCheckArrive, arrive), symbol(kCheckResume, resume),
+        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
+    if (candidate == name) return address;
+  return nullptr;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,56 @@
+#include "devices/cpu/check/runtime/group_barriers.hpp"
+
+#include <algorithm>
+
+#include "devices/cpu/check/runtime/launch_state.hpp"
+
+namespace weft::cpu {
+namespace {
+
+// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
+constexpr uint32_t kLocalFence = 1;
+constexpr uint32_t kGlobalFence = 2;
+
+}  // namespace
+
+GroupBarriers::GroupBarriers(const LaunchState& launch, IncidentLog& log)
+    : launch_(launch), log_(log), stops_(launch.items.groupSize()) {}
+
+void GroupBarriers::beginGroup(uint64_t firstItem) {
+  firstItem_ = firstItem;
+  localEpoch_ = globalEpoch_ = 0;
+  hasDiverged_ = isScrambled_ = false;
+}
+
+void GroupBarriers::arrive(Actor actor, uint32_t fences) {
+  if (arrivals_++ == 0) {
+    leader_ = actor;
+    fences_ = fences;
+  }
+  fences_ &= fences;
+  isScrambled_ |= actor.site != leader_.site;
+  stops_[actor.item - firstItem_] = {round_, actor.site};
+}
+
+bool GroupBarriers::resume(uint64_t item) {
+  if (stops_[item - firstItem_].round != round_) return false;
+  // Only the first barrier that goes wrong says anything about the cause.
+  if ((isScrambled_ || arrivals_ != stops_.size()) && !std::exchange(hasDiverged_, true)) reportDivergence();
+  const uint64_t lastEpoch = launch_.records.lastEpoch();
+  if (fences_ & kLocalFence) localEpoch_ = std::min(localEpoch_ + 1, lastEpoch);
+  if (fences_ & kGlobalFence) globalEpoch_ = std::min(globalEpoch_ + 1, lastEpoch);
+  ++round_;
+  arrivals_ = 0;
+  return true;
+}
+
+void GroupBarriers::reportDivergence() {
+  const auto stray =
+      std::ranges::find_if(stops_, [&](const Stop& stop) { return stop.round != round_ || stop.site != leader_.site; });
+  const bool hasReturned = stray->round != round_;
+  log_.add({.problem = hasReturned ? Problem::MissedBarrier : Problem::OtherBarrier,
+            .actor = leader_,
+            .other = Actor{hasReturned ? leader_.site : stray->site, firstItem_ + (stray - stops_.begin())}});
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,47 @@
+// barrier-divergence, and the epochs that barriers start.
+#pragma once
+
+#include <vector>
+
+#include "devices/cpu/check/runtime/incidents.hpp"
+
+namespace weft::cpu {
+
+// Follows one group at a time. Its work-items all stop, at a barrier or for good, before any of them resumes.
+class GroupBarriers {
+ public:
+  GroupBarriers(const LaunchState& launch, IncidentLog& log);
+
+  void beginGroup(uint64_t firstItem);
+  void arrive(Actor actor, uint32_t fences);
+  // True for the first work-item to resume, which completes the barrier.
+  bool resume(uint64_t item);
+
+  uint64_t epoch(bool ofLocalMemory) const { return ofLocalMemory ? localEpoch_ : globalEpoch_; }
+  // The work-items have waited at different barriers, so epochs no longer say what is ordered.
+  bool isScrambled() const { return isScrambled_; }
+
+ private:
+  struct Stop {
+    uint64_t round = 0;
+    uint32_t site = 0;
+  };
+
+  void reportDivergence();
+
+  const LaunchState& launch_;
+  IncidentLog& log_;
+  std::vector<Stop> stops_;  // each work-item's last
+  uint64_t firstItem_ = 0;
+  uint64_t round_ = 1;
+  uint64_t localEpoch_ = 0;
+  uint64_t globalEpoch_ = 0;
+  bool hasDiverged_ = false;
+  bool isScrambled_ = false;
+  // Of this round.
+  Actor leader_{};
+  uint64_t arrivals_ = 0;
+  uint32_t fences_ = 0;
+};
+
+}  // namespace weft::cpu

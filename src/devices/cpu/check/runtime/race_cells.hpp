@@ -1,0 +1,79 @@
+// Remembers who has touched each word during a launch, so that a race is found whichever access runs first.
+//
+// Two accesses are ordered if one work-item makes both, or if one group does with a barrier between them. A group's
+// epoch counts the barriers that have fenced the memory, so the test is a comparison of two records.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::cpu {
+
+enum class AccessKind : uint8_t { Read, Write, Atomic };
+
+// From its lowest bit, a record has: the bytes of the word that were touched, the AccessKind, a hash of the value if
+// one was stored, the site, the epoch and the work-item. The epoch gets the bits that the launch leaves over.
+class RecordLayout {
+ public:
+  static constexpr uint64_t kBytesMask = 0xf;
+  static constexpr unsigned kKindShift = 4;
+  static constexpr unsigned kHashShift = 6;
+  static constexpr uint32_t kHashModulus = 1021;  // a prime, so values that differ a little never collide
+  static constexpr unsigned kSiteShift = 16;
+  static constexpr unsigned kMaxIdentityBits = 64 - kSiteShift - 4;
+
+  RecordLayout() = default;
+  RecordLayout(unsigned siteBits, unsigned itemBits, unsigned localBits)
+      : epochShift_(kSiteShift + siteBits), itemShift_(64 - itemBits), groupShift_(itemShift_ + localBits) {}
+
+  // Accesses of this epoch are ordered with all others of their group. Later epochs count as this one.
+  uint64_t lastEpoch() const { return (uint64_t{1} << (itemShift_ - epochShift_)) - 1; }
+
+  // Without its bytes and its hash.
+  uint64_t record(AccessKind kind, uint32_t site, uint64_t epoch, uint64_t item) const {
+    return uint64_t{static_cast<uint8_t>(kind)} << kKindShift | uint64_t{site} << kSiteShift | epoch << epochShift_ |
+           item << itemShift_;
+  }
+
+  static AccessKind kind(uint64_t record) { return static_cast<AccessKind>(record >> kKindShift & 3); }
+  uint32_t site(uint64_t record) const { return (record & ((uint64_t{1} << epochShift_) - 1)) >> kSiteShift; }
+  uint64_t epoch(uint64_t record) const { return record >> epochShift_ & lastEpoch(); }
+  uint64_t item(uint64_t record) const { return record >> itemShift_; }
+  bool sameItem(uint64_t a, uint64_t b) const { return item(a ^ b) == 0; }
+  bool sameGroup(uint64_t a, uint64_t b) const { return (a ^ b) >> groupShift_ == 0; }
+
+ private:
+  unsigned epochShift_ = kSiteShift;
+  unsigned itemShift_ = 63;
+  unsigned groupShift_ = 63;
+};
+
+// Four records hold all that matters about whole-word accesses: a write, two reads and an atomic, say. Where narrower
+// ones need more, the least useful record goes, which can hide a race but never invents one.
+struct alignas(16) RaceCell {
+  static constexpr size_t kWordBytes = 4;
+  static constexpr size_t bytesFor(size_t memoryBytes) {
+    return (memoryBytes + kWordBytes - 1) / kWordBytes * sizeof(RaceCell);
+  }
+
+  std::array<uint64_t, 4> records;
+};
+
+struct RaceAccess {
+  uint64_t record;  // from RecordLayout::record
+  bool isLocal;     // only this thread uses the cells, and an earlier group's records are void
+  bool byGroup;     // an asynchronous copy, which is ordered only with what came before a barrier
+};
+
+// The earlier accesses that one races with.
+struct Rivals {
+  std::array<uint64_t, 4> records;
+  unsigned count = 0;
+};
+
+// Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores, if known.
+void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,
+                  RaceAccess access, Rivals& rivals);
+
+}  // namespace weft::cpu

@@ -1,0 +1,195 @@
+#include "devices/cpu/check/runtime/watcher.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "devices/cpu/check/runtime/texels.hpp"
+#include "devices/cpu/passes/address_spaces.hpp"
+
+namespace weft::cpu {
+namespace {
+
+constexpr std::byte kAllSet{0xff};
+
+void widen(std::vector<check::Use>& uses, const check::Use& use) {
+  for (check::Use& known : uses) {
+    if (known.storage != use.storage || known.writes != use.writes || !known.box.overlaps(use.box)) continue;
+    const size_t begin = std::min(known.box.offset, use.box.offset);
+    known.box =
+        Box::linear(begin, std::max(known.box.offset + known.box.span(), use.box.offset + use.box.span()) - begin);
+    return;
+  }
+  uses.push_back(use);
+}
+
+}  // namespace
+
+Watcher::Watcher(const LaunchState& launch)
+    : launch_(launch),
+      followsUnset_(launch.kinds.has(check::Fault::Uninitialized)),
+      log_(launch),
+      barriers_(launch, log_),
+      copies_(launch, log_),
+      objects_(launch.objects.size()) {
+  for (size_t index = 0; index < objects_.size(); ++index) {
+    const LaunchObject& object = launch.objects[index];
+    if (!object.storage) continue;
+    objects_[index] = {
+        .setBits = followsUnset_ ? object.storage->setBits() + object.storageOffset : nullptr,
+        .cells = object.cells,
+        .cellOffset = object.cellOffset,
+        .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty()};
+  }
+  placeLocalShadows();
+}
+
+void Watcher::placeLocalShadows() {
+  uint64_t bytes = 0;
+  for (size_t index = 0; index < objects_.size(); ++index) {
+    objects_[index].isLocal = launch_.code.tables.objects[index].space == kLocalSpace;
+    if (!objects_[index].isLocal) continue;
+    objects_[index].cellOffset = bytes;
+    bytes += launch_.objects[index].bytes + -launch_.objects[index].bytes % RaceCell::kWordBytes;
+  }
+  if (followsUnset_) localSetBits_.resize(bytes);
+  if (launch_.kinds.has(check::Fault::DataRace)) localCells_ = check::ZeroedMemory(RaceCell::bytesFor(bytes));
+  for (ObjectState& object : objects_) {
+    if (!object.isLocal) continue;
+    object.setBits = followsUnset_ ? localSetBits_.data() + object.cellOffset : nullptr;
+    object.cells = localCells_.data<RaceCell>();
+  }
+}
+
+void Watcher::beginGroup(uint64_t group) {
+  firstItem_ = group << launch_.items.localBits();
+  barriers_.beginGroup(firstItem_);
+  copies_.beginGroup(firstItem_);
+  std::ranges::fill(localSetBits_, std::byte{});
+}
+
+void Watcher::finish(std::vector<check::Use>& uses) {
+  for (size_t index = 0; index < objects_.size(); ++index) {
+    const LaunchObject& object = launch_.objects[index];
+    for (const bool writes : {false, true})
+      if (const auto [begin, end] = objects_[index].touched[writes]; object.storage && begin < end)
+        widen(uses, {object.storage, Box::linear(object.storageOffset + begin, end - begin), writes});
+  }
+  log_.finish();
+}
+
+std::byte* Watcher::access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
+                           const std::byte* data) {
+  ObjectState& state = objects_[object];
+  const bool writes = kind != AccessKind::Read;
+  Extent& touched = state.touched[writes];
+  touched = {std::min(touched.begin, offset), std::max(touched.end, offset + bytes)};
+  if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
+  const bool collides = copies_.areInFlight() && copies_.collides(actor, object, offset, bytes, writes);
+  if (state.cells && !collides) findRaces(actor, kind, object, offset, bytes, data);
+  return state.setBits ? state.setBits + offset : standInBits(bytes, writes);
+}
+
+void Watcher::checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes) {
+  const LaunchObject& given = launch_.objects[object];
+  const cl_mem_flags flags = given.memory->flags();
+  const bool reads = launch_.code.tables.sites[actor.site].reads;
+  if (flags & CL_MEM_READ_ONLY ? writes : (flags & CL_MEM_WRITE_ONLY) && reads)
+    log_.add({Problem::ForbiddenAccess, actor, object, offset, (flags & CL_MEM_READ_ONLY) != 0});
+  for (const check::Mapping& mapping : given.mappings)
+    if ((writes || mapping.forWriting) && mapping.box.overlaps(Box::linear(given.storageOffset + offset, bytes)))
+      return log_.add({Problem::MappedAccess, actor, object, offset, writes});
+}
+
+void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
+                        const std::byte* data) {
+  if (barriers_.isScrambled()) return;
+  const ObjectState& state = objects_[object];
+  const RecordLayout& layout = launch_.records;
+  const uint64_t record = layout.record(kind, actor.site, barriers_.epoch(state.isLocal), actor.item);
+  Rivals rivals;
+  recordAccess(layout, state.cells, state.cellOffset + offset, bytes, data, {record, state.isLocal, isCopying_},
+               rivals);
+  for (const uint64_t rival : std::span(rivals.records).first(rivals.count))
+    log_.add({Problem::Race, actor, object, offset, 0, Actor{layout.site(rival), layout.item(rival)}});
+}
+
+// For memory that has no shadow: reads find it set, and writes go nowhere.
+std::byte* Watcher::standInBits(uint64_t bytes, bool writes) {
+  if (!followsUnset_) return nullptr;
+  std::vector<std::byte>& bits = standIns_[writes];
+  if (bits.size() < bytes) bits.resize(bytes, kAllSet);
+  return bits.data();
+}
+
+uint32_t Watcher::readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
+  const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
+  const CheckSite& site = launch_.code.tables.sites[actor.site];
+  if (site.hasLod && image.view().levelCount > 1) return 0;
+  uint32_t unset = 0;
+  for (const uint64_t offset : texelsRead(image, sampler, operands.coordinates, site.realCoordinates))
+    if (const std::byte* bits = access(actor, AccessKind::Read, object, offset, image.format().texelBytes()))
+      unset |= unsetComponents(image.format(), bits);
+  return unset;
+}
+
+void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands) {
+  const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
+  const std::optional<uint64_t> offset = texelWritten(image, level, operands.coordinates);
+  if (!offset) return;
+  const uint32_t stored = storedComponents(image.format());
+  uint32_t unset = 0;
+  uint64_t mixed = 0;
+  for (unsigned component = 0; component < 4; ++component) {
+    if ((stored >> component & 1) == 0) continue;
+    unset |= operands.unsetBits[component];
+    mixed = (mixed + operands.color[component]) * 0x9e3779b97f4a7c15;
+    mixed ^= mixed >> 32;
+  }
+  if (unset != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
+  // To tell equal writes from unequal ones, any bytes that follow from the colour will do.
+  const std::array<uint64_t, 2> texel{mixed, mixed};
+  const size_t bytes = image.format().texelBytes();
+  if (std::byte* bits =
+          access(actor, AccessKind::Write, object, *offset, bytes, std::as_bytes(std::span(texel)).data()))
+    std::fill_n(bits, bytes, kAllSet);
+}
+
+void Watcher::resume(Actor actor) {
+  if (barriers_.resume(actor.item)) copies_.retireAwaited();
+}
+
+uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {
+  const AsyncCopies::Call call = copies_.join(actor, operands);
+  if (call.startsCopy) {
+    isCopying_ = true;
+    performCopy(actor, operands);
+    isCopying_ = false;
+    copies_.start(actor, operands, call.event);
+  }
+  return call.event;
+}
+
+void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
+  const uint64_t bytes = launch_.code.tables.sites[actor.site].bytes;
+  const Actor reader{actor.site + 1, actor.item};
+  const auto& [to, from, count, event] = operands;
+  for (uint64_t index = 0; index < count; ++index) {
+    const uint64_t toStep = index * to.stride * bytes;
+    const uint64_t fromStep = index * from.stride * bytes;
+    const std::byte* data = from.data + fromStep;
+    const std::byte* source = access(reader, AccessKind::Read, from.object, from.offset + fromStep, bytes);
+    std::byte* target = access(actor, AccessKind::Write, to.object, to.offset + toStep, bytes, data);
+    std::memcpy(to.data + toStep, data, bytes);
+    if (!followsUnset_) continue;
+    std::memcpy(target, source, bytes);
+    // An element that is unset only in part may be a 3-vector, or a piece of a struct with padding.
+    if (objects_[to.object].isLocal ||
+        std::any_of(source, source + bytes, [](std::byte bits) { return bits != std::byte{}; }))
+      continue;
+    log_.add({Problem::UnsetStore, actor, static_cast<uint32_t>(to.object),
+              UnsetOrigin::of(reader.site, from.object, from.offset + fromStep).bits});
+    std::fill_n(target, bytes, kAllSet);
+  }
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,76 @@
+// One worker's part in a checked launch: it hears of each access, and keeps the state of the group that is running.
+#pragma once
+
+#include <vector>
+
+#include "devices/cpu/check/runtime/async_copies.hpp"
+#include "devices/cpu/check/runtime/group_barriers.hpp"
+#include "devices/cpu/check/runtime/launch_state.hpp"
+
+namespace weft::cpu {
+
+// Accesses that reach it are within their objects.
+class Watcher {
+ public:
+  // That of the launch which this thread is running.
+  static inline thread_local Watcher* current = nullptr;
+
+  explicit Watcher(const LaunchState& launch);
+
+  void beginGroup(uint64_t group);
+  void endGroup() { copies_.endGroup(); }
+  // Settles the counts, and widens `uses` by the memory that this worker touched.
+  void finish(std::vector<check::Use>& uses);
+
+  // From the number that the kernel gives a work-item.
+  Actor actor(uint32_t site, uint64_t item) const { return {site, firstItem_ + item}; }
+  IncidentLog& log() { return log_; }
+
+  // Returns the bytes' set bits. `data` is what a write stores, if known.
+  std::byte* access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
+                    const std::byte* data = nullptr);
+  // Returns a bit for each unset component.
+  uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
+  void writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands);
+
+  void arrive(Actor actor, uint32_t fences) { barriers_.arrive(actor, fences); }
+  void resume(Actor actor);
+  // Returns the event.
+  uint64_t copy(Actor actor, const AsyncCopyOperands& operands);
+  void await(std::span<const uint64_t> events) { copies_.await(events); }
+
+ private:
+  struct Extent {
+    uint64_t begin = UINT64_MAX;
+    uint64_t end = 0;
+  };
+
+  struct ObjectState {
+    std::byte* setBits = nullptr;
+    RaceCell* cells = nullptr;
+    uint64_t cellOffset = 0;
+    bool isLocal = false;
+    bool isRestricted = false;      // by its flags or a mapping
+    std::array<Extent, 2> touched;  // read, and written
+  };
+
+  void placeLocalShadows();
+  void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
+  void findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
+  std::byte* standInBits(uint64_t bytes, bool writes);
+  void performCopy(Actor actor, const AsyncCopyOperands& operands);
+
+  const LaunchState& launch_;
+  const bool followsUnset_;
+  IncidentLog log_;
+  GroupBarriers barriers_;
+  AsyncCopies copies_;
+  uint64_t firstItem_ = 0;
+  bool isCopying_ = false;
+  std::vector<ObjectState> objects_;
+  std::vector<std::byte> localSetBits_;
+  check::ZeroedMemory localCells_;
+  std::array<std::vector<std::byte>, 2> standIns_;  // to read, and to write
+};
+
+}  // namespace weft::cpu
