@@ -48,6 +48,7 @@ TEST_F(Unset, MayBeMovedAboutMaskedOffOrPassedOver) {
       out[0].zw = max(partial, 3).xy;
       out[1] = select(partial, 7, (int4)(0, 0, -1, -1)) + shuffle(partial, (uint4)(0, 1, 1, 0));
       out[2] = junk * n + bitselect(junk, 5, -1) + ((junk | 1) == 0);
+      out[2].x = (uint)(junk * 256 + 3) % 256u + ((junk & 7) < 8) + (uint)(junk & 255) / 256u;
       Item item;
       item.tag = 1;
       items[0] = item;

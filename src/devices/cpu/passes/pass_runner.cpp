@@ -31,6 +31,7 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Scalar/Sink.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -61,6 +62,7 @@ FunctionPassManager create(StockPass pass) {
     case StockPass::Hoist:
       passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
       break;
+    case StockPass::Sink: passes.addPass(SinkingPass()); break;
     case StockPass::DeadCode: passes.addPass(ADCEPass()); break;
     case StockPass::Scalarize: passes.addPass(ScalarizerPass()); break;
     case StockPass::LowerSwitch: passes.addPass(LowerSwitchPass()); break;

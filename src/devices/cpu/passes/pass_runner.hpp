@@ -28,6 +28,7 @@ enum class StockPass {
   InstCombine,
   RotateAndHoist,
   Hoist,
+  Sink,
   DeadCode,
   Scalarize,
   LowerSwitch,

@@ -217,6 +217,7 @@ class Lowering {
     });
     // What only lane 0 or only the vectors needed must not be kept across barriers.
     passes_.run(*entry_, {DeadCode, EarlyCse});
+    if (key_.checks) passes_.run(*entry_, {Sink});  // the vectors that only a failed check needs
   }
 
   Error finish() {

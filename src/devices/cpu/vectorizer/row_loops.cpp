@@ -47,7 +47,7 @@ void surveyAccess(Survey& survey, Instruction& access, const Loop& loop, const S
   Value* pointer = getLoadStorePointerOperand(&access);
   const LaneOrder order = laneOrder(access, shapes.shapeOf(pointer));
   const bool isPrivate = getLoadStoreAddressSpace(&access) == kPrivateSpace;
-  survey.spansLanes |= order == LaneOrder::Adjacent;
+  survey.spansLanes |= order == LaneOrder::Adjacent && !(isa<LoadInst>(access) && loop.isLoopInvariant(pointer));
   survey.mustStay |= isPrivate;
   if (order != LaneOrder::Apart || isPrivate) return;
   ++survey.accesses;

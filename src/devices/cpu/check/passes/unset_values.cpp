@@ -41,16 +41,22 @@ Value* unsetOfOperation(IRBuilderBase& builder, unsigned opcode, Value* a, Value
   const auto mayBeOne = [&](Value* value, Value* bits) { return either(builder, value, bits); };
   const auto mayBeZero = [&](Value* value, Value* bits) { return either(builder, builder.CreateNot(value), bits); };
   // Carries reach only the higher bits.
-  const auto upwards = [&] { return builder.CreateOr(unset, builder.CreateNeg(unset)); };
+  const auto upwards = [&](Value* bits) { return builder.CreateOr(bits, builder.CreateNeg(bits)); };
+  // Zeros at the low end of one factor shift the other.
+  const auto scaled = [&](Value* bits, Value* factor) {
+    return isZero(bits) ? bits : builder.CreateMul(bits, builder.CreateAnd(factor, builder.CreateNeg(factor)));
+  };
+  const auto* constant = dyn_cast<ConstantInt>(b);
+  if ((opcode == Instruction::UDiv || opcode == Instruction::URem) && constant && constant->getValue().isPowerOf2())
+    return builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), unset, b);
   switch (opcode) {
     case Instruction::And: return builder.CreateAnd({unset, mayBeOne(a, unsetA), mayBeOne(b, unsetB)});
     case Instruction::Or: return builder.CreateAnd({unset, mayBeZero(a, unsetA), mayBeZero(b, unsetB)});
     case Instruction::Xor: return unset;
     case Instruction::Add:
-    case Instruction::Sub: return upwards();
+    case Instruction::Sub: return upwards(unset);
     case Instruction::Mul:
-      return builder.CreateAnd({upwards(), spread(builder, mayBeOne(a, unsetA), unset->getType()),
-                                spread(builder, mayBeOne(b, unsetB), unset->getType())});
+      return upwards(either(builder, scaled(unsetA, mayBeOne(b, unsetB)), scaled(unsetB, mayBeOne(a, unsetA))));
     case Instruction::Shl:
     case Instruction::LShr:
     case Instruction::AShr:
@@ -64,6 +70,19 @@ Value* unsetOfOperation(IRBuilderBase& builder, unsigned opcode, Value* a, Value
 Value* unsetOfEquality(IRBuilderBase& builder, Value* a, Value* b, Value* unset) {
   Value* knownDifference = builder.CreateAnd(builder.CreateXor(a, b), builder.CreateNot(unset));
   return builder.CreateAnd(builder.CreateIsNotNull(unset), builder.CreateIsNull(knownDifference));
+}
+
+// An order is settled if it is the same at both extremes of what the numbers may be.
+Value* unsetOfOrder(IRBuilderBase& builder, const ICmpInst& compare, Value* unsetA, Value* unsetB) {
+  const auto extremes = [&](Value* value, Value* unset) {
+    if (compare.isSigned())
+      value = builder.CreateXor(value, APInt::getSignMask(value->getType()->getScalarSizeInBits()));
+    return std::pair(builder.CreateAnd(value, builder.CreateNot(unset)), builder.CreateOr(value, unset));
+  };
+  const auto [leastA, mostA] = extremes(compare.getOperand(0), unsetA);
+  const auto [leastB, mostB] = extremes(compare.getOperand(1), unsetB);
+  Value* one = builder.CreateICmp(compare.getUnsignedPredicate(), leastA, mostB);
+  return builder.CreateXor(one, builder.CreateICmp(compare.getUnsignedPredicate(), mostA, leastB));
 }
 
 // Clang leaves undefined the components that nothing will look at, such as the fourth of a 3-vector.
@@ -178,7 +197,9 @@ Value* UnsetValues::unsetBits(IRBuilderBase& builder, Instruction& instruction) 
     case Instruction::ShuffleVector:
       return unsetOfShuffle(builder, cast<ShuffleVectorInst>(instruction), unset(0), unset(1));
     case Instruction::ICmp:
-      if (!cast<ICmpInst>(instruction).isEquality() || !value(0)->getType()->isIntOrIntVectorTy()) break;
+      if (!value(0)->getType()->isIntOrIntVectorTy()) break;
+      if (!cast<ICmpInst>(instruction).isEquality())
+        return unsetOfOrder(builder, cast<ICmpInst>(instruction), unset(0), unset(1));
       return unsetOfEquality(builder, value(0), value(1), either(builder, unset(0), unset(1)));
     case Instruction::Call: return unsetBitsOfCall(builder, cast<CallInst>(instruction));
     default: break;

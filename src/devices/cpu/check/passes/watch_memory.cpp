@@ -18,7 +18,7 @@ constexpr uint8_t kAllSet = 0xff;
 unsigned opcodeOf(const Instruction& atomic) {
   const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
   if (update && update->getOperation() == AtomicRMWInst::And) return Instruction::And;
-  return update && update->getOperation() == AtomicRMWInst::Or ? Instruction::Or : Instruction::UDiv;
+  return update && update->getOperation() == AtomicRMWInst::Or ? Instruction::Or : Instruction::SDiv;
 }
 
 // Memory keeps set bits rather than unset ones, so that a new buffer's shadow is untouched zeros.
