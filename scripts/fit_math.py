@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mpmath import mp  # type: ignore
+from mpmath import mp
 
 Real = Any  # mpmath has no type annotations
 Function = Callable[[Real], Real]

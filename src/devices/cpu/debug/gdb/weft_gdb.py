@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 
-import gdb  # type: ignore
+import gdb
 
 sys.path.append(os.path.dirname(os.path.abspath(__file__)))
 sys.dont_write_bytecode = True  # an installation is not ours to write to

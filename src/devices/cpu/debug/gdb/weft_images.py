@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-import gdb  # type: ignore
+import gdb
 from weft_runtime import read
 
 # In the order of their values, from CL_R, CL_SNORM_INT8 and CLK_ADDRESS_NONE.

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 
-import gdb  # type: ignore
+import gdb
 
 # The checker calls this for each new finding.
 FINDING_HOOK = "weft_on_finding"
