@@ -1,11 +1,14 @@
 # Each example checks its own answer, on whichever platform the ICD loader lists first.
-foreach(name IN ITEMS promote sparse_multiply struct_sum)
+foreach(name IN ITEMS missing_halo promote sparse_multiply struct_sum)
   add_executable(example_${name} ${name}.cpp)
   target_include_directories(example_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(example_${name} PRIVATE WEFT_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
   target_compile_options(example_${name} PRIVATE -O0)
   target_link_libraries(example_${name} PRIVATE OpenCL::OpenCL)
   add_dependencies(example_${name} weft)
+  if(name STREQUAL missing_halo) # wrong on purpose: the command's tests find its bug
+    continue()
+  endif()
   add_test(NAME example.${name} COMMAND example_${name})
   set_tests_properties(example.${name} PROPERTIES ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;WEFT_CACHE=0")
 endforeach()

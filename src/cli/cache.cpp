@@ -15,7 +15,7 @@ int cache(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kCache{
+constexpr Command kCache{
     .name = "cache",
     .summary = "Show or clear the kernel cache",
     .description = "Prints where compiled programs and kernels are kept, and how many. WEFT_CACHE names the folder.\n",

@@ -40,7 +40,7 @@ int capture(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kCapture{
+constexpr Command kCapture{
     .name = "capture",
     .operands = kApplication,
     .summary = "Save one launch of an application to a file",

@@ -7,6 +7,7 @@
 #include "cli/installation.hpp"
 #include "cli/process.hpp"
 #include "cli/sarif.hpp"
+#include "core/settings.hpp"
 
 namespace weft::cli {
 namespace {
@@ -45,13 +46,14 @@ int check(const Invocation& invocation) {
 
 void switchCheckerOn(const Invocation& invocation) {
   const char* kinds = std::getenv("WEFT_CHECK");
-  if (!kinds || kinds == std::string_view() || kinds == std::string_view("0")) setenv("WEFT_CHECK", "1", 1);
+  // An inherited value may narrow the kinds, but must not leave the run unchecked.
+  if (!kinds || *kinds == '\0' || *kinds == '0' || !goodValuesIfBad("WEFT_CHECK").empty()) setenv("WEFT_CHECK", "1", 1);
   if (!invocation.has("suppress")) return;
   readFile(invocation.value("suppress"));  // or a wrong path would show only as findings
   setenv("WEFT_SUPPRESS", absolutePath(invocation.value("suppress")).c_str(), 1);
 }
 
-const Command kCheck{
+constexpr Command kCheck{
     .name = "check",
     .operands = kApplication,
     .summary = "Find bugs in an application's kernels and OpenCL calls",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
+#include <charconv>
 #include <cstdlib>
 
 #include "core/settings.hpp"
@@ -112,6 +113,21 @@ Words Invocation::values(std::string_view option) const {
 std::string Invocation::value(std::string_view option, const std::string& fallback) const {
   const Words found = values(option);
   return found.empty() ? fallback : found.back();
+}
+
+std::array<size_t, 3> Invocation::triple(std::string_view option, size_t least, size_t most) const {
+  const std::string text = value(option);
+  std::array numbers{least, least, least};
+  const char* next = text.c_str();
+  for (size_t& number : numbers) {
+    const auto [end, error] = std::from_chars(next, text.c_str() + text.size(), number);
+    if (error != std::errc() || number < least || number > most) break;
+    if (*end == '\0') return numbers;
+    if (*end != ',') break;
+    next = end + 1;
+  }
+  throw UsageError(concat("--", option, ' ', text, " is not valid: give one to three numbers from ", least, " to ",
+                          most, ", joined by commas"));
 }
 
 void Invocation::exportSettings() const {

@@ -1,6 +1,8 @@
 // What a subcommand of `weft` is. Parsing, help and the manual page all work from these descriptions.
 #pragma once
 
+#include <array>
+#include <initializer_list>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -40,9 +42,9 @@ struct Command {
   std::string_view operands;
   const char* summary;
   const char* description;
-  std::vector<Option> options;
+  std::initializer_list<Option> options;
   bool takesDeviceOptions;
-  std::vector<Example> examples;
+  std::initializer_list<Example> examples;
   // Returns the exit status, or throws.
   int (*run)(const Invocation&);
 
@@ -61,6 +63,8 @@ class Invocation {
   // The last one given.
   std::string value(std::string_view option, const std::string& fallback = {}) const;
   Words values(std::string_view option) const;
+  // X[,Y[,Z]], where those left out are `least`. Throws UsageError.
+  std::array<size_t, 3> triple(std::string_view option, size_t least, size_t most) const;
   const Words& operands() const { return operands_; }
 
   // Puts the options that stand for settings into the environment. Throws UsageError for a value that Weft would

@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <charconv>
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
@@ -20,21 +18,6 @@ namespace weft::cli {
 namespace {
 
 constexpr std::string_view kSourceName = "input.cl";
-
-Size3 parseLocalSize(const std::string& text) {
-  if (text.empty()) return {};
-  Size3 size{1, 1, 1};
-  const char* next = text.c_str();
-  for (size_t& extent : size) {
-    const auto [end, error] = std::from_chars(next, &*text.end(), extent);
-    if (error != std::errc() || extent == 0 || extent > kMaxWorkGroupSize) break;
-    if (*end == '\0') return size;
-    if (*end != ',') break;
-    next = end + 1;
-  }
-  throw UsageError(concat("--local-size ", text, " is not valid: give one to three numbers from 1 to ",
-                          kMaxWorkGroupSize, ", joined by commas"));
-}
 
 std::string buildOptions(const Invocation& invocation, const std::string& path) {
   std::ostringstream options;
@@ -83,9 +66,10 @@ void compileKernels(const Session& session, cl::Program program, const Invocatio
   std::vector<cl::Kernel> kernels;
   for (const std::string& name : invocation.values("kernel")) kernels.emplace_back(program, name.c_str());
   if (kernels.empty()) program.createKernels(&kernels);
+  const Size3 localSize =
+      invocation.has("local-size") ? invocation.triple("local-size", 1, kMaxWorkGroupSize) : Size3{};
   const ErrorsAsOutput redirection;
-  for (const cl::Kernel& kernel : kernels)
-    compileForTypicalLaunch(session, kernel, parseLocalSize(invocation.value("local-size")));
+  for (const cl::Kernel& kernel : kernels) compileForTypicalLaunch(session, kernel, localSize);
 }
 
 int compile(const Invocation& invocation) {
@@ -114,7 +98,7 @@ int compile(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kCompile{
+constexpr Command kCompile{
     .name = "compile",
     .operands = "FILE.cl",
     .summary = "Build a program offline; show its IR, assembly or remarks",

@@ -24,10 +24,8 @@ Words debuggable(Words line) {
 Words gdbCommands(const Invocation& invocation, bool checks) {
   Words commands{"python ExitStatus()"};
   if (invocation.has("item")) {
-    const std::string item = invocation.value("item");
-    if (item.find_first_not_of("0123456789,") != std::string::npos || std::ranges::count(item, ',') > 2)
-      throw UsageError(concat("--item ", item, " is not valid: give one to three global ids, joined by commas"));
-    commands.push_back("weft item " + item);
+    const auto [x, y, z] = invocation.triple("item", 0, INT64_MAX);
+    commands.push_back(concat("weft item ", x, ' ', y, ' ', z));
   }
   if (invocation.has("start")) commands.emplace_back("weft start");
   if (checks) commands.emplace_back("weft finding");
@@ -52,7 +50,7 @@ int debug(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kDebug{
+constexpr Command kDebug{
     .name = "debug",
     .operands = kApplication,
     .summary = "Step through an application's kernels in gdb",

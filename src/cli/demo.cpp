@@ -167,7 +167,7 @@ int demo(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kDemo{
+constexpr Command kDemo{
     .name = "demo",
     .summary = "Draw every addressing and filter mode on one sheet",
     .description = "Samples three pictures in every addressing and filter mode with one kernel, and saves the sheet.\n",

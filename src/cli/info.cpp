@@ -60,7 +60,7 @@ int info(const Invocation& /*invocation*/) {
 
 }  // namespace
 
-const Command kInfo{
+constexpr Command kInfo{
     .name = "info",
     .summary = "Show the device, the settings and the cache",
     .description =

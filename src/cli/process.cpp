@@ -35,7 +35,7 @@ class HeldSignals {
       if (int status = 0; waitpid(child, &status, WNOHANG) == child) return Ending(status);
       if (sigwaitinfo(&held_, &info) < 0 || info.si_signo == SIGCHLD) continue;
       // A terminal signals the whole process group, but for its hang-up, which only the session's leader gets.
-      const bool fromTerminal = info.si_code == SI_KERNEL && !(info.si_signo == SIGHUP && getsid(0) == getpid());
+      const bool fromTerminal = info.si_code == SI_KERNEL && (info.si_signo != SIGHUP || getsid(0) != getpid());
       if (!fromTerminal && info.si_pid != child) kill(child, info.si_signo);
     }
   }

@@ -81,7 +81,7 @@ Ending runAndReport(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kProfile{
+constexpr Command kProfile{
     .name = "profile",
     .operands = kApplication,
     .summary = "Time an application's kernels, and write a trace",

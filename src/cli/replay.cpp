@@ -1,10 +1,13 @@
 #include "cli/restored_launch.hpp"
 
+#include <CL/cl_weft.h>
+
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <numeric>
 
 #include "cli/commands.hpp"
@@ -66,11 +69,27 @@ std::string describeMemory(const CapturedMemory& memory) {
   return concat(shape(memory.extent, layout.kind.axes()), ' ', layout.format.order.name, ' ', layout.format.type.name);
 }
 
+std::string describeSampler(const CapturedArgument& argument) {
+  constexpr const char* kAddressing[] = {"no addressing", "clamp to edge", "clamp", "repeat", "mirrored repeat"};
+  std::map<uint64_t, uint64_t> properties;
+  for (size_t index = 0; index < argument.samplerProperties.size(); index += 2)
+    properties[argument.samplerProperties[index]] = argument.samplerProperties[index + 1];
+  const auto mode = [&](uint64_t axis) {
+    return kAddressing[(properties[axis] - CL_ADDRESS_NONE) % std::size(kAddressing)];
+  };
+  const std::string_view x = mode(CL_SAMPLER_ADDRESSING_MODE_X_WEFT);
+  const std::string_view y = mode(CL_SAMPLER_ADDRESSING_MODE_Y_WEFT);
+  const std::string_view z = mode(CL_SAMPLER_ADDRESSING_MODE_Z_WEFT);
+  return concat(properties[CL_SAMPLER_NORMALIZED_COORDS] != 0 ? "normalized, " : "",
+                x == y && y == z ? concat(x) : concat(x, '/', y, '/', z),
+                properties[CL_SAMPLER_FILTER_MODE] == CL_FILTER_LINEAR ? ", linear" : ", nearest");
+}
+
 std::string describeArgument(const Capture& capture, const CapturedArgument& argument) {
   switch (argument.kind) {
     case CapturedArgument::Kind::Value: return describeValue(argument);
     case CapturedArgument::Kind::Local: return concat(argument.localBytes, " bytes of local memory");
-    case CapturedArgument::Kind::Sampler: return "";
+    case CapturedArgument::Kind::Sampler: return describeSampler(argument);
     case CapturedArgument::Kind::Memory: break;
   }
   return argument.memory == kNoMemory ? "NULL" : describeMemory(capture.memory[argument.memory]);
@@ -157,7 +176,7 @@ int replay(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kReplay{
+constexpr Command kReplay{
     .name = "replay",
     .operands = "FILE",
     .summary = "Run a captured launch without its application",

@@ -12,7 +12,7 @@ int run(const Invocation& invocation) {
 
 }  // namespace
 
-const Command kRun{
+constexpr Command kRun{
     .name = "run",
     .operands = kApplication,
     .summary = "Run an application on Weft",

@@ -1,6 +1,6 @@
 add_executable(sample_application sample_application.cpp)
 target_link_libraries(sample_application PRIVATE weft_test_support)
-add_dependencies(sample_application weft_command)
+add_dependencies(sample_application weft_command example_missing_halo)
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.py)
 foreach(suite IN LISTS suites)

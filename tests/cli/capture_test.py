@@ -34,7 +34,9 @@ class Capture(CommandTest):
 
     def test_writes_images_before_and_after(self) -> None:
         printed = self.weft("capture", *sample("shift")).stdout
-        self.weft("replay", "--images", "out", "launch.weft")
+        self.assertIn(
+            "clamp/clamp to edge/clamp, nearest", self.weft("replay", "--images", "out", "launch.weft").stdout
+        )
         source = [bytes(range(20 * y, 20 * y + 16)) for y in range(3)]
         self.assertEqual(read_png(self.folder / "out/from.before.png"), source)
         self.assertEqual(read_png(self.folder / "out/to.before.png"), [bytes(16)] * 3)

@@ -1,6 +1,7 @@
 """What all the subcommands share, and the small ones."""
 
 import os
+import pty
 import re
 import shutil
 import signal
@@ -34,6 +35,7 @@ class Help(CommandTest):
         self.fails(2, "name the application", "profile", "--")
         self.fails(2, "FILE is missing", "replay")
         self.fails(2, "--width 3 is not valid: give 1, 2, 4, 8 or 16", "run", "--width", "3", "true")
+        self.fails(2, "--item 1,,2 is not valid", "debug", "--item", "1,,2", "true")
         self.fails(2, "--launch 0 is not valid", "capture", "--launch", "0", "true")
 
 
@@ -58,6 +60,21 @@ class Application(CommandTest):
                 process.stdout.readline()
                 process.terminate()
                 self.assertEqual(process.wait(), 42)
+
+    def test_gets_ctrl_c_once_and_the_report_still_comes(self) -> None:
+        script = """import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+print("ready", flush=True)
+print("from", signal.sigwaitinfo([signal.SIGINT]).si_pid, "then", signal.sigtimedwait([signal.SIGINT], 0.1))"""
+        terminal, other_end = pty.openpty()
+        line = ["setsid", "--ctty", WEFT, "profile", sys.executable, "-Sc", script]
+        options = {"stdin": other_end, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen(line, cwd=self.folder, env=self.environment(), **options) as process:
+            process.stdout.readline()
+            os.write(terminal, b"\x03")
+            self.assertIn("from 0 then None\nNo kernel was launched", process.stdout.read())
+        os.close(terminal)
+        os.close(other_end)
 
     def test_inherits_the_signal_state_of_the_command(self) -> None:
         def state(*prefix: str) -> str:

@@ -4,7 +4,7 @@ import re
 import signal
 import unittest
 
-from support import APPLICATION, KERNELS, CommandTest, Word, line_of, sample
+from support import APPLICATION, BUILD, KERNELS, CommandTest, Word, line_of, sample
 
 
 class DebugTest(CommandTest):
@@ -91,6 +91,7 @@ class Debug(DebugTest):
     def test_shows_images_samplers_and_texels(self) -> None:
         steps = [
             ("info args", r"from = <4 x 3 CL_RGBA CL_UNORM_INT8>\nsampler = \S+FALSE \| \S+ \| CLK_FILTER_NEAREST"),
+            ("print bytes", r"= \{2, 65, 200\}"),
             ("weft texel from p.x+1 2", r"from\(3, 2\) = \(0.203921571, 0.20784314, 0.211764708, 0.215686277\)"),
             ("next", ""),
             ("next", at("shiftEnd")),
@@ -123,11 +124,51 @@ class Debug(DebugTest):
         self.check([], steps, ["--", script])
         self.assertIn("No kernel is running", self.errors)
 
+    def test_lists_the_files_that_line_directives_name(self) -> None:
+        source = self.write(
+            "k.cl",
+            '#line 40 "/gone/util.cl"\nint twice(int x) {\n  return 2 * x;\n}\n#line 1 "../../gone/main.cl"\n'
+            "kernel void k(global int* o, local int* l, constant int* c) {\n  *o = twice(*c);\n}",
+        )
+        steps = [("step", "util.cl:41\n41\t  return 2 \\* x;")]
+        self.check(["--break", "main.cl:2"], steps, sample("k:1,1,4,4", source=source), start=r"2\t  \*o = twice")
+
     def test_computes_what_the_optimised_code_does(self) -> None:
         scenes = sample("sum", "shift", "views")
         self.assertEqual(self.weft("run", *scenes, WEFT_DEBUG="sources").stdout, self.weft("run", *scenes).stdout)
         (copy,) = self.folder.glob("sources/*/input.cl")
         self.assertEqual(copy.read_bytes(), KERNELS.read_bytes())
+
+
+class Findings(DebugTest):
+    status = 1
+
+    def test_stops_in_the_faulty_work_item_with_its_variables(self) -> None:
+        steps = [
+            ("bt", rf"#0 .*previous \(in=\S+ i=0\).*#1 .*difference \(in=.*input.cl:{line_of('difference')}\n"),
+            ("weft ids", r"kernel difference\nglobal \(0\)"),
+            ("print in[0]@3", r"\{0, 1, 2\}"),
+        ]
+        self.check(["--check"], steps, sample("sum", "difference"), start=at("overrun"))
+        self.assertIn("[out-of-bounds]", self.errors)
+
+    def test_stops_in_a_replay(self) -> None:
+        self.weft("capture", *sample("difference"))
+        result = self.weft("replay", "--check", "--debug", "launch.weft", status=1, HOME=str(self.folder))
+        self.assertRegex(result.stdout, at("overrun"))
+
+    def test_tracks_down_the_bug_of_the_manual(self) -> None:
+        steps = [("weft ids", r"global \(7\)"), ("print lane", "= 7"), ("print tile[0]@9", r"= \{4(, 4){8}\}")]
+        self.check(["--check"], steps, ["--", BUILD / "bin/example_missing_halo"], start=r"14\t  out\[i\] = blend")
+
+    def test_stops_at_a_finding_that_is_made_once_a_group_has_ended(self) -> None:
+        body = "event_t copy = async_work_group_copy(l, o, 1, 0);"
+        source = self.write("k.cl", f"kernel void k(global int* o, local int* l, constant int* c) {{ {body} }}")
+        self.check(["--check"], [("info program", "stopped")], sample("k:2,2,4,4", source=source))
+        self.assertIn("[async-copy]", self.errors)
+
+    def test_stops_at_a_failed_call_in_the_application(self) -> None:
+        self.check(["--check", "--max-group-size", "8"], [], sample("sum"), start="in weft::test::Session::finish")
 
 
 if __name__ == "__main__":

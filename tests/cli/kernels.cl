@@ -32,6 +32,7 @@ kernel void sum(global const int* in, global int* out, local int* partial, Setti
 
 kernel void shift(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
   int2 p = (int2)(get_global_id(0), get_global_id(1));
+  uchar3 bytes = (uchar3)(p.x, 65, 200);
   float4 texel = read_imagef(from, sampler, p + (int2)(1, 1));  // @read
   write_imagef(to, p, texel.zyxw);
 }  // @shiftEnd

@@ -8,6 +8,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "devices/cpu/check/passes/instrument.hpp"
 #include "devices/cpu/debug/debug_abi.hpp"
 #include "devices/cpu/debug/debug_info.hpp"
 #include "devices/cpu/passes/builtin_library.hpp"
@@ -25,22 +26,16 @@ namespace {
 
 using namespace llvm;
 
-// Inlines the stub and the body. The entry takes the body's description, so it is the kernel in a backtrace.
-Function& createKernelEntry(Function& stub, const KernelInfo& kernel) {
-  Function& body = hideKernelStubs(stub);
-  Function& entry = createEntry(stub, kernel);
-  keepConstants(entry);
-  for (const BasicBlock& block : body)
-    if (isa<ReturnInst>(block.getTerminator())) entry.back().back().setDebugLoc(block.getTerminator()->getDebugLoc());
-  for (Function* callee : {&stub, &body}) {
-    const auto call =
-        find_if(callee->users(), [&](User* user) { return cast<CallBase>(user)->getFunction() == &entry; });
-    InlineFunctionInfo info;
-    InlineFunction(*cast<CallBase>(*call), info, false, nullptr, false);
-  }
-  entry.setSubprogram(body.getSubprogram());
-  body.setSubprogram(nullptr);
-  return entry;
+DebugLoc closingBraceOf(const Function& function) {
+  for (const BasicBlock& block : function)
+    if (isa<ReturnInst>(block.getTerminator())) return block.getTerminator()->getDebugLoc();
+  return {};
+}
+
+void inlineOnce(Function& caller, Function& callee) {
+  const auto call = find_if(callee.users(), [&](User* user) { return cast<CallBase>(user)->getFunction() == &caller; });
+  InlineFunctionInfo info;
+  InlineFunction(*cast<CallBase>(*call), info, false, nullptr, false);
 }
 
 // Built-ins stay out of line, optimised and without debug information, so gdb steps over them.
@@ -83,14 +78,17 @@ uint64_t privateBytesOf(const Module& module) {
 }
 
 // The new entry hands its box, and a DebugKernel, to the runtime.
-void addBoxEntry(Function& item, const KernelInfo& kernel, bool hasBarriers) {
+void addBoxEntry(Function& item, const KernelInfo& kernel, const VariantKey& key) {
   Module& module = *item.getParent();
   const uint64_t privateBytes = privateBytesOf(module);
+  const bool hasBarriers = module.getFunction(kBarrierSymbol) != nullptr;
   item.setName(kWatchedSymbol);
   item.setLinkage(GlobalValue::InternalLinkage);
+  // A finding may stop any work-item.
+  Function* unwatched = key.checks ? &item : &copyUnwatched(item);
   Function* entry = Function::Create(item.getFunctionType(), Function::ExternalLinkage, kEntrySymbol, module);
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "entry", entry));
-  Constant* fields = ConstantStruct::getAnon({&item, &copyUnwatched(item), builder.CreateGlobalString(kernel.name),
+  Constant* fields = ConstantStruct::getAnon({&item, unwatched, builder.CreateGlobalString(kernel.name),
                                               builder.getInt64(privateBytes), builder.getInt64(hasBarriers)});
   auto* description =
       new GlobalVariable(module, fields->getType(), /*isConstant=*/true, GlobalValue::PrivateLinkage, fields);
@@ -104,22 +102,39 @@ void addBoxEntry(Function& item, const KernelInfo& kernel, bool hasBarriers) {
 
 }  // namespace
 
-Expected<LoweredKernel> lowerForDebugger(Module& module, const KernelInfo& kernel, const VariantKey& /*key*/,
+Expected<LoweredKernel> lowerForDebugger(Module& module, const KernelInfo& kernel, const VariantKey& key,
                                          TargetMachine& target) {
+  LoweredKernel result{.narrowReason = "it is compiled for the debugger"};
+  BoundFacts facts;
+  facts.hasFma = target.getMCSubtargetInfo()->checkFeatures("+fma");
+  facts.hasF16c = target.getMCSubtargetInfo()->checkFeatures("+f16c");
   lowerOpaqueHandles(module);
   adaptDebugInfo(module);
-  Function& entry = createKernelEntry(*module.getFunction(kernel.name), kernel);
+
+  // The kernel's body is inlined, and the entry takes its description: so the entry is the kernel in a backtrace.
+  Function& stub = *module.getFunction(kernel.name);
+  Function& body = hideKernelStubs(stub);
+  DISubprogram* description = body.getSubprogram();
+  Function& entry = createEntry(stub, kernel);
+  entry.back().back().setDebugLoc(closingBraceOf(body));
+  keepConstants(entry);
   isolateEntry(entry, target);
+  if (key.checks) {
+    if (Error error = instrument(entry, kernel, key, facts, /*keepVariables=*/true).moveInto(result.checkTables))
+      return error;
+  } else {
+    inlineOnce(entry, stub);
+    inlineOnce(entry, body);
+    removeUnreachedGlobals(entry);
+  }
+  entry.setSubprogram(description);
+
   lowerPrintf(module);
   for_each(module, guardDivision);
   if (Error error = linkBuiltins(module)) return error;
   isolateEntry(entry, target);
   keepFunctionsApart(module);
-  BoundFacts facts;
-  facts.hasFma = target.getMCSubtargetInfo()->checkFeatures("+fma");
-  facts.hasF16c = target.getMCSubtargetInfo()->checkFeatures("+f16c");
   if (Error error = inlineCalls(entry, facts)) return error;
-
   for (Function& function : module) {
     resolveForOneLane(function);
     replaceByOperand(function, Marker::Pin);
@@ -127,13 +142,12 @@ Expected<LoweredKernel> lowerForDebugger(Module& module, const KernelInfo& kerne
   for_each(module, forgetVectorAlignment);
   pointToLocalVariables(entry);
   if (Error error = placeLocalVariables(entry, kernel.localBytes)) return error;
-  const bool hasBarriers = module.getFunction(kBarrierSymbol) != nullptr;
-  addBoxEntry(entry, kernel, hasBarriers);
+  addBoxEntry(entry, kernel, key);
 
   std::string problems;
   raw_string_ostream out(problems);
   if (verifyModule(module, &out)) return createStringError("Weft's compiler made invalid IR: " + problems);
-  return LoweredKernel{.narrowReason = "it is compiled for the debugger"};
+  return result;
 }
 
 }  // namespace weft::cpu

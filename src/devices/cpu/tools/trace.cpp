@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
-#include <llvm/Support/Path.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "core/log.hpp"
 #include "core/wrapped_command.hpp"
+#include "devices/cpu/frontend/source_lines.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
 
 namespace weft::cpu {
@@ -99,15 +99,14 @@ void addSpan(const char* category, llvm::StringRef name, int64_t track, TraceClo
 }
 
 // Empty if there is no telling: the units of a linked program all have the same name.
-llvm::StringRef sourceLine(const ProgramContents& program, llvm::StringRef file, unsigned line) {
-  llvm::SmallString<128> path(file);
-  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
-  llvm::StringRef rest = path == kSourceName && program.units.size() == 1 ? program.units[0].source.c_str() : "";
-  for (const Unit& unit : program.units)
-    for (const Header& header : unit.headers)
-      if (header.path == path) rest = header.text;
-  while (--line > 0 && !rest.empty()) rest = rest.split('\n').second;
-  return rest.split('\n').first.trim().take_front(kMaxQuotedBytes);
+std::string quote(const ProgramContents& program, const ScatteredLine& place) {
+  std::string found;
+  for (const Unit& unit : program.units) {
+    const std::string line = sourceLine(unit, place.file, place.line);
+    if (found.empty()) found = line;
+    if (!line.empty() && line != found) return {};
+  }
+  return llvm::StringRef(found).trim().take_front(kMaxQuotedBytes).str();
 }
 
 class TracedLaunch final : public WrappedCommand {
@@ -157,7 +156,7 @@ void traceVariant(TraceClock::time_point start, const ProgramContents& program, 
     remarks.push_back(json::Object{{"kind", place.stores ? "scatter" : "gather"},
                                    {"file", text(place.file)},
                                    {"line", place.line},
-                                   {"source", text(sourceLine(program, place.file, place.line))}});
+                                   {"source", text(quote(program, place))}});
   addSpan("compile", "Compile " + kernel.name, gettid(), start, end,
           json::Object{{"program", programId(digest)},
                        {"kernel", text(kernel.name)},

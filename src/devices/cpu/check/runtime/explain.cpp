@@ -7,7 +7,7 @@
 #include "core/check/finding_text.hpp"
 #include "core/image.hpp"
 #include "devices/cpu/check/runtime/launch_state.hpp"
-#include "devices/cpu/check/runtime/source_lines.hpp"
+#include "devices/cpu/frontend/source_lines.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 
 namespace weft::cpu {
@@ -217,7 +217,9 @@ class Explainer {
   Place placeOf(uint32_t index) const {
     const SourceFrame& frame = tables_.frames[index];
     if (index == 0) return {kSourceName};
-    return {frame.file, frame.line, frame.column, frame.function, sourceLine(launch_.code.program, frame)};
+    const std::vector<Unit>& units = launch_.code.program.units;
+    return {frame.file, frame.line, frame.column, frame.function,
+            frame.unit < units.size() ? sourceLine(units[frame.unit], frame.file, frame.line) : ""};
   }
 
   static const char* verb(const CheckSite& site) {

@@ -16,20 +16,36 @@ sys.dont_write_bytecode = True  # an installation is not ours to write to
 from weft_images import HandlePrinter, Image, handle_name
 from weft_runtime import FINDING_HOOK, Runtime, WorkItem
 
+RUNTIME_LIBRARIES = ("libweft.", "libOpenCL.")
+
 
 def triple(numbers: Sequence[int | float]) -> str:
     return "(" + ", ".join(f"{n:.9g}" if isinstance(n, float) else str(n) for n in numbers) + ")"
 
 
+def components(value: gdb.Value) -> list[int]:
+    kind = value.type.strip_typedefs()
+    return [int(value[i]) for i in range(kind.range()[1] + 1)] if kind.code == gdb.TYPE_CODE_ARRAY else [int(value)]
+
+
 def integers(expressions: Sequence[str]) -> list[int]:
-    """Evaluates each; a vector gives all of its components."""
-    numbers = []
-    for expression in expressions:
-        value = gdb.parse_and_eval(expression)
+    return [number for expression in expressions for number in components(gdb.parse_and_eval(expression))]
+
+
+class ByteVectorPrinter:
+    """gdb would show a uchar4 as text."""
+
+    def __init__(self, value: gdb.Value) -> None:
+        self.value = value
+
+    @staticmethod
+    def find(value: gdb.Value) -> "ByteVectorPrinter | None":
         kind = value.type.strip_typedefs()
-        is_vector = kind.code == gdb.TYPE_CODE_ARRAY
-        numbers += [int(value[i]) for i in range(kind.range()[1] + 1)] if is_vector else [int(value)]
-    return numbers
+        is_bytes = kind.code == gdb.TYPE_CODE_ARRAY and kind.target().sizeof == 1
+        return ByteVectorPrinter(value) if is_bytes and "vector_size" in str(kind) else None
+
+    def to_string(self) -> str:
+        return "{" + ", ".join(map(str, components(self.value))) + "}"
 
 
 class Command(gdb.Command):  # type: ignore[misc]
@@ -143,14 +159,18 @@ class StopAtFinding(Command):
 
 
 def leave_checker() -> None:
-    """Finishes the checker's frames, up to the kernel or, for a finding about a call, the application."""
+    """Returns to the kernel. A finding that is made outside one leaves the application's frame selected."""
     inner = gdb.newest_frame()
-    while (caller := inner.older()) and any(
-        name in os.path.basename(gdb.solib_name(caller.pc()) or "") for name in ("libweft", "libOpenCL")
+    while (caller := inner.older()) and os.path.basename(gdb.solib_name(caller.pc()) or "").startswith(
+        RUNTIME_LIBRARIES
     ):
         inner = caller
-    inner.select()
-    gdb.execute("finish" if caller else "frame")
+    if caller and caller.language() == "opencl":
+        inner.select()
+        gdb.execute("finish")
+    else:
+        (caller or inner).select()
+        gdb.execute("frame")
 
 
 class Query(gdb.Function):  # type: ignore[misc]
@@ -215,7 +235,7 @@ def install() -> None:
         gdb.execute(f"set environment WEFT_DEBUG {own_sources}")
     gdb.execute("set breakpoint pending on")  # kernels are compiled when they are first launched
     gdb.execute("set print thread-events off")  # each compile has a thread of its own
-    gdb.pretty_printers.append(HandlePrinter.find)
+    gdb.pretty_printers += [HandlePrinter.find, ByteVectorPrinter.find]
     Weft("weft", gdb.COMMAND_USER, gdb.COMPLETE_COMMAND, True)
     Start("start")
     Break("break")

@@ -1,0 +1,80 @@
+"""weft check. tests/check has the tests of the checker itself."""
+
+import json
+import signal
+import unittest
+
+from support import APPLICATION, BUILD, KERNELS, CommandTest, line_of, sample
+
+
+class Check(CommandTest):
+    def results(self) -> list[dict]:
+        log = json.loads((self.folder / "out.sarif").read_text())
+        self.assertEqual((log["version"], log["runs"][0]["tool"]["driver"]["name"]), ("2.1.0", "Weft"))
+        return log["runs"][0]["results"]
+
+    def test_passes_a_clean_application(self) -> None:
+        result = self.weft("check", "--sarif", "out.sarif", *sample("sum"))
+        self.assertEqual(result.stdout, self.weft("run", *sample("sum")).stdout)
+        self.assertEqual(result.stderr, "weft check: no findings\n")
+        self.assertEqual(self.results(), [])
+
+    def test_fails_on_a_finding_and_writes_it(self) -> None:
+        self.fails(
+            1, "[out-of-bounds]", "check", "--sarif", "out.sarif", "--report", "out.jsonl", *sample("difference")
+        )
+        (result,) = self.results()
+        self.assertEqual((result["ruleId"], result["occurrenceCount"]), ("out-of-bounds", 1))
+        self.assertEqual(result["properties"]["work_item"], [0, 0, 0])
+        places = [frame["location"]["physicalLocation"] for frame in result["stacks"][0]["frames"]]
+        self.assertEqual(
+            [place["region"]["startLine"] for place in places], [line_of("overrun"), line_of("difference")]
+        )
+        self.assertEqual(result["locations"][0]["physicalLocation"], places[0])
+        self.assertEqual(json.loads((self.folder / "out.jsonl").read_text())["message"], result["message"]["text"])
+
+    def test_sarif_has_related_places_file_names_and_character_columns(self) -> None:
+        self.weft("check", "--sarif", "out.sarif", BUILD / "bin/example_missing_halo", status=1)
+        lines = [place["physicalLocation"]["region"]["startLine"] for place in self.results()[0]["relatedLocations"]]
+        self.assertIn(2, lines)
+
+        line = "/* é */ c[1];"
+        kernel = (
+            f'#line 7 "my dir/a#.cl"\nkernel void k(global int* o, local int* l, constant int* c) {{ *o =\n{line} }}'
+        )
+        self.weft("check", "--sarif", "out.sarif", *sample("k:1,1,4,4", source=self.write("k.cl", kernel)), status=1)
+        place = self.results()[0]["locations"][0]["physicalLocation"]
+        self.assertEqual(place["artifactLocation"]["uri"], "my%20dir/a%23.cl")
+        self.assertEqual(place["region"], {"startLine": 8, "startColumn": line.index("c[") + 1})
+
+    def test_takes_kinds_kernels_and_suppressions(self) -> None:
+        faulty = sample("difference")
+        self.weft("check", "--kinds", "data-race", *faulty)
+        self.weft("check", "--kinds", "out-of-bounds", "--kinds", "data-race", *faulty, status=1)
+        self.weft("check", "--kernels", "sum,sh*", *faulty)
+        self.weft("check", "--kernels", "sum,diff*", *faulty, status=1)
+        self.write("known.txt", "weft-suppressions 1\nout-of-bounds previous\n")
+        self.weft("check", "--suppress", "known.txt", "env", "--chdir=/", *faulty[1:])
+        self.fails(2, "--kinds leaks is not valid: give", "check", "--kinds", "leaks", *faulty)
+        self.fails(1, "cannot read none.txt", "check", "--suppress", "none.txt", *faulty)
+
+    def test_is_not_switched_off_by_the_environment(self) -> None:
+        for value in ("0", "", "misspelt"):
+            self.weft("check", *sample("difference"), status=1, WEFT_CHECK=value)
+
+    def test_keeps_the_applications_own_failure_and_sees_its_children(self) -> None:
+        self.weft("check", "sh", "-c", '"$0" "$1" difference; exit 5', APPLICATION, KERNELS, status=5)
+        self.weft("check", "sh", "-c", '"$0" "$1" difference; exit 0', APPLICATION, KERNELS, status=1)
+        self.weft("check", "--sarif", "out.sarif", *sample("difference", "abort"), status=-signal.SIGABRT)
+        self.assertEqual(len(self.results()), 1)
+
+    def test_checks_a_replay(self) -> None:
+        self.weft("capture", "-k", "difference", "-o", "faulty.weft", *sample("sum", "difference"))
+        self.fails(1, f"input.cl:{line_of('overrun')}:", "replay", "--check", "faulty.weft")
+        self.weft("capture", *sample("sum"))
+        self.weft("replay", "--check", "--buffers", "out", "launch.weft")
+        self.assertTrue((self.folder / "out/out.after.bin").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
