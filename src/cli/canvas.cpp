@@ -93,6 +93,8 @@ void Canvas::savePng(const std::string& path) const {
                   .width = static_cast<png_uint_32>(width_),
                   .height = static_cast<png_uint_32>(height_),
                   .format = PNG_FORMAT_RGBA};
+  if (width_ > PNG_USER_WIDTH_MAX || height_ > PNG_USER_HEIGHT_MAX)
+    throw std::runtime_error("cannot write " + path + ": a PNG may have at most a million pixels along a side");
   // libpng's own way to write a file deletes the path after a failure, whatever it named.
   std::FILE* file = std::fopen(path.c_str(), "wb");
   const bool written = file && png_image_write_to_stdio(&image, file, 0, pixels_.data(), 0, nullptr);
