@@ -77,8 +77,23 @@ Value* lastLane(WideBuilder& builder, const RisingCompare& compare) {
 
 Value* keepsRising(WideBuilder& builder, const CastInst& extension) {
   Value* first = extension.getOperand(0);
-  Value* last = builder.CreateAdd(first, builder.getInt32(builder.shapeOf(first).stride * (builder.width() - 1)));
-  return builder.CreateICmp(isa<SExtInst>(extension) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, first, last);
+  const uint32_t span = builder.shapeOf(first).stride * (builder.width() - 1);
+  return isa<SExtInst>(extension) ? builder.CreateICmpSLE(first, builder.getInt32(INT32_MAX - span))
+                                  : builder.CreateICmpULE(first, builder.getInt32(UINT32_MAX - span));
+}
+
+Value* holdsFromFirstToLast(WideBuilder& builder, const RisingCompare& compare) {
+  // An offset against a size: one comparison, with a bound that seldom changes.
+  if (compare.predicate == CmpInst::ICMP_ULT && compare.rising->getType()->isIntegerTy(64)) {
+    Value* span = builder.getInt64(compare.shape.stride * (builder.width() - 1));
+    return builder.CreateICmpULT(compare.rising,
+                                 builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, compare.bound, span));
+  }
+  Value* last = lastLane(builder, compare);
+  Value* holds = builder.CreateICmp(compare.predicate, compare.wantsSmall() ? last : compare.rising, compare.bound);
+  if (cannotWrap(builder, compare)) return holds;
+  const auto below = CmpInst::isSigned(compare.predicate) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
+  return builder.CreateAnd(holds, builder.CreateICmp(below, compare.rising, last));
 }
 
 // Calls `visit` on each of the literals whose conjunction is `literal`.
@@ -132,13 +147,7 @@ Value* holdsInAllLanes(WideBuilder& builder, Value* condition, Value* mask) {
     SmallVector<CastInst*, 2> extensions;
     const std::optional<RisingCompare> compare = asRisingCompare(builder, literal, &extensions);
     if (!compare) return conjoin(builder, all.vector, valueOf(builder, builder.vectorOf(literal.value), literal.holds));
-    Value* last = lastLane(builder, *compare);
-    Value* hardest = compare->wantsSmall() ? last : compare->rising;
-    Value* holds = builder.CreateICmp(compare->predicate, hardest, compare->bound);
-    if (!cannotWrap(builder, *compare)) {
-      const auto below = CmpInst::isSigned(compare->predicate) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
-      holds = builder.CreateAnd(holds, builder.CreateICmp(below, compare->rising, last));
-    }
+    Value* holds = holdsFromFirstToLast(builder, *compare);
     for (const CastInst* extension : extensions) holds = builder.CreateAnd(holds, keepsRising(builder, *extension));
     conjoin(builder, all.scalar, builder.CreateFreeze(holds));
   });
