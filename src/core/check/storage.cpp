@@ -35,7 +35,7 @@ std::string nextName(cl_mem_object_type type) {
 }  // namespace
 
 Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags)
-    : data_(data), name_(nextName(type)) {
+    : data_(data), imageBytes_(type == CL_MEM_OBJECT_BUFFER ? 0 : bytes), name_(nextName(type)) {
   if (!settings().check.kinds.has(Fault::Uninitialized)) return;
   setBits_ = ZeroedMemory(bytes);
   if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
@@ -46,8 +46,9 @@ Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_
   }
 }
 
-void Storage::markSet(const Box& box) const {
+void Storage::markSet(const Box& box) {
   if (!setBits()) return;
+  if (box.extent[0] * rowCount(box) == imageBytes_) isSetImage_ = true;
   for (size_t row = 0; row < rowCount(box); ++row) std::memset(setBits() + rowStart(box, row), 0xff, box.extent[0]);
 }
 
@@ -60,6 +61,7 @@ void Storage::copySetBits(const Box& to, const Storage& source, const Box& from)
     bringsUnset = bringsUnset || std::any_of(bits, bits + to.extent[0], [](std::byte b) { return b != ~std::byte{}; });
   }
   if (!bringsUnset || &source == this) return;
+  isSetImage_ = false;
   const std::lock_guard lock(mutex_);
   whyUnset_ = concat("a copy brought it unset bytes from ", source.name());
 }
@@ -87,13 +89,15 @@ std::vector<Storage::WordRun> Storage::baitUnsetWords(const Box& box) const {
 }
 
 // The first or last byte that the host wrote may equal the pattern by chance, so the words next to a write count too.
-void Storage::unsetUntouchedWords(const WordRun& run) const {
+void Storage::unsetUntouchedWords(const WordRun& run) {
   const auto isUntouched = [&](size_t word) {
     return word < run.begin || word >= run.end || wordAt(data_, word) == baitFor(word);
   };
   for (size_t word = run.begin; word < run.end; ++word)
-    if (isUntouched(word - 1) && isUntouched(word) && isUntouched(word + 1))
+    if (isUntouched(word - 1) && isUntouched(word) && isUntouched(word + 1)) {
       std::memset(setBits() + word * kWordBytes, 0, kWordBytes);
+      isSetImage_.store(false, std::memory_order_relaxed);
+    }
 }
 
 void Storage::map(const Mapping& mapping) {

@@ -3,6 +3,7 @@
 
 #include <CL/cl.h>
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <string>
@@ -54,7 +55,9 @@ class Storage {
 
   // A bit for each of the object's: 1 once something has set it. Null unless `uninitialized` is checked.
   std::byte* setBits() const { return setBits_.data(); }
-  void markSet(const Box& box) const;
+  void markSet(const Box& box);
+  // True only of an image that has no unset bit. Unlike a buffer, no kernel can give it one.
+  bool isSetImage() const { return isSetImage_; }
   void copySetBits(const Box& to, const Storage& source, const Box& from);
   // A clause that says how the object came to hold unset bits.
   std::string whyUnset() const;
@@ -79,9 +82,11 @@ class Storage {
   };
 
   std::vector<WordRun> baitUnsetWords(const Box& box) const;
-  void unsetUntouchedWords(const WordRun& run) const;
+  void unsetUntouchedWords(const WordRun& run);
 
   std::byte* data_;
+  size_t imageBytes_;  // 0 for a buffer
+  std::atomic<bool> isSetImage_ = false;
   std::string name_;
   ZeroedMemory setBits_;
   mutable std::mutex mutex_;

@@ -29,7 +29,7 @@ bool conflict(uint64_t record, uint64_t old) {
 [[gnu::always_inline]] inline void update(const RecordLayout& layout, std::array<uint64_t, kSlots>& records,
                                           const RaceAccess& access, Rivals& rivals) {
   const uint64_t record = access.record;
-  const uint64_t epoch = layout.epoch(record);
+  const bool isLastEpoch = layout.inLastEpoch(record) == record;
   const AccessKind kind = RecordLayout::kind(record);
   const bool wantsRivals = rivals.count == 0;
   unsigned target = 0;
@@ -40,7 +40,7 @@ bool conflict(uint64_t record, uint64_t old) {
   for (unsigned slot = 0; slot < kSlots; ++slot) {
     const uint64_t old = records[slot];
     const bool sameGroup = layout.sameGroup(record, old);
-    const bool pastBarrier = sameGroup && (layout.epoch(old) != epoch || epoch == layout.lastEpoch());
+    const bool pastBarrier = sameGroup && (!layout.sameEpoch(record, old) || isLastEpoch);
     const AccessKind oldKind = RecordLayout::kind(old);
     Worth worth = pastBarrier ? Ordered : oldKind == AccessKind::Read ? ConcurrentRead : ConcurrentWrite;
     if (old == 0 || (access.isLocal && (pastBarrier || !sameGroup))) {
@@ -71,7 +71,7 @@ bool conflict(uint64_t record, uint64_t old) {
   } else if (least == ConcurrentWrite) {
     target = layout.item(record) % kSlots;
   }
-  records[target] = access.byGroup ? record | layout.record(AccessKind::Read, 0, layout.lastEpoch(), 0) : record;
+  records[target] = access.byGroup ? layout.inLastEpoch(record) : record;
 }
 
 void updateShared(const RecordLayout& layout, RaceCell& cell, const RaceAccess& access, Rivals& rivals) {
@@ -82,6 +82,18 @@ void updateShared(const RecordLayout& layout, RaceCell& cell, const RaceAccess& 
   update(layout, records, access, rivals);
   for (unsigned slot = 1; slot < kSlots; ++slot) cell.records[slot] = records[slot];
   first.store(records[0], std::memory_order_release);
+}
+
+// The commonest access to local memory: a read of a word that two others have read, and none written, in this epoch.
+bool isRedundantRead(const RecordLayout& layout, const RaceCell& cell, uint64_t record) {
+  unsigned current = 0;
+  unsigned reads = 0;
+  for (const uint64_t old : cell.records) {
+    const unsigned isCurrent = unsigned{layout.sameGroup(record, old)} & unsigned{layout.sameEpoch(record, old)};
+    current += isCurrent & unsigned{old != 0};
+    reads += isCurrent & unsigned{(old & kBytesKindAndHash) == RecordLayout::kBytesMask};
+  }
+  return reads >= 2 && reads == current;
 }
 
 uint64_t hashOf(const std::byte* data, uint64_t bytes) {
@@ -96,14 +108,16 @@ uint64_t hashOf(const std::byte* data, uint64_t bytes) {
 }  // namespace
 
 void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,
-                  RaceAccess access, Rivals& rivals) {
-  const uint64_t identity = access.record;
+                  const RaceAccess& whole, Rivals& rivals) {
+  const bool readsLocal = whole.isLocal && RecordLayout::kind(whole.record) == AccessKind::Read;
+  RaceAccess access{0, whole.isLocal, whole.byGroup};
   for (uint64_t done = 0, count = 0; done < bytes; done += count) {
     const uint64_t first = (offset + done) % RaceCell::kWordBytes;
     count = std::min(bytes - done, RaceCell::kWordBytes - first);
-    access.record = identity | ((1U << count) - 1) << first;
+    access.record = whole.record | ((1U << count) - 1) << first;
     if (data) access.record |= hashOf(data + done, count) << RecordLayout::kHashShift;
     RaceCell& cell = cells[(offset + done) / RaceCell::kWordBytes];
+    if (readsLocal && isRedundantRead(layout, cell, access.record)) continue;
     if (access.isLocal)
       update(layout, cell.records, access, rivals);
     else

@@ -25,10 +25,14 @@ class RecordLayout {
 
   RecordLayout() = default;
   RecordLayout(unsigned siteBits, unsigned itemBits, unsigned localBits)
-      : epochShift_(kSiteShift + siteBits), itemShift_(64 - itemBits), groupShift_(itemShift_ + localBits) {}
+      : epochShift_(kSiteShift + siteBits),
+        itemShift_(64 - itemBits),
+        itemMask_(UINT64_MAX << itemShift_),
+        groupMask_(itemMask_ << localBits),
+        epochMask_(UINT64_MAX << epochShift_ & ~itemMask_) {}
 
   // Accesses of this epoch are ordered with all others of their group. Later epochs count as this one.
-  uint64_t lastEpoch() const { return (uint64_t{1} << (itemShift_ - epochShift_)) - 1; }
+  uint64_t lastEpoch() const { return epochMask_ >> epochShift_; }
 
   // Without its bytes and its hash.
   uint64_t record(AccessKind kind, uint32_t site, uint64_t epoch, uint64_t item) const {
@@ -38,15 +42,19 @@ class RecordLayout {
 
   static AccessKind kind(uint64_t record) { return static_cast<AccessKind>(record >> kKindShift & 3); }
   uint32_t site(uint64_t record) const { return (record & ((uint64_t{1} << epochShift_) - 1)) >> kSiteShift; }
-  uint64_t epoch(uint64_t record) const { return record >> epochShift_ & lastEpoch(); }
+
   uint64_t item(uint64_t record) const { return record >> itemShift_; }
-  bool sameItem(uint64_t a, uint64_t b) const { return item(a ^ b) == 0; }
-  bool sameGroup(uint64_t a, uint64_t b) const { return (a ^ b) >> groupShift_ == 0; }
+  bool sameItem(uint64_t a, uint64_t b) const { return ((a ^ b) & itemMask_) == 0; }
+  bool sameGroup(uint64_t a, uint64_t b) const { return ((a ^ b) & groupMask_) == 0; }
+  bool sameEpoch(uint64_t a, uint64_t b) const { return ((a ^ b) & epochMask_) == 0; }
+  uint64_t inLastEpoch(uint64_t record) const { return record | epochMask_; }
 
  private:
   unsigned epochShift_ = kSiteShift;
   unsigned itemShift_ = 63;
-  unsigned groupShift_ = 63;
+  uint64_t itemMask_ = 0;
+  uint64_t groupMask_ = 0;
+  uint64_t epochMask_ = 0;
 };
 
 // Four records hold all that matters about whole-word accesses: a write, two reads and an atomic, say. Where narrower
@@ -74,6 +82,6 @@ struct Rivals {
 
 // Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores, if known.
 void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,
-                  RaceAccess access, Rivals& rivals);
+                  const RaceAccess& access, Rivals& rivals);
 
 }  // namespace weft::cpu

@@ -38,7 +38,8 @@ Watcher::Watcher(const LaunchState& launch)
         .setBits = followsUnset_ ? object.storage->setBits() + object.storageOffset : nullptr,
         .cells = object.cells,
         .cellOffset = object.cellOffset,
-        .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty()};
+        .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty(),
+        .isPlainImage = !object.cells && object.mappings.empty() && (!followsUnset_ || object.storage->isSetImage())};
   }
   placeLocalShadows();
 }
@@ -122,6 +123,10 @@ std::byte* Watcher::standInBits(uint64_t bytes, bool writes) {
 }
 
 uint32_t Watcher::readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
+  if (objects_[object].isPlainImage) {
+    objects_[object].touched[0] = {0, launch_.objects[object].bytes};
+    return 0;
+  }
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
   const CheckSite& site = launch_.code.tables.sites[actor.site];
   if (site.hasLod && image.view().levelCount > 1) return 0;

@@ -51,6 +51,7 @@ class Watcher {
     uint64_t cellOffset = 0;
     bool isLocal = false;
     bool isRestricted = false;      // by its flags or a mapping
+    bool isPlainImage = false;      // wholly set, and nothing can be wrong with a read of any texel
     std::array<Extent, 2> touched;  // read, and written
   };
 
