@@ -35,8 +35,8 @@ uint64_t copiedElementBytes(const CallInst& copy) {
 bool isElement(const Value& pointer, uint64_t bytes, const DataLayout& layout) {
   const auto* address = dyn_cast<GetElementPtrInst>(&pointer);
   if (!address) return true;
-  return !(address->getSourceElementType()->isStructTy() && address->getNumIndices() > 1) &&
-         layout.getTypeAllocSize(address->getResultElementType()) == bytes;
+  const bool isMember = address->getSourceElementType()->isStructTy() && address->getNumIndices() > 1;
+  return !isMember && layout.getTypeAllocSize(address->getResultElementType()) == bytes;
 }
 
 class OperationFinder {
