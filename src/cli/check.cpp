@@ -1,13 +1,19 @@
 #include "cli/check.hpp"
 
+#include <fnmatch.h>
+
+#include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
 #include "cli/process.hpp"
 #include "cli/sarif.hpp"
+#include "cli/table.hpp"
 #include "core/settings.hpp"
+#include "core/text.hpp"
 
 namespace weft::cli {
 namespace {
@@ -16,6 +22,24 @@ struct Verdict {
   Ending ending;
   bool hasFindings;
 };
+
+void say(const std::string& text) { std::fprintf(stderr, "weft check: %s\n", printable(text).c_str()); }
+
+// Says how much was checked, since a run that checks nothing also finds nothing.
+void conclude(const std::string& coveragePath, bool hasFindings) {
+  std::set<std::string> kernels;
+  forEachLine(coveragePath, [&](std::string_view name) { kernels.emplace(name); });
+  for (const std::string& pattern : settings().check.kernels)
+    if (std::ranges::none_of(kernels,
+                             [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; }))
+      say("warning: no checked kernel matches '" + pattern + "'");
+  if (hasFindings) return;
+  if (settings().check.kinds == check::FaultSet::of({check::Fault::Api}))
+    say("no findings");
+  else
+    say(kernels.empty() ? "warning: no findings, but no kernel was checked"
+                        : "no findings in " + counted(kernels.size(), "kernel", "kernels"));
+}
 
 // The library prints the findings itself. It also writes them to a file, so that those of every process count.
 Verdict runChecked(const Invocation& invocation) {
@@ -27,17 +51,19 @@ Verdict runChecked(const Invocation& invocation) {
   switchCheckerOn(invocation);
   const TemporaryFile report;
   setenv("WEFT_REPORT", report.path().c_str(), 1);
+  const TemporaryFile coverage;
+  setenv("WEFT_CHECK_COVERAGE", coverage.path().c_str(), 1);
   selectWeft();
   const Ending ending = superviseProgram(invocation.operands());
 
   const std::string findings = readFile(report.path());
   if (!reportPath.empty()) writeFile(reportPath, findings, invocation.has("report") ? "we" : "ae");
   if (!sarifPath.empty()) writeFile(sarifPath, sarifOf(findings));
-  if (findings.empty()) std::fputs("weft check: no findings\n", stderr);
+  conclude(coverage.path(), !findings.empty());
   return {ending, !findings.empty()};
 }
 
-int check(const Invocation& invocation) {
+int runCheck(const Invocation& invocation) {
   const Verdict verdict = runChecked(invocation);
   return verdict.ending.succeeded() && verdict.hasFindings ? EXIT_FAILURE : verdict.ending.passOn();
 }
@@ -45,9 +71,16 @@ int check(const Invocation& invocation) {
 }  // namespace
 
 void switchCheckerOn(const Invocation& invocation) {
+  if (invocation.value("kinds") == "0") throw UsageError("--kinds 0 is not valid: name a kind, or use `weft run`");
   const char* kinds = std::getenv("WEFT_CHECK");
   // An inherited value may narrow the kinds, but must not leave the run unchecked.
   if (!kinds || *kinds == '\0' || *kinds == '0' || !goodValuesIfBad("WEFT_CHECK").empty()) setenv("WEFT_CHECK", "1", 1);
+  for (const auto& [option, variable] :
+       {std::pair{"kinds", "WEFT_CHECK"}, {"kernels", "WEFT_CHECK_KERNELS"}, {"suppress", "WEFT_SUPPRESS"}}) {
+    const char* value = std::getenv(variable);
+    if (!invocation.has(option) && value && *value != '\0' && value != std::string_view("1"))
+      say(concat("note: ", variable, '=', value, " in the environment narrows this run"));
+  }
   if (!invocation.has("suppress")) return;
   readFile(invocation.value("suppress"));  // or a wrong path would show only as findings
   setenv("WEFT_SUPPRESS", absolutePath(invocation.value("suppress")).c_str(), 1);
@@ -70,6 +103,6 @@ constexpr Command kCheck{
                  {"weft check --kinds out-of-bounds,image-bounds -- ./app",
                   "Check only bounds, at close to full speed"},
                  {"weft check --suppress known.txt --sarif weft.sarif -- ctest", "Check a whole test suite in CI"}},
-    .run = check};
+    .run = runCheck};
 
 }  // namespace weft::cli

@@ -124,8 +124,12 @@ check::FaultSet readCheckedKinds() {
 }
 
 CheckSettings readCheck() {
-  return {readCheckedKinds(), splitAtCommas(variable("WEFT_CHECK_KERNELS")), concat(variable("WEFT_REPORT")),
-          concat(variable("WEFT_SUPPRESS")), variable("NO_COLOR").empty()};
+  return {readCheckedKinds(),
+          splitAtCommas(variable("WEFT_CHECK_KERNELS")),
+          concat(variable("WEFT_REPORT")),
+          concat(variable("WEFT_SUPPRESS")),
+          variable("NO_COLOR").empty(),
+          concat(variable("WEFT_CHECK_COVERAGE"))};
 }
 
 Settings readSettings() {

@@ -32,6 +32,7 @@ struct CheckSettings {
   std::string reportFile;            // WEFT_REPORT
   std::string suppressionsFile;      // WEFT_SUPPRESS
   bool allowsColor = true;           // NO_COLOR is not set
+  std::string coverageFile;          // WEFT_CHECK_COVERAGE
 };
 
 struct Settings {

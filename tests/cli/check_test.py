@@ -16,7 +16,7 @@ class Check(CommandTest):
     def test_passes_a_clean_application(self) -> None:
         result = self.weft("check", "--sarif", "out.sarif", *sample("sum"))
         self.assertEqual(result.stdout, self.weft("run", *sample("sum")).stdout)
-        self.assertEqual(result.stderr, "weft check: no findings\n")
+        self.assertEqual(result.stderr, "weft check: no findings in 1 kernel\n")
         self.assertEqual(self.results(), [])
 
     def test_fails_on_a_finding_and_writes_it(self) -> None:
@@ -57,6 +57,15 @@ class Check(CommandTest):
         self.weft("check", "--suppress", "known.txt", "env", "--chdir=/", *faulty[1:])
         self.fails(2, "--kinds leaks is not valid: give", "check", "--kinds", "leaks", *faulty)
         self.fails(1, "cannot read none.txt", "check", "--suppress", "none.txt", *faulty)
+
+    def test_says_when_it_checks_less_than_it_seems(self) -> None:
+        self.assertIn("warning: no findings, but no kernel was checked", self.weft("check", "true").stderr)
+        text = self.weft("check", "--kernels", "s*,diference", *sample("sum", "difference")).stderr
+        self.assertRegex(text, r"^[^\n]*no checked kernel matches 'diference'\n[^\n]*no findings in 1 kernel\n$")
+        for variable, value in (("WEFT_CHECK", "data-race"), ("WEFT_CHECK_KERNELS", "sum")):
+            text = self.weft("check", *sample("difference"), **{variable: value}).stderr
+            self.assertIn(f"{variable}={value} in the environment narrows this run", text)
+        self.fails(2, "--kinds 0 is not valid", "check", "--kinds", "0", "true")
 
     def test_is_not_switched_off_by_the_environment(self) -> None:
         for value in ("0", "", "misspelt"):

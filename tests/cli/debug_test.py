@@ -38,7 +38,7 @@ class Debug(DebugTest):
             ("weft ids", r"kernel sum\nglobal \(21\) of \(64\)\nlocal  \(5\) of \(16\)\ngroup  \(1\) of \(4\)"),
             ("step", at("lookUp")),
             ("step", at("square")),
-            ("bt", rf"square \(value=5\).*lookUp \(table=\S+ index=5\).* in sum \(.*input.cl:{line_of('call')}\n"),
+            ("bt", rf"square \(value=5\).*lookUp \(table=\S+ index=5\).* in sum \(.*input.cl:{line_of('call')}\n$"),
             ("finish", r"Value returned is \$1 = 25"),
             ("finish", at("call")),
             ("next", at("barrier")),

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "core/check/coverage.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "devices/cpu/host_target.hpp"
@@ -91,6 +92,7 @@ void Variants::compile(Node& node) {
   node.variant.hasBarriers = lowered.hasBarriers;
   node.variant.hasLoops = lowered.hasLoops;
   node.variant.checkTables = lowered.checkTables;
+  if (node.key.checks) check::recordCheckedKernel(kernel_.name);
   logBuild("kernel ", kernel_.name, ": width ",
            lowered.paired ? concat(lowered.width / 2, ", two vectors at a time") : concat(lowered.width),
            lowered.serialLoops == 0 ? "" : concat(", loops that run lane by lane: ", lowered.serialLoops),

@@ -6,9 +6,10 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 sys.path.append(os.path.dirname(os.path.abspath(__file__)))
 sys.dont_write_bytecode = True  # an installation is not ours to write to
@@ -173,6 +174,21 @@ def leave_checker() -> None:
         gdb.execute("frame")
 
 
+class KernelBacktrace:
+    """A frame filter that ends a backtrace at the kernel: the frames that called it are Weft's."""
+
+    name, priority, enabled = "weft", 100, True
+
+    def filter(self, frames: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+        in_kernel = False
+        for frame in frames:
+            is_kernel_code = frame.inferior_frame().language() == "opencl"
+            if in_kernel and not is_kernel_code:
+                return
+            in_kernel = is_kernel_code
+            yield frame
+
+
 class Query(gdb.Function):  # type: ignore[misc]
     """The current work-item's answer to the OpenCL function of this name."""
 
@@ -236,6 +252,7 @@ def install() -> None:
     gdb.execute("set breakpoint pending on")  # kernels are compiled when they are first launched
     gdb.execute("set print thread-events off")  # each compile has a thread of its own
     gdb.pretty_printers += [HandlePrinter.find, ByteVectorPrinter.find]
+    gdb.frame_filters["weft"] = KernelBacktrace()
     Weft("weft", gdb.COMMAND_USER, gdb.COMPLETE_COMMAND, True)
     Start("start")
     Break("break")
