@@ -15,7 +15,3 @@ __attribute__((const)) bool __weft_has_f16c(void);
 
 // The first 32-bit word of an image's or a sampler's descriptor: a constant wherever the launch or the source fixes it.
 __attribute__((const)) uint __weft_bound_word(constant void* descriptor);
-
-// Small enough to inline everywhere is the default. This keeps a rare, large path as one scalar function, which a
-// vector calls for each active lane in turn. It may not use work-item ids or barriers.
-#define OUT_OF_LINE __attribute__((noinline))
