@@ -2,7 +2,7 @@
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK-NOT: @weft.check.read
 ; CHECK: call ptr @weft.check.write(i32 {{.+}}, i64 %{{.+}}, i32 1, i64 8, i64 4,
-; CHECK: call void @weft.check.arrive(i32 [[SITE:[0-9]+]], i64 %{{.+}}, i32 2)
+; CHECK: call void @weft.check.arrive(i32 [[SITE:[0-9]+]], i64 %{{.+}}, i32 2,
 ; CHECK-NEXT: call void @_Z7barrierj(i32 2)
 ; CHECK-NEXT: call void @weft.check.resume(i32 [[SITE]],
 ; CHECK: call i64 @weft.check.asyncCopy(

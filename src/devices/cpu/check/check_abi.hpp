@@ -12,6 +12,8 @@
 namespace weft::cpu {
 
 inline constexpr const char* kCheckFault = "weft.check.fault";
+// The functions after this one take its result as their last operand, which spares each a look at thread-local storage.
+inline constexpr const char* kCheckWatcher = "weft.check.watcher";
 // These three return the address of the set bits of the bytes that are touched.
 inline constexpr const char* kCheckRead = "weft.check.read";
 inline constexpr const char* kCheckWrite = "weft.check.write";

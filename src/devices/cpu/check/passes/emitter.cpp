@@ -97,10 +97,24 @@ Value* CheckEmitter::workItem() {
   return workItem_;
 }
 
+// A number, so that nothing takes the runtime's state for memory that the kernel might reach.
+Value* CheckEmitter::watcher() {
+  if (watcher_) return watcher_;
+  IRBuilder<> builder = top();
+  auto* getter =
+      cast<Function>(entry_.getParent()->getOrInsertFunction(kCheckWatcher, builder.getInt64Ty()).getCallee());
+  getter->setDoesNotAccessMemory();
+  getter->setDoesNotThrow();
+  getter->setWillReturn();
+  getter->setSpeculatable();
+  return watcher_ = builder.CreateCall(getter);
+}
+
 CallInst* CheckEmitter::call(IRBuilderBase& builder, StringRef symbol, Type* result, uint32_t site,
                              ArrayRef<Value*> operands) {
   SmallVector<Value*> all{builder.getInt32(site), workItem()};
   append_range(all, operands);
+  if (symbol != kCheckFault) all.push_back(watcher());
   SmallVector<Type*> types;
   for (const Value* operand : all) types.push_back(operand->getType());
   FunctionCallee callee = entry_.getParent()->getOrInsertFunction(symbol, FunctionType::get(result, types, false));

@@ -51,6 +51,7 @@ class CheckEmitter {
 
  private:
   llvm::Value* workItem();
+  llvm::Value* watcher();
 
   llvm::Function& entry_;
   const KernelInfo& kernel_;
@@ -58,6 +59,7 @@ class CheckEmitter {
   CheckTables& tables_;
   llvm::DenseMap<const llvm::DILocation*, uint32_t> frames_;
   llvm::Value* workItem_ = nullptr;
+  llvm::Value* watcher_ = nullptr;
   llvm::AllocaInst* staging_ = nullptr;
 };
 

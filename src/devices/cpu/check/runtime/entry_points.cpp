@@ -10,40 +10,35 @@ void fault(uint32_t site, uint64_t item, Problem problem, uint32_t object, uint6
   watcher.log().add({problem, watcher.actor(site, item), object, first, second});
 }
 
+Watcher* currentWatcher() { return Watcher::current; }
+
 template <AccessKind Kind>
-std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes) {
-  Watcher& watcher = *Watcher::current;
+std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, Watcher& watcher) {
   return watcher.access(watcher.actor(site, item), Kind, object, offset, bytes);
 }
 
-std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes,
-                 const std::byte* data) {
-  Watcher& watcher = *Watcher::current;
+std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data,
+                 Watcher& watcher) {
   return watcher.access(watcher.actor(site, item), AccessKind::Write, object, offset, bytes, data);
 }
 
-uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands) {
-  Watcher& watcher = *Watcher::current;
+uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands,
+                   Watcher& watcher) {
   return watcher.readImage(watcher.actor(site, item), object, sampler, *operands);
 }
 
-void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands) {
-  Watcher& watcher = *Watcher::current;
+void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands,
+                Watcher& watcher) {
   watcher.writeImage(watcher.actor(site, item), object, level, *operands);
 }
 
-void arrive(uint32_t site, uint64_t item, uint32_t fences) {
-  Watcher& watcher = *Watcher::current;
+void arrive(uint32_t site, uint64_t item, uint32_t fences, Watcher& watcher) {
   watcher.arrive(watcher.actor(site, item), fences);
 }
 
-void resume(uint32_t site, uint64_t item) {
-  Watcher& watcher = *Watcher::current;
-  watcher.resume(watcher.actor(site, item));
-}
+void resume(uint32_t site, uint64_t item, Watcher& watcher) { watcher.resume(watcher.actor(site, item)); }
 
-uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands) {
-  Watcher& watcher = *Watcher::current;
+uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands, Watcher& watcher) {
   try {
     return watcher.copy(watcher.actor(site, item), *operands);
   } catch (...) {
@@ -52,8 +47,8 @@ uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operan
   }
 }
 
-void await(uint32_t /*site*/, uint64_t /*item*/, uint32_t count, const uint64_t* events) {
-  Watcher::current->await({events, count});
+void await(uint32_t /*site*/, uint64_t /*item*/, uint32_t count, const uint64_t* events, Watcher& watcher) {
+  watcher.await({events, count});
 }
 
 template <class Function>
@@ -65,10 +60,10 @@ std::pair<std::string_view, const void*> symbol(std::string_view name, Function*
 
 const void* findCheckSymbol(std::string_view name) {
   for (const auto& [candidate, address] :
-       {symbol(kCheckFault, fault), symbol(kCheckRead, access<AccessKind::Read>), symbol(kCheckWrite, write),
-        symbol(kCheckAtomic, access<AccessKind::Atomic>), symbol(kCheckImageRead, imageRead),
-        symbol(kCheckImageWrite, imageWrite), symbol(kCheckArrive, arrive), symbol(kCheckResume, resume),
-        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
+       {symbol(kCheckFault, fault), symbol(kCheckWatcher, currentWatcher), symbol(kCheckRead, access<AccessKind::Read>),
+        symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
+        symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite), symbol(kCheckArrive, arrive),
+        symbol(kCheckResume, resume), symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
     if (candidate == name) return address;
   return nullptr;
 }

@@ -22,18 +22,7 @@ void GroupBarriers::beginGroup(uint64_t firstItem) {
   hasDiverged_ = isScrambled_ = false;
 }
 
-void GroupBarriers::arrive(Actor actor, uint32_t fences) {
-  if (arrivals_++ == 0) {
-    leader_ = actor;
-    fences_ = fences;
-  }
-  fences_ &= fences;
-  isScrambled_ |= actor.site != leader_.site;
-  stops_[actor.item - firstItem_] = {round_, actor.site};
-}
-
-bool GroupBarriers::resume(uint64_t item) {
-  if (stops_[item - firstItem_].round != round_) return false;
+void GroupBarriers::completeRound() {
   // Only the first barrier that goes wrong says anything about the cause.
   if ((isScrambled_ || arrivals_ != stops_.size()) && !std::exchange(hasDiverged_, true)) reportDivergence();
   const uint64_t lastEpoch = launch_.records.lastEpoch();
@@ -41,7 +30,6 @@ bool GroupBarriers::resume(uint64_t item) {
   if (fences_ & kGlobalFence) globalEpoch_ = std::min(globalEpoch_ + 1, lastEpoch);
   ++round_;
   arrivals_ = 0;
-  return true;
 }
 
 void GroupBarriers::reportDivergence() {

@@ -13,9 +13,23 @@ class GroupBarriers {
   GroupBarriers(const LaunchState& launch, IncidentLog& log);
 
   void beginGroup(uint64_t firstItem);
-  void arrive(Actor actor, uint32_t fences);
+
+  void arrive(Actor actor, uint32_t fences) {
+    if (arrivals_++ == 0) {
+      leader_ = actor;
+      fences_ = fences;
+    }
+    fences_ &= fences;
+    isScrambled_ |= actor.site != leader_.site;
+    stops_[actor.item - firstItem_] = {round_, actor.site};
+  }
+
   // True for the first work-item to resume, which completes the barrier.
-  bool resume(uint64_t item);
+  bool resume(uint64_t item) {
+    if (stops_[item - firstItem_].round != round_) return false;
+    completeRound();
+    return true;
+  }
 
   uint64_t epoch(bool ofLocalMemory) const { return ofLocalMemory ? localEpoch_ : globalEpoch_; }
   // The work-items have waited at different barriers, so epochs no longer say what is ordered.
@@ -27,6 +41,7 @@ class GroupBarriers {
     uint32_t site = 0;
   };
 
+  void completeRound();
   void reportDivergence();
 
   const LaunchState& launch_;

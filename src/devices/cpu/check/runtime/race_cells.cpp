@@ -12,7 +12,6 @@ namespace {
 constexpr unsigned kSlots = 4;
 // In a cell's first slot while a thread works on the cell. No record has a kind without bytes.
 constexpr uint64_t kLocked = 1 << RecordLayout::kKindShift;
-constexpr uint64_t kBytesKindAndHash = (1 << RecordLayout::kSiteShift) - 1;
 
 // How little is lost by overwriting a record.
 enum Worth : uint8_t { Nothing, Ordered, ConcurrentRead, ConcurrentWrite };
@@ -23,7 +22,8 @@ bool covers(uint64_t record, uint64_t other) { return (bytesOf(other) & ~record)
 // Work-items may store one value to one place.
 bool conflict(uint64_t record, uint64_t old) {
   const AccessKind kind = RecordLayout::kind(record);
-  return kind != RecordLayout::kind(old) || (kind == AccessKind::Write && ((record ^ old) & kBytesKindAndHash) != 0);
+  return kind != RecordLayout::kind(old) ||
+         (kind == AccessKind::Write && ((record ^ old) & RecordLayout::kBytesKindAndHash) != 0);
 }
 
 [[gnu::always_inline]] inline void update(const RecordLayout& layout, std::array<uint64_t, kSlots>& records,
@@ -39,13 +39,16 @@ bool conflict(uint64_t record, uint64_t old) {
 
   for (unsigned slot = 0; slot < kSlots; ++slot) {
     const uint64_t old = records[slot];
+    if (old == 0 || (access.isLocal && (isLastEpoch || !layout.sameGroupAndEpoch(record, old)))) {
+      least = Nothing;
+      target = slot;
+      continue;
+    }
     const bool sameGroup = layout.sameGroup(record, old);
     const bool pastBarrier = sameGroup && (!layout.sameEpoch(record, old) || isLastEpoch);
     const AccessKind oldKind = RecordLayout::kind(old);
     Worth worth = pastBarrier ? Ordered : oldKind == AccessKind::Read ? ConcurrentRead : ConcurrentWrite;
-    if (old == 0 || (access.isLocal && (pastBarrier || !sameGroup))) {
-      worth = Nothing;
-    } else if (bytesOf(old & record) == 0) {
+    if (bytesOf(old & record) == 0) {
       // Its bytes are others.
     } else if (pastBarrier || (layout.sameItem(record, old) && !access.byGroup)) {
       // A write keeps its own read beside it: storing one value is harmless only while nobody reads.
@@ -84,18 +87,6 @@ void updateShared(const RecordLayout& layout, RaceCell& cell, const RaceAccess& 
   first.store(records[0], std::memory_order_release);
 }
 
-// The commonest access to local memory: a read of a word that two others have read, and none written, in this epoch.
-bool isRedundantRead(const RecordLayout& layout, const RaceCell& cell, uint64_t record) {
-  unsigned current = 0;
-  unsigned reads = 0;
-  for (const uint64_t old : cell.records) {
-    const unsigned isCurrent = unsigned{layout.sameGroup(record, old)} & unsigned{layout.sameEpoch(record, old)};
-    current += isCurrent & unsigned{old != 0};
-    reads += isCurrent & unsigned{(old & kBytesKindAndHash) == RecordLayout::kBytesMask};
-  }
-  return reads >= 2 && reads == current;
-}
-
 uint64_t hashOf(const std::byte* data, uint64_t bytes) {
   uint32_t value = 0;
   if (bytes == sizeof value)
@@ -109,7 +100,6 @@ uint64_t hashOf(const std::byte* data, uint64_t bytes) {
 
 void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,
                   const RaceAccess& whole, Rivals& rivals) {
-  const bool readsLocal = whole.isLocal && RecordLayout::kind(whole.record) == AccessKind::Read;
   RaceAccess access{0, whole.isLocal, whole.byGroup};
   for (uint64_t done = 0, count = 0; done < bytes; done += count) {
     const uint64_t first = (offset + done) % RaceCell::kWordBytes;
@@ -117,7 +107,7 @@ void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, 
     access.record = whole.record | ((1U << count) - 1) << first;
     if (data) access.record |= hashOf(data + done, count) << RecordLayout::kHashShift;
     RaceCell& cell = cells[(offset + done) / RaceCell::kWordBytes];
-    if (readsLocal && isRedundantRead(layout, cell, access.record)) continue;
+
     if (access.isLocal)
       update(layout, cell.records, access, rivals);
     else

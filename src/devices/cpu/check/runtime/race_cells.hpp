@@ -21,6 +21,7 @@ class RecordLayout {
   static constexpr unsigned kHashShift = 6;
   static constexpr uint32_t kHashModulus = 1021;  // a prime, so values that differ a little never collide
   static constexpr unsigned kSiteShift = 16;
+  static constexpr uint64_t kBytesKindAndHash = (1 << kSiteShift) - 1;
   static constexpr unsigned kMaxIdentityBits = 64 - kSiteShift - 4;
 
   RecordLayout() = default;
@@ -47,6 +48,7 @@ class RecordLayout {
   bool sameItem(uint64_t a, uint64_t b) const { return ((a ^ b) & itemMask_) == 0; }
   bool sameGroup(uint64_t a, uint64_t b) const { return ((a ^ b) & groupMask_) == 0; }
   bool sameEpoch(uint64_t a, uint64_t b) const { return ((a ^ b) & epochMask_) == 0; }
+  bool sameGroupAndEpoch(uint64_t a, uint64_t b) const { return ((a ^ b) & (groupMask_ | epochMask_)) == 0; }
   uint64_t inLastEpoch(uint64_t record) const { return record | epochMask_; }
 
  private:
@@ -79,6 +81,17 @@ struct Rivals {
   std::array<uint64_t, 4> records;
   unsigned count = 0;
 };
+
+// The commonest access to local memory: a read of a word that two others have read, and none written, in this epoch.
+inline bool isRedundantRead(const RecordLayout& layout, const RaceCell& cell, uint64_t record) {
+  unsigned reads = 0;
+  for (const uint64_t old : cell.records) {
+    if (old == 0 || !layout.sameGroupAndEpoch(record, old)) continue;
+    if ((old & RecordLayout::kBytesKindAndHash) != RecordLayout::kBytesMask) return false;
+    ++reads;
+  }
+  return reads >= 2;
+}
 
 // Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores, if known.
 void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,

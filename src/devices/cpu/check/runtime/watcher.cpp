@@ -39,6 +39,7 @@ Watcher::Watcher(const LaunchState& launch)
         .cells = object.cells,
         .cellOffset = object.cellOffset,
         .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty(),
+        .readsNeedOnlyCells = followsUnset_ && !(object.memory->flags() & CL_MEM_WRITE_ONLY) && object.mappings.empty(),
         .isPlainImage = !object.cells && object.mappings.empty() && (!followsUnset_ || object.storage->isSetImage())};
   }
   placeLocalShadows();
@@ -58,6 +59,7 @@ void Watcher::placeLocalShadows() {
     if (!object.isLocal) continue;
     object.setBits = followsUnset_ ? localSetBits_.data() + object.cellOffset : nullptr;
     object.cells = localCells_.data<RaceCell>();
+    object.readsNeedOnlyCells = followsUnset_;
   }
 }
 
@@ -78,19 +80,18 @@ void Watcher::finish(std::vector<check::Use>& uses) {
   log_.finish();
 }
 
-std::byte* Watcher::access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                           const std::byte* data) {
-  ObjectState& state = objects_[object];
+std::byte* Watcher::examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
+                            const std::byte* data) {
+  const ObjectState& state = objects_[object];
   const bool writes = kind != AccessKind::Read;
-  Extent& touched = state.touched[writes];
-  touched = {std::min(touched.begin, offset), std::max(touched.end, offset + bytes)};
   if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
   const bool collides = copies_.areInFlight() && copies_.collides(actor, object, offset, bytes, writes);
   if (state.cells && !collides) findRaces(actor, kind, object, offset, bytes, data);
   return state.setBits ? state.setBits + offset : standInBits(bytes, writes);
 }
 
-void Watcher::checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes) {
+[[gnu::noinline]] void Watcher::checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes,
+                                                bool writes) {
   const LaunchObject& given = launch_.objects[object];
   const cl_mem_flags flags = given.memory->flags();
   const bool reads = launch_.code.tables.sites[actor.site].reads;
@@ -115,18 +116,14 @@ void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t 
 }
 
 // For memory that has no shadow: reads find it set, and writes go nowhere.
-std::byte* Watcher::standInBits(uint64_t bytes, bool writes) {
+[[gnu::noinline]] std::byte* Watcher::standInBits(uint64_t bytes, bool writes) {
   if (!followsUnset_) return nullptr;
   std::vector<std::byte>& bits = standIns_[writes];
   if (bits.size() < bytes) bits.resize(bytes, kAllSet);
   return bits.data();
 }
 
-uint32_t Watcher::readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
-  if (objects_[object].isPlainImage) {
-    objects_[object].touched[0] = {0, launch_.objects[object].bytes};
-    return 0;
-  }
+uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
   const CheckSite& site = launch_.code.tables.sites[actor.site];
   if (site.hasLod && image.view().levelCount > 1) return 0;
@@ -157,10 +154,6 @@ void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const Ima
   if (std::byte* bits =
           access(actor, AccessKind::Write, object, *offset, bytes, std::as_bytes(std::span(texel)).data()))
     std::fill_n(bits, bytes, kAllSet);
-}
-
-void Watcher::resume(Actor actor) {
-  if (barriers_.resume(actor.item)) copies_.retireAwaited();
 }
 
 uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {

@@ -28,13 +28,28 @@ class Watcher {
 
   // Returns the bytes' set bits. `data` is what a write stores, if known.
   std::byte* access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                    const std::byte* data = nullptr);
+                    const std::byte* data = nullptr) {
+    ObjectState& state = objects_[object];
+    Extent& touched = state.touched[kind != AccessKind::Read];
+    if (offset < touched.begin) touched.begin = offset;
+    if (offset + bytes > touched.end) touched.end = offset + bytes;
+    if (kind == AccessKind::Read && state.readsNeedOnlyCells && !copies_.areInFlight() &&
+        isKnownRead(actor, state, offset, bytes))
+      return state.setBits + offset;
+    return examine(actor, kind, object, offset, bytes, data);
+  }
   // Returns a bit for each unset component.
-  uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
+  uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
+    if (!objects_[object].isPlainImage) return examineTexels(actor, object, sampler, operands);
+    objects_[object].touched[0] = {0, launch_.objects[object].bytes};
+    return 0;
+  }
   void writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands);
 
   void arrive(Actor actor, uint32_t fences) { barriers_.arrive(actor, fences); }
-  void resume(Actor actor);
+  void resume(Actor actor) {
+    if (barriers_.resume(actor.item)) copies_.retireAwaited();
+  }
   // Returns the event.
   uint64_t copy(Actor actor, const AsyncCopyOperands& operands);
   void await(std::span<const uint64_t> events) { copies_.await(events); }
@@ -50,12 +65,25 @@ class Watcher {
     RaceCell* cells = nullptr;
     uint64_t cellOffset = 0;
     bool isLocal = false;
-    bool isRestricted = false;      // by its flags or a mapping
-    bool isPlainImage = false;      // wholly set, and nothing can be wrong with a read of any texel
-    std::array<Extent, 2> touched;  // read, and written
+    bool isRestricted = false;        // by its flags or a mapping
+    bool readsNeedOnlyCells = false;  // it has set bits, and neither its flags nor a mapping forbid reading
+    bool isPlainImage = false;        // wholly set, and nothing can be wrong with a read of any texel
+    std::array<Extent, 2> touched;    // read, and written
   };
 
+  // Whether the race cells would learn nothing from this read.
+  bool isKnownRead(Actor actor, const ObjectState& state, uint64_t offset, uint64_t bytes) const {
+    if (!state.cells) return true;
+    const uint64_t at = state.cellOffset + offset;
+    return state.isLocal && at % RaceCell::kWordBytes + bytes <= RaceCell::kWordBytes &&
+           isRedundantRead(launch_.records, state.cells[at / RaceCell::kWordBytes],
+                           launch_.records.record(AccessKind::Read, 0, barriers_.epoch(true), actor.item));
+  }
+
   void placeLocalShadows();
+  std::byte* examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
+                     const std::byte* data);
+  uint32_t examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
   void findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
   std::byte* standInBits(uint64_t bytes, bool writes);
