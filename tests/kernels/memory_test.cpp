@@ -220,7 +220,7 @@ TEST_F(Memory, RowsOfAnyLengthAreWalkedWhole) {
   const auto walk = kernel(build(R"(kernel void k(global const int* in, global int* sums, global int* copy, int n) {
                                       int id = get_global_id(0), even = 0, ragged = 0;
                                       for (int i = 0; i < n; i++) even = even * 3 % 1001 + in[id * n + i];
-                                      for (int i = id * n; i < id * n + id % (n + 1); i++) ragged += in[i];
+                                      for (int i = id * n; i < id * n + id % (n + 1); i++) ragged = in[i] - ragged;
                                       for (int i = 0; i < n; i++) copy[id * n + i] = -in[id * n + i];
                                       sums[id] = even - ragged;
                                     })"));
@@ -232,8 +232,9 @@ TEST_F(Memory, RowsOfAnyLengthAreWalkedWhole) {
     for (int id = 0; id < 21; ++id) {
       int expected = 0;
       for (int i = 0; i < n; ++i) expected = expected * 3 % 1001 + in[id * n + i];
-      for (int i = 0; i < id % (n + 1); ++i) expected -= in[id * n + i];
-      EXPECT_EQ(sums[id], expected) << n;
+      int ragged = 0;
+      for (int i = 0; i < id % (n + 1); ++i) ragged = in[id * n + i] - ragged;
+      EXPECT_EQ(sums[id], expected - ragged) << n;
     }
     for (int i = 0; i <= 21 * n; ++i) EXPECT_EQ(copy[i], i < 21 * n ? -i : 1) << n;
   }

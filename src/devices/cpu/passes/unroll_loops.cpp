@@ -81,18 +81,18 @@ bool unrollLoops(Function& function, FunctionAnalysisManager& analyses) {
   for (Loop* loop : reverse(outermostFirst)) {
     if (!loop->isLoopSimplifyForm()) continue;
     const unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if (trips != 0 && worthUnrolling(*loop, trips)) changed |= unrollBy(*loop, trips, analyses);
+    if (trips != 0 && worthUnrolling(*loop, trips)) changed |= unrollBy(*loop, trips, Leftover::ExitTests, analyses);
   }
   return changed;
 }
 
-bool unrollBy(Loop& loop, unsigned count, FunctionAnalysisManager& analyses) {
+bool unrollBy(Loop& loop, unsigned count, Leftover leftover, FunctionAnalysisManager& analyses) {
   Function& function = *loop.getHeader()->getParent();
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-  const UnrollLoopOptions options{.Count = count,
-                                  .Runtime = evolution.getSmallConstantTripMultiple(&loop) % count != 0 &&
-                                             evolution.getSmallConstantTripCount(&loop) != count,
-                                  .AllowExpensiveTripCount = true};
+  const UnrollLoopOptions options{
+      .Count = count,
+      .Runtime = leftover == Leftover::SecondLoop && evolution.getSmallConstantTripMultiple(&loop) % count != 0,
+      .AllowExpensiveTripCount = true};
   return UnrollLoop(&loop, options, &analyses.getResult<LoopAnalysis>(function), &evolution,
                     &analyses.getResult<DominatorTreeAnalysis>(function),
                     &analyses.getResult<AssumptionAnalysis>(function), &analyses.getResult<TargetIRAnalysis>(function),

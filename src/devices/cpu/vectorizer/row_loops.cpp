@@ -25,6 +25,7 @@ constexpr StringLiteral kOutlinedName = "weft.row";
 constexpr int64_t kChunkBytes = 16;
 constexpr unsigned kMaxUnrollCount = 4;
 constexpr unsigned kMaxUnrolledSize = 400;
+constexpr unsigned kMaxTinyLoopSize = 24;
 // With more arithmetic than this for each access, vectors pay for their gathers.
 constexpr unsigned kLightOperationsPerAccess = 4;
 
@@ -146,20 +147,23 @@ RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, 
   if (loops.empty()) return result;
   const ShapeAnalysis shapes(function, target);
   SmallVector<Loop*> toOutline;
-  SmallVector<std::pair<Loop*, unsigned>> toUnroll;
+  SmallVector<std::tuple<Loop*, unsigned, Leftover>> toUnroll;
   for (Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || !loop->isLoopSimplifyForm() || !loop->getUniqueExitBlock()) continue;
     const Survey survey = surveyLoop(*loop, shapes);
     const unsigned count = survey.rowStep == 0 || survey.hasBarrier
                                ? 1
                                : std::min<unsigned>(bit_floor<uint64_t>(kChunkBytes / survey.rowStep), kMaxUnrollCount);
-    if (isBetterLaneByLane(survey))
+    if (isBetterLaneByLane(survey)) {
       toOutline.push_back(loop);
-    else if (!survey.diverges && loop->getNumBlocks() == 1 && count > 1 && survey.size * count <= kMaxUnrolledSize)
-      toUnroll.emplace_back(loop, count);
+      // It will stay scalar, and a CPU takes at most one branch in a cycle.
+      if (survey.carriesValues && survey.size <= kMaxTinyLoopSize) toUnroll.emplace_back(loop, 2, Leftover::ExitTests);
+    } else if (!survey.diverges && loop->getNumBlocks() == 1 && count > 1 && survey.size * count <= kMaxUnrolledSize) {
+      toUnroll.emplace_back(loop, count, Leftover::SecondLoop);
+    }
   }
   // First, because unrolling keeps the analyses up to date and outlining does not.
-  for (const auto& [loop, count] : toUnroll) result.unrolled |= unrollBy(*loop, count, analyses);
+  for (const auto& [loop, count, leftover] : toUnroll) result.unrolled |= unrollBy(*loop, count, leftover, analyses);
   for (Loop* loop : toOutline) result.outlined.push_back(outline(*loop));
   return result;
 }
