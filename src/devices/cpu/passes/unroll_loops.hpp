@@ -12,8 +12,10 @@ namespace weft::cpu {
 // array, which can then live in registers. The rest stay rolled: code size is build time. Returns whether it did any.
 bool unrollLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
-// Repeats a canonical loop's body `count` times, with a second loop for any turns that are left. Returns whether it
-// did.
-bool unrollBy(llvm::Loop& loop, unsigned count, llvm::FunctionAnalysisManager& analyses);
+// What becomes of the turns that a whole number of repeats does not cover.
+enum class Leftover : uint8_t { SecondLoop, ExitTests };
+
+// Repeats a canonical loop's body `count` times. Returns whether it did.
+bool unrollBy(llvm::Loop& loop, unsigned count, Leftover leftover, llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace weft::cpu
