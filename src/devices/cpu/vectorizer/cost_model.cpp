@@ -17,6 +17,7 @@ constexpr unsigned kRegisterBits = 256;
 constexpr unsigned kMaxWeighedDepth = 4;
 constexpr unsigned kMaxInvariantDepth = 8;
 constexpr uint64_t kMaxSplitSize = 600;
+constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
 constexpr uint64_t kMaxPairedSize = 320;
@@ -88,7 +89,7 @@ StringRef reasonToStayScalar(Function& function) {
       const uint64_t words = wholeVectorWords(instruction.getType());
       wholeVectorWork += weight * words;
       otherWork += words == 0 ? weight : 0;
-      splitSize += words;
+      splitSize += words <= kMaxSplitWords ? words : kMaxSplitSize + 1;
     }
   }
   // Split, each component is a chain of its own, which hides latency. That pays if there is little to transpose.
