@@ -37,7 +37,7 @@ TEST_F(InKernel, LeavesTheNeighbourOfASubBufferAlone) {
 
 TEST_F(InKernel, NamesTheWorkItemInAnyRange) {
   const std::string test = "if (get_global_id(0) == 13 && get_global_id(1) == 25) out[9] = 1;  // ! out-of-bounds\n";
-  for (const std::string barrier : {"", "barrier(CLK_LOCAL_MEM_FENCE);"})
+  for (const char* barrier : {"", "barrier(CLK_LOCAL_MEM_FENCE);"})
     EXPECT_THAT(run("kernel void k(global int* out) {" + test + barrier + "}", {{16, 6}, {8, 2}, {3, 20}}, ints(1)),
                 ElementsAre(HasSubstr("[13,25,0]")));
 }

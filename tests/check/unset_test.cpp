@@ -9,8 +9,8 @@ using Unset = CheckFixture;
 
 constexpr const char* kCopy =
     "kernel void k(global const int* in, global int* out) { out[0] = in[get_global_offset(0)];";
-const std::string kCopySet = kCopy + std::string("}");
-const std::string kCopyUnset = kCopy + std::string("}  // ! uninitialized");
+std::string copySet() { return kCopy + std::string("}"); }
+std::string copyUnset() { return kCopy + std::string("}  // ! uninitialized"); }
 
 TEST_F(Unset, IsReportedWhereItMattersWithItsOrigin) {
   const auto findings = run(R"(
@@ -97,10 +97,10 @@ TEST_F(Unset, FollowsTheHostsCopiesFillsAndMappings) {
   check(clEnqueueUnmapMemObject(session.queue(), staging.get(), mapped, 0, nullptr, nullptr));
   check(clEnqueueCopyBuffer(session.queue(), staging.get(), target.get(), 0, 0, 256, 0, nullptr, nullptr));
 
-  run(kCopySet, {{1}, {}, {3}}, target, ints(1));
-  run(kCopySet, {{1}, {}, {7}}, part(target, 128, 128), ints(1));
-  run(kCopyUnset, {{1}, {}, {50}}, target, ints(1));
-  EXPECT_THAT(run(kCopyUnset, {{1}, {}, {4}}, target, ints(1)),
+  run(copySet(), {{1}, {}, {3}}, target, ints(1));
+  run(copySet(), {{1}, {}, {7}}, part(target, 128, 128), ints(1));
+  run(copyUnset(), {{1}, {}, {50}}, target, ints(1));
+  EXPECT_THAT(run(copyUnset(), {{1}, {}, {4}}, target, ints(1)),
               ElementsAre(HasSubstr("a copy brought it unset bytes")));
 }
 
