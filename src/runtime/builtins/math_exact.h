@@ -13,8 +13,11 @@ BUILTIN real rint(real x) { return nearestInteger(x); }
 // Adding a whole half would carry the number just below a half up to 1.
 BUILTIN real round(real x) { return integerPart(x + withSign(REAL(0.5) - kEpsilon / 4, x)); }
 
-BUILTIN real fma(real a, real b, real c) { return __builtin_elementwise_fma(a, b, c); }
-BUILTIN real mad(real a, real b, real c) { return mulAdd(a, b, c); }
+// These stay whole vectors, since kernels that are vectorized by hand consist of little else.
+#define DEFINE_MULTIPLY_ADD(N, T)                                                         \
+  BUILTIN T##N fma(T##N a, T##N b, T##N c) { return __builtin_elementwise_fma(a, b, c); } \
+  BUILTIN T##N mad(T##N a, T##N b, T##N c) { _Pragma("OPENCL FP_CONTRACT ON") return a * b + c; }
+EACH_WIDTH(DEFINE_MULTIPLY_ADD, real)
 
 BUILTIN real fmin(real x, real y) { return isNan(y) ? x : x < y ? x : y; }
 BUILTIN real fmax(real x, real y) { return isNan(y) ? x : x > y ? x : y; }
@@ -89,8 +92,6 @@ VECTORIZE_V(real, ceil, real)
 VECTORIZE_V(real, trunc, real)
 VECTORIZE_V(real, rint, real)
 VECTORIZE_V(real, round, real)
-VECTORIZE_VVV(real, fma, real, real, real)
-VECTORIZE_VVV(real, mad, real, real, real)
 VECTORIZE_VV(real, fmin, real, real)
 VECTORIZE_VS(real, fmin, real, real)
 VECTORIZE_VV(real, fmax, real, real)
