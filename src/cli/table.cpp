@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "core/printable.hpp"
 #include "core/text.hpp"
 
 namespace weft::cli {
@@ -10,8 +11,7 @@ namespace weft::cli {
 std::string printable(std::string_view text) {
   std::string shown(text);
   std::ranges::replace(shown, '\t', ' ');
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
-  return shown;
+  return weft::printable(shown);
 }
 
 std::string milliseconds(double value) {

@@ -44,7 +44,7 @@ TEST_F(Races, SpareAtomicsNeighboursAndEqualStores) {
       int i = get_global_id(0);
       atomic_add(total, i);
       bytes[i] += 1;
-      if (i & 1) pairs[i / 2].x += 1; else pairs[i / 2].y = 2;
+      if (i & 1) pairs[i / 2].x += 1; else pairs[i / 2][1 - i % 2] += 2;
       *flag = 1;
       *last = i;  // ! data-race
     })",

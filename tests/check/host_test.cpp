@@ -102,6 +102,22 @@ TEST_F(Queues, DoNotRaceOnOtherBytesOrOnReads) {
   EXPECT_THAT(settle(), IsEmpty());
 }
 
+TEST_F(Queues, DoNotRaceOnInterleavedBytes) {
+  const Owned<cl_kernel> writer = compile("kernel void k(global int* data, int i) { data[i] = data[i + 2] = 1; }");
+  const auto write = [&](const Owned<cl_command_queue>& on, cl_int element) {
+    cl_mem handle = data.get();
+    check(clSetKernelArg(writer.get(), 0, sizeof handle, &handle));
+    check(clSetKernelArg(writer.get(), 1, sizeof element, &element));
+    check(clEnqueueTask(on.get(), writer.get(), 0, nullptr, nullptr));
+  };
+  write(first, 0);
+  write(second, 1);
+  EXPECT_THAT(settle(), IsEmpty());
+  write(first, 1);
+  write(second, 1);
+  EXPECT_THAT(settle(), ElementsAre(HasSubstr("queue-race")));
+}
+
 TEST_F(Queues, AreOrderedByEventsBarriersAndTheHost) {
   fill(first, 0);
   launch(second, fill(first, 2).get());

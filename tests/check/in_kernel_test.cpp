@@ -36,10 +36,11 @@ TEST_F(InKernel, LeavesTheNeighbourOfASubBufferAlone) {
 }
 
 TEST_F(InKernel, NamesTheWorkItemInAnyRange) {
-  const std::string test = "if (get_global_id(0) == 13 && get_global_id(1) == 25) out[9] = 1;  // ! out-of-bounds\n";
-  for (const char* barrier : {"", "barrier(CLK_LOCAL_MEM_FENCE);"})
-    EXPECT_THAT(run("kernel void k(global int* out) {" + test + barrier + "}", {{16, 6}, {8, 2}, {3, 20}}, ints(1)),
-                ElementsAre(HasSubstr("[13,25,0]")));
+  const std::string start =
+      "kernel void k(global int* out) { if (get_global_id(0) == 13 && get_global_id(1) == 25) out[9] = 1;  // ! "
+      "out-of-bounds\n";
+  for (const char* end : {"}", "barrier(CLK_LOCAL_MEM_FENCE); }"})
+    EXPECT_THAT(run(start + end, {{16, 6}, {8, 2}, {3, 20}}, ints(1)), ElementsAre(HasSubstr("[13,25,0]")));
 }
 
 TEST_F(InKernel, BoundsEveryKindOfArray) {
@@ -121,6 +122,27 @@ TEST_F(InKernel, FindsMisalignedAccesses) {
       atomic_inc((global int*)((global char*)data + n));  // ! misaligned
     })",
       {{1}}, ints(8), ints(12), 1);
+}
+
+TEST_F(InKernel, SeesThroughWhatTheFrontEndFolds) {
+  run(R"(
+    typedef struct { int head[2]; int tail; } Pair;
+    typedef union { int words[2]; uchar bytes[3]; } Cell;
+    constant short table[2] = {1, 2};
+    kernel void k(global int* out, int n) {
+      local Pair pair;
+      short own[8] = {0};
+      Cell cell = {0};
+      out[0] = *(int*)&own[2 * n];
+      out[0] = *(int*)(own + n + 1);  // ! misaligned
+      out[1] = table[2];  // ! out-of-bounds
+      atomic_xchg(&pair.head[n], 1);  // ! out-of-bounds
+      out[2] = *(cell.bytes + n + 1);  // ! out-of-bounds
+      size_t address = (size_t)out;
+      for (int step = 0; step < n; ++step) address += 1L << 40;
+      *(global int*)address = 1;  // ! out-of-bounds
+    })",
+      {{1}}, ints(4), 2);
 }
 
 TEST_F(InKernel, FindsDivisionsWithoutAResult) {

@@ -86,6 +86,11 @@ TEST_F(Output, QuotesAnySourceAsText) {
   EXPECT_THAT(read("report"), HasSubstr("/* \xc3\xa9\\u001b\\\" */"));
 }
 
+TEST_F(Output, KeepsEightBitControlsFromTheTerminal) {
+  write("source.cl", "kernel void k(global int* o) { o[9] = 1; }  // <\xc2\x9b\xc2\xa9>");
+  EXPECT_THAT(run(""), HasSubstr("// <?\xc2\xa9>"));
+}
+
 TEST_F(Output, LeavesOutOtherKernelsAndSuppressedFindings) {
   EXPECT_EQ(run("WEFT_CHECK_KERNELS='blur*,sharpen'", "8"), "");
   EXPECT_THAT(run("WEFT_CHECK_KERNELS='blur,k*' WEFT_SUPPRESS='" SAMPLES "/suppressions1.txt'"),

@@ -7,11 +7,6 @@ namespace {
 
 using Unset = CheckFixture;
 
-constexpr const char* kCopy =
-    "kernel void k(global const int* in, global int* out) { out[0] = in[get_global_offset(0)];";
-std::string copySet() { return kCopy + std::string("}"); }
-std::string copyUnset() { return kCopy + std::string("}  // ! uninitialized"); }
-
 TEST_F(Unset, IsReportedWhereItMattersWithItsOrigin) {
   const auto findings = run(R"(
     int lookUp(int key) { if (key > 0) return key; }
@@ -49,6 +44,9 @@ TEST_F(Unset, MayBeMovedAboutMaskedOffOrPassedOver) {
       out[1] = select(partial, 7, (int4)(0, 0, -1, -1)) + shuffle(partial, (uint4)(0, 1, 1, 0));
       out[2] = junk * n + bitselect(junk, 5, -1) + ((junk | 1) == 0);
       out[2].x = (uint)(junk * 256 + 3) % 256u + ((junk & 7) < 8) + (uint)(junk & 255) / 256u;
+      int sign = junk > 0 ? 1 : -1;
+      out[2].y = (n ? sign : 0) + any((int2)(-1, junk)) + all((int2)(0, junk)) + convert_uchar(junk << 8);
+      out[2].z = (upsample((short)junk, (ushort)1) & 0xffff) + copysign(1.0f, as_float(junk & INT_MAX));
       Item item;
       item.tag = 1;
       items[0] = item;
@@ -97,11 +95,12 @@ TEST_F(Unset, FollowsTheHostsCopiesFillsAndMappings) {
   check(clEnqueueUnmapMemObject(session.queue(), staging.get(), mapped, 0, nullptr, nullptr));
   check(clEnqueueCopyBuffer(session.queue(), staging.get(), target.get(), 0, 0, 256, 0, nullptr, nullptr));
 
-  run(copySet(), {{1}, {}, {3}}, target, ints(1));
-  run(copySet(), {{1}, {}, {7}}, part(target, 128, 128), ints(1));
-  run(copyUnset(), {{1}, {}, {50}}, target, ints(1));
-  EXPECT_THAT(run(copyUnset(), {{1}, {}, {4}}, target, ints(1)),
-              ElementsAre(HasSubstr("a copy brought it unset bytes")));
+  const std::string copySet = "kernel void k(global int* in, global int* out) { *out = in[get_global_offset(0)]; }";
+  const std::string copyUnset = copySet + "  // ! uninitialized";
+  run(copySet, {{1}, {}, {3}}, target, ints(1));
+  run(copySet, {{1}, {}, {7}}, part(target, 128, 128), ints(1));
+  run(copyUnset, {{1}, {}, {40}}, target, ints(1));
+  EXPECT_THAT(run(copyUnset, {{1}, {}, {4}}, target, ints(1)), ElementsAre(HasSubstr("a copy brought it unset bytes")));
 }
 
 TEST_F(Unset, FollowsTexels) {

@@ -28,6 +28,9 @@ Order& order() {
   return instance;
 }
 
+std::atomic<uint32_t> queueCount = 0;
+std::atomic<bool> hasUnorderedCommands = false;
+
 bool isChecked() { return settings().check.kinds.has(Fault::QueueRace); }
 
 uint64_t reach(const OrderClock& clock, size_t chain) { return chain < clock.size() ? clock[chain] : 0; }
@@ -56,9 +59,15 @@ bool follows(const OrderClock& clock, const PastUse& past) {
 // Whether whatever races with `past` also races with `use`, given that `use` follows it.
 bool supersedes(const Use& use, const PastUse& past) {
   const Box& box = use.box;
-  const bool isSolid = box.span() == box.extent[0] * box.extent[1] * box.extent[2];
+  const bool isSolid = !use.runs && box.span() == box.extent[0] * box.extent[1] * box.extent[2];
   return (use.writes || !past.writes) && isSolid && box.offset <= past.box.offset &&
          past.box.offset + past.box.span() <= box.offset + box.span();
+}
+
+bool overlap(const PastUse& a, const PastUse& b) {
+  if (!a.box.overlaps(b.box)) return false;
+  if (a.runs) return b.runs ? a.runs->overlaps(*b.runs) : a.runs->overlaps(b.box);
+  return !b.runs || b.runs->overlaps(a.box);
 }
 
 const char* callOf(cl_command_type type) {
@@ -101,11 +110,13 @@ void raiseRace(const Storage& storage, const PastUse& use, const PastUse& past) 
 
 std::shared_ptr<QueueOrder> QueueOrder::makeIfChecked() {
   if (!isChecked()) return nullptr;
-  static std::atomic<uint32_t> count = 0;
+
   auto queue = std::make_shared<QueueOrder>();
-  queue->number_ = ++count;
+  queue->number_ = ++queueCount;
   return queue;
 }
+
+bool commandsMayRace() { return queueCount > 1 || hasUnorderedCommands; }
 
 void QueueOrder::noteHostWaited() const {
   const std::lock_guard lock(order().mutex);
@@ -121,6 +132,7 @@ EventOrder::EventOrder(std::shared_ptr<QueueOrder> queue, cl_command_type type, 
     : queue_(std::move(queue)), type_(type), followsAllEarlier_(followsAllEarlier), waitList_(std::move(waitList)) {
   const std::lock_guard lock(order().mutex);
   clock_ = order().host;
+  if (!followsAllEarlier) hasUnorderedCommands = true;
 }
 
 // With no memory left for a clock, the order is lost, and there is no one to tell.
@@ -152,10 +164,10 @@ void EventOrder::findRaces(const Footprint& footprint) {
   const uint32_t chain = extendChain(clock_);
   const std::string command = footprint.kernel.empty() ? callOf(type_) : concat("kernel `", footprint.kernel, '`');
   for (const Use& use : footprint.uses) {
-    const PastUse now{use.box, use.writes, chain, clock_[chain], command, footprint.kernel, queue_->number_};
+    const PastUse now{use.box, use.writes, chain, clock_[chain], command, footprint.kernel, queue_->number_, use.runs};
     std::deque<PastUse>& history = use.storage->history;
     for (const PastUse& past : history)
-      if ((use.writes || past.writes) && !follows(clock_, past) && use.box.overlaps(past.box))
+      if ((use.writes || past.writes) && !follows(clock_, past) && overlap(now, past))
         raiseRace(*use.storage, now, past);
     std::erase_if(history, [&](const PastUse& past) { return follows(clock_, past) && supersedes(use, past); });
     if (history.size() == kMaxPastUses) history.pop_front();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/printable.hpp"
 #include "core/text.hpp"
 
 namespace weft::check {
@@ -18,13 +19,6 @@ constexpr std::string_view kCyan = "\033[1;36m";
 constexpr std::string_view kGreen = "\033[1;32m";
 
 bool continuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
-
-// A kernel's text must not reach the terminal as commands.
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; }, '?');
-  return result;
-}
 
 std::string alignedRight(uint64_t number, size_t width) {
   const std::string digits = concat(number);

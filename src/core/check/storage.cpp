@@ -88,16 +88,17 @@ std::vector<Storage::WordRun> Storage::baitUnsetWords(const Box& box) const {
   return runs;
 }
 
-// The first or last byte that the host wrote may equal the pattern by chance, so the words next to a write count too.
+// The last byte that the host wrote may equal the pattern by chance, so the one after a written word counts as set.
 void Storage::unsetUntouchedWords(const WordRun& run) {
-  const auto isUntouched = [&](size_t word) {
-    return word < run.begin || word >= run.end || wordAt(data_, word) == baitFor(word);
-  };
-  for (size_t word = run.begin; word < run.end; ++word)
-    if (isUntouched(word - 1) && isUntouched(word) && isUntouched(word + 1)) {
-      std::memset(setBits() + word * kWordBytes, 0, kWordBytes);
+  bool followsWrite = false;
+  for (size_t word = run.begin; word < run.end; ++word) {
+    const bool isWritten = wordAt(data_, word) != baitFor(word);
+    if (!isWritten) {
+      std::memset(setBits() + word * kWordBytes + followsWrite, 0, kWordBytes - followsWrite);
       isSetImage_.store(false, std::memory_order_relaxed);
     }
+    followsWrite = isWritten;
+  }
 }
 
 void Storage::map(const Mapping& mapping) {

@@ -5,11 +5,13 @@
 
 #include <atomic>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/check/byte_runs.hpp"
 #include "core/check/zeroed_memory.hpp"
 
 namespace weft::check {
@@ -26,6 +28,7 @@ struct Use {
   Storage* storage;
   Box box;
   bool writes;
+  std::shared_ptr<const ByteRuns> runs;  // the part of the box that it touched; null for all of it
 };
 
 struct Footprint {
@@ -42,7 +45,11 @@ struct PastUse {
   std::string command;
   std::string kernel;
   uint32_t queue;
+  std::shared_ptr<const ByteRuns> runs;
 };
+
+// Whether the application has had a second queue, or used an out-of-order one. Only then are runs worth their cost.
+bool commandsMayRace();
 
 // Boxes count from the first byte of the whole object. Any thread may call these.
 class Storage {

@@ -48,7 +48,8 @@ bool isSubscript(const Value& value) {
 
 bool isOnlyAccessed(const Value& address) {
   return all_of(address.users(), [&](const User* user) {
-    if (getLoadStorePointerOperand(user) == &address || isa<MemIntrinsic>(user)) return true;
+    if (getLoadStorePointerOperand(user) == &address || isa<MemIntrinsic>(user) || noteOf(*user) == IrNote::Aligned)
+      return true;
     return isSubscript(*user) && isOnlyAccessed(*user);
   });
 }
@@ -65,14 +66,24 @@ Type* variableType(const Value& address) {
   return global ? global->getValueType() : nullptr;
 }
 
+// Clang leaves out the step to a union's member, and to the first of a local or constant struct.
+bool startsWithMember(const Value& start, const Type* member) {
+  const auto* record = dyn_cast_or_null<StructType>(variableType(start));
+  return record && record->hasName() &&
+         (record->getName().starts_with("union.") || record->getElementType(0) == member);
+}
+
 void noteArray(GetElementPtrInst& element) {
   auto* array = dyn_cast<ArrayType>(element.getSourceElementType());
   Value* start = element.getPointerOperand();
-  if (!array || !isSubscript(element) || variableType(*start) == array) return;
+  if (!array || !isSubscript(element)) return;
+  // A whole variable is bounded anyway, but the inliner would fold a read from a table at a fixed index.
+  const bool isFixed = isa<GlobalVariable>(start) && element.hasAllConstantIndices();
+  if (variableType(*start) == array && !isFixed) return;
   const auto* member = dyn_cast<GetElementPtrInst>(start);
   const bool isMember =
       member && member->getSourceElementType()->isStructTy() && member->getResultElementType() == array;
-  if (!isMember && mayFlatten(element)) return;
+  if (!isMember && !startsWithMember(*start, array) && mayFlatten(element)) return;
   // A last member of one element or none is the old way to say "as many as follow".
   if (isMember && array->getNumElements() <= 1 &&
       cast<ConstantInt>(member->getOperand(2))->equalsInt(member->getSourceElementType()->getStructNumElements() - 1))
@@ -118,6 +129,25 @@ void splitSecondResult(CallInst& call, bool isInteger) {
 
 void noteAlignment(IRBuilderBase& builder, Value* address, uint64_t alignment) {
   createNote(builder, IrNote::Aligned, builder.getVoidTy(), {address, builder.getInt64(alignment)});
+}
+
+// Where a pointer into a declared array is cast, Clang asks only for the alignment that the declaration proves.
+void noteCastAlignment(Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const uint64_t natural = access.getDataLayout().getTypeAllocSize(type);
+  const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+  if (type->isAggregateType() || getLoadStoreAlignment(&access) >= natural || !step ||
+      step->getResultElementType() == type)
+    return;
+  bool isInArray = false;
+  for (; step; step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
+    const auto* record = dyn_cast<StructType>(step->getSourceElementType());
+    if (record && record->isPacked()) return;
+    isInArray |= step->getSourceElementType()->isArrayTy() || isa<GlobalVariable>(step->getPointerOperand());
+  }
+  IRBuilder<> builder(&access);
+  if (isInArray) noteAlignment(builder, pointer, natural);
 }
 
 void annotateCall(CallInst& call) {
@@ -167,13 +197,17 @@ class ComponentAccess {
   Value* load(Type* type, Value* index) { return builder_.CreateAlignedLoad(type, address(index), Align(1)); }
   void store(Value* value, Value* index) { builder_.CreateAlignedStore(value, address(index), Align(1)); }
 
+  // Whether the vector cannot have changed by then.
+  bool followsClosely(Instruction& later) const {
+    return later.getParent() == whole_.getParent() && std::none_of(std::next(whole_.getIterator()), later.getIterator(),
+                                                                   std::mem_fn(&Instruction::mayWriteToMemory));
+  }
+
   StoreInst* storeBack(Instruction& update) const {
     auto* store = update.hasOneUse() ? dyn_cast<StoreInst>(update.user_back()) : nullptr;
     if (!store || !isa<InsertElementInst, ShuffleVectorInst>(update) || update.getType() != type_ ||
-        store->getPointerOperand() != whole_.getPointerOperand() || store->getParent() != whole_.getParent())
+        store->getPointerOperand() != whole_.getPointerOperand() || !followsClosely(*store))
       return nullptr;
-    const auto between = make_range(std::next(whole_.getIterator()), store->getIterator());
-    if (any_of(between, [](const Instruction& other) { return other.mayWriteToMemory(); })) return nullptr;
     if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&update))
       for (const auto [component, source] : enumerate(shuffle->getShuffleMask()))
         if (source != static_cast<int>(component) && source < static_cast<int>(type_->getNumElements())) return nullptr;
@@ -194,8 +228,10 @@ class ComponentAccess {
   }
 
   Value* narrowLoad(Instruction& user) {
-    if (isa<ExtractElementInst>(user) && isa<Constant>(user.getOperand(1)))
-      return load(user.getType(), user.getOperand(1));
+    if (!followsClosely(user)) return nullptr;
+    builder_.SetInsertPoint(user.getParent(), user.getIterator());
+    builder_.SetCurrentDebugLocation(whole_.getDebugLoc());
+    if (isa<ExtractElementInst>(user)) return load(user.getType(), user.getOperand(1));
     const auto* shuffle = dyn_cast<ShuffleVectorInst>(&user);
     if (!shuffle || !isa<UndefValue>(user.getOperand(1))) return nullptr;
     if (shuffle->isIdentityWithExtract()) return load(user.getType(), builder_.getInt64(0));
@@ -217,6 +253,9 @@ void annotateForChecks(Function& function, check::FaultSet kinds) {
   const SmallVector<Instruction*> original(make_pointer_range(instructions(function)));
   Instruction& firstStatement = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   SmallVector<LoadInst*> vectorLoads;
+  // First, while no note stands between the steps of an address.
+  for (Instruction* instruction : original)
+    if (isa<LoadInst, StoreInst>(instruction) && kinds.has(check::Fault::Misaligned)) noteCastAlignment(*instruction);
   for (Instruction* instruction : original) {
     if (auto* slot = dyn_cast<AllocaInst>(instruction)) noteDeclaration(*slot, firstStatement);
     if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element && kinds.has(check::Fault::OutOfBounds))

@@ -86,7 +86,7 @@ Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& fa
 SmallVector<WeakVH> decisionsOf(Function& entry) {
   SmallVector<WeakVH> decisions;
   for (Instruction& instruction : instructions(entry))
-    if (isa<BranchInst, SwitchInst, SelectInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy())
+    if (isa<BranchInst, SwitchInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy())
       decisions.emplace_back(&instruction);
   return decisions;
 }

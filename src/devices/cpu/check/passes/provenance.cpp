@@ -258,7 +258,7 @@ Provenance PointerOrigins::derive(Instruction& pointer) {
       return plain(original.object, builder.CreateAdd(original.offset, builder.CreateSub(address, source)));
     }
   }
-  if (isa<IntToPtrInst, LoadInst>(pointer)) return locate(builder, address, pointer.getType());
+  if (isa<IntToPtrInst, LoadInst>(pointer)) return locate(builder, address, pointer);
   return plain(builder.getInt32(kUnknownObject), builder.CreateSub(address, builder.getInt64(kNullPageBytes)));
 }
 
@@ -270,10 +270,13 @@ Provenance PointerOrigins::narrow(IRBuilderBase& builder, const Provenance& whol
           builder.CreateSelect(fits, bytes, whole.arrayBytes)};
 }
 
-// For a pointer whose history is lost: the object that holds the address, or else one that ends there.
-Provenance PointerOrigins::locate(IRBuilderBase& builder, Value* address, Type* pointer) {
+// For a pointer whose history is lost: the object that holds the address, or else one that ends there. Failing that, a
+// pointer from memory may be one that another launch left, but one made from a number is out of bounds.
+Provenance PointerOrigins::locate(IRBuilderBase& builder, Value* address, const Instruction& source) {
+  Type* pointer = source.getType();
   Value* object = builder.getInt32(kUnknownObject);
   Value* offset = builder.CreateSub(address, builder.getInt64(kNullPageBytes));
+  if (isa<IntToPtrInst>(source)) offset = builder.CreateOr(offset, kNoArray);
   for (const auto predicate : {CmpInst::ICMP_EQ, CmpInst::ICMP_ULT})
     for (const uint32_t candidate : candidates(pointer)) {
       Value* distance = builder.CreateSub(address, builder.CreatePtrToInt(starts_[candidate], builder.getInt64Ty()));

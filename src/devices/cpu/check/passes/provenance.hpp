@@ -48,7 +48,7 @@ class PointerOrigins {
   Provenance trace(llvm::Value* pointer);
   Provenance derive(llvm::Instruction& pointer);
   Provenance narrow(llvm::IRBuilderBase& builder, const Provenance& whole, llvm::Value* bytes) const;
-  Provenance locate(llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Type* pointer);
+  Provenance locate(llvm::IRBuilderBase& builder, llvm::Value* address, const llvm::Instruction& source);
   Provenance plain(llvm::Value* object, llvm::Value* offset) const;
   void completePhis();
 

@@ -210,13 +210,32 @@ Value* UnsetValues::unsetBits(IRBuilderBase& builder, Instruction& instruction) 
 Value* UnsetValues::unsetBitsOfCall(IRBuilderBase& builder, CallInst& call) {
   const StringRef name = builtinName(call);
   Type* type = shadowType(call.getType());
+  const auto callOnShadows = [&](unsigned count) {
+    auto* mover = cast<CallInst>(call.clone());
+    mover->dropPoisonGeneratingAnnotations();  // a shadow may look like a NaN
+    for (unsigned index = 0; index < count; ++index) {
+      Value* argument = call.getArgOperand(index);
+      mover->setArgOperand(index, builder.CreateBitCast(trace(argument).unset, argument->getType()));
+    }
+    return builder.CreateBitCast(builder.Insert(mover), type);
+  };
   // These only move bits, as their last argument says: so they can move the shadows too.
   if (is_contained({"select", "bitselect", "shuffle", "shuffle2", "rotate"}, name)) {
-    auto* mover = cast<CallInst>(call.clone());
-    for (Use& argument : drop_end(mover->args()))
-      argument.set(builder.CreateBitCast(trace(argument).unset, argument->getType()));
     Value* selector = trace(call.getArgOperand(call.arg_size() - 1)).unset;
-    return either(builder, builder.CreateBitCast(builder.Insert(mover), type), spread(builder, selector, type));
+    return either(builder, callOnShadows(call.arg_size() - 1), spread(builder, selector, type));
+  }
+  // These move the bits of all their arguments, always in the same way.
+  const bool convertsInteger = name.starts_with("convert_") && !name.contains("_sat") &&
+                               call.getType()->isIntOrIntVectorTy() &&
+                               call.getArgOperand(0)->getType()->isIntOrIntVectorTy();
+  if (convertsInteger || name == "upsample" || name == "copysign") return callOnShadows(call.arg_size());
+  // One set sign bit of the right kind decides these.
+  if (name == "any" || name == "all") {
+    Value* signs = trace(call.getArgOperand(0)).unset;
+    Value* decisive = name == "any" ? call.getArgOperand(0) : builder.CreateNot(call.getArgOperand(0));
+    Value* isDecided = anyBit(builder, builder.CreateIsNeg(builder.CreateAnd(decisive, builder.CreateNot(signs))));
+    return builder.CreateZExt(
+        builder.CreateAnd(anyBit(builder, builder.CreateIsNeg(signs)), builder.CreateNot(isDecided)), type);
   }
   Value* unset = unsetWhereOperandsAre(builder, call);
   if (name == "cross") return unsetOfCross(builder, unset);

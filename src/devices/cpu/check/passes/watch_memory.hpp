@@ -6,7 +6,7 @@
 
 namespace weft::cpu {
 
-// `decisions` are the branches, switches and selects that the source has.
+// `decisions` are the branches and switches that the source has.
 void watchMemory(CheckEmitter& emitter, PointerOrigins& origins, llvm::ArrayRef<MemoryOperation> operations,
                  llvm::ArrayRef<ImageCall> imageCalls, llvm::ArrayRef<llvm::WeakVH> decisions);
 

@@ -13,7 +13,8 @@ constexpr std::byte kAllSet{0xff};
 
 void widen(std::vector<check::Use>& uses, const check::Use& use) {
   for (check::Use& known : uses) {
-    if (known.storage != use.storage || known.writes != use.writes || !known.box.overlaps(use.box)) continue;
+    if (known.runs || known.storage != use.storage || known.writes != use.writes || !known.box.overlaps(use.box))
+      continue;
     const size_t begin = std::min(known.box.offset, use.box.offset);
     known.box =
         Box::linear(begin, std::max(known.box.offset + known.box.span(), use.box.offset + use.box.span()) - begin);
@@ -43,6 +44,10 @@ Watcher::Watcher(const LaunchState& launch)
         .isPlainImage = !object.cells && object.mappings.empty() && (!followsUnset_ || object.storage->isSetImage())};
   }
   placeLocalShadows();
+  if (!check::commandsMayRace()) return;
+  runs_.resize(objects_.size());
+  for (ObjectState& object : objects_)
+    if (!object.isLocal) object.readsNeedOnlyCells = object.isPlainImage = false;
 }
 
 void Watcher::placeLocalShadows() {
@@ -73,9 +78,17 @@ void Watcher::beginGroup(uint64_t group) {
 void Watcher::finish(std::vector<check::Use>& uses) {
   for (size_t index = 0; index < objects_.size(); ++index) {
     const LaunchObject& object = launch_.objects[index];
-    for (const bool writes : {false, true})
-      if (const auto [begin, end] = objects_[index].touched[writes]; object.storage && begin < end)
-        widen(uses, {object.storage, Box::linear(object.storageOffset + begin, end - begin), writes});
+    for (const bool writes : {false, true}) {
+      const auto [begin, end] = objects_[index].touched[writes];
+      if (!object.storage || begin >= end) continue;
+      const Box box = Box::linear(object.storageOffset + begin, end - begin);
+      if (runs_.empty()) {
+        widen(uses, {object.storage, box, writes});
+        continue;
+      }
+      runs_[index][writes].settle();
+      uses.push_back({object.storage, box, writes, std::make_shared<check::ByteRuns>(runs_[index][writes])});
+    }
   }
   log_.finish();
 }
@@ -84,6 +97,8 @@ std::byte* Watcher::examine(Actor actor, AccessKind kind, uint32_t object, uint6
                             const std::byte* data) {
   const ObjectState& state = objects_[object];
   const bool writes = kind != AccessKind::Read;
+  if (!runs_.empty() && !state.isLocal)
+    runs_[object][writes].add(launch_.objects[object].storageOffset + offset, bytes);
   if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
   const bool collides = copies_.areInFlight() && copies_.collides(actor, object, offset, bytes, writes);
   if (state.cells && !collides) findRaces(actor, kind, object, offset, bytes, data);

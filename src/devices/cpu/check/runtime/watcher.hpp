@@ -99,7 +99,8 @@ class Watcher {
   std::vector<ObjectState> objects_;
   std::vector<std::byte> localSetBits_;
   check::ZeroedMemory localCells_;
-  std::array<std::vector<std::byte>, 2> standIns_;  // to read, and to write
+  std::vector<std::array<check::ByteRuns, 2>> runs_;  // read and written, for each object; empty if extents will do
+  std::array<std::vector<std::byte>, 2> standIns_;    // to read, and to write
 };
 
 }  // namespace weft::cpu
