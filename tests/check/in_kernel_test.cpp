@@ -135,6 +135,7 @@ TEST_F(InKernel, SeesThroughWhatTheFrontEndFolds) {
       Cell cell = {0};
       out[0] = *(int*)&own[2 * n];
       out[0] = *(int*)(own + n + 1);  // ! misaligned
+      out[0] = ((int*)(own + 1))[n];  // ! misaligned
       out[1] = table[2];  // ! out-of-bounds
       atomic_xchg(&pair.head[n], 1);  // ! out-of-bounds
       out[2] = *(cell.bytes + n + 1);  // ! out-of-bounds

@@ -137,6 +137,8 @@ void noteCastAlignment(Instruction& access) {
   Value* pointer = getLoadStorePointerOperand(&access);
   const uint64_t natural = access.getDataLayout().getTypeAllocSize(type);
   const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+  while (step && step->getSourceElementType() == type)  // subscripts that follow the cast
+    step = dyn_cast<GetElementPtrInst>(step->getPointerOperand());
   if (type->isAggregateType() || getLoadStoreAlignment(&access) >= natural || !step ||
       step->getResultElementType() == type)
     return;
