@@ -177,6 +177,7 @@ void inlineRowLoop(Function& outlined) {
     InlineFunctionInfo info;
     InlineFunction(*cast<CallInst>(call), info);
   }
+  outlined.eraseFromParent();
 }
 
 }  // namespace weft::cpu
