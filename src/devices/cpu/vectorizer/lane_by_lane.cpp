@@ -17,6 +17,17 @@ LaneReader readVector(WideBuilder& builder, Value* vector) {
   return [&builder, array = builder.toMemory(vector)](Value* lane) { return builder.loadLane(array, lane); };
 }
 
+// For an unrolled walk: reads a batch of lanes at once, so that their loads need not wait behind stores.
+LaneReader readAhead(WideBuilder& builder, LaneReader read) {
+  constexpr unsigned kBatch = 8;
+  return [&builder, read = std::move(read), values = Leaves()](Value* lane) mutable {
+    const uint64_t index = cast<ConstantInt>(lane)->getZExtValue();
+    while (values.size() < std::min<uint64_t>(alignTo(index + 1, kBatch), builder.width()))
+      values.push_back(read(builder.getInt32(values.size())));
+    return values[index];
+  };
+}
+
 bool isAddress(const Use& use) {
   if (isa<StoreInst>(use.getUser())) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
   return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(use.getUser()) && use.getOperandNo() == 0;
@@ -54,6 +65,7 @@ Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& in
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   using enum WideBuilder::Walk;
   const bool isLocalUpdate = update && update->getPointerAddressSpace() == kLocalSpace;
+  if (isLocalUpdate && !builder.mask()) operands.front() = readAhead(builder, operands.front());
   builder.forEachLane(isLocalUpdate            ? Unrolled
                       : isRowLoop(instruction) ? Dense
                                                : Sparse,
