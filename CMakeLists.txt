@@ -15,6 +15,7 @@ add_link_options(-fuse-ld=lld LINKER:--gc-sections)
 
 include(CTest)
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 
 # What a user needs, without the tests.
 add_custom_target(weft_product)

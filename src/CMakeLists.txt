@@ -22,11 +22,15 @@ file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/
   devices/cpu/check/runtime/*.cpp devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp)
 add_library(weft SHARED ${cpu_sources})
 target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
-target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
+target_link_options(weft PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id
-  LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,pack-relative-relocs)
-# Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
-target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
+  LINKER:-z,nodelete LINKER:-z,pack-relative-relocs)
+# A sanitizer's runtime is in the executable, and must see the calls to libstdc++.
+if(NOT WEFT_SANITIZE)
+  target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
+  # Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
+  target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
+endif()
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weft)

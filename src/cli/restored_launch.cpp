@@ -2,6 +2,8 @@
 
 #include <CL/cl_weft.h>
 
+#include "core/text.hpp"
+
 namespace weft::cli {
 namespace {
 
@@ -42,7 +44,7 @@ ImageLayout layoutOf(const CapturedMemory& image) {
 RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) : session_(session), capture_(capture) {
   const cl::Program::Binaries binaries{{capture.program.begin(), capture.program.end()}};
   const cl::Program program(session.context, {session.device}, binaries);
-  program.build();
+  program.build("-cl-kernel-arg-info");
   kernel_ = cl::Kernel(program, capture.kernel.c_str());
   for (const CapturedMemory& memory : capture.memory) memory_.push_back(restore(memory));
   for (cl_uint index = 0; index < capture.arguments.size(); ++index) setArgument(index, capture.arguments[index]);
@@ -62,6 +64,8 @@ cl::Memory RestoredLaunch::restore(const CapturedMemory& memory) const {
 
 cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
   const cl_image_format format{image.channelOrder, image.channelType};
+  const ImageLayout layout = layoutOf(image);
+  if (image.parent == kNoMemory) requireContents(image, layout.bytes());
   cl_image_desc description = descriptionOf(image);
   description.image_row_pitch = image.rowPitch;
   if (image.parent != kNoMemory) description.buffer = memory_[image.parent]();
@@ -70,8 +74,6 @@ cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
   require(status, "clCreateImage");
   if (image.parent != kNoMemory) return restored;
 
-  const ImageLayout layout = layoutOf(image);
-  requireContents(image, layout.bytes());
   forEachLevel(layout, [&](const size_t* origin, const size_t* region, size_t offset) {
     require(clEnqueueWriteImage(session_.queue(), restored(), CL_TRUE, origin, region, 0, 0, &image.contents[offset], 0,
                                 nullptr, nullptr),
@@ -80,9 +82,15 @@ cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
   return restored;
 }
 
+// Where a kernel wants a handle, clSetKernelArg follows whatever bytes it is given. The file's must never get there.
 void RestoredLaunch::setArgument(cl_uint index, const CapturedArgument& argument) {
   using enum CapturedArgument::Kind;
+  const cl_uint space = kernel_.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+  if ((argument.kind == Memory) != (space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT))
+    throw std::runtime_error(concat("the capture is malformed: argument ", index, " is not of the kernel's kind"));
   if (argument.kind == Value) {
+    // No query tells a sampler from a value, but a sampler refuses zeros.
+    kernel_.setArg(index, argument.bytes.size(), std::string(argument.bytes.size(), '\0').c_str());
     kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
   } else if (argument.kind == Memory) {
     kernel_.setArg(index, argument.memory == kNoMemory ? cl::Memory() : memory_[argument.memory]);

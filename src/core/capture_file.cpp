@@ -1,5 +1,6 @@
 #include "core/capture_file.hpp"
 
+#include <CL/cl_weft.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -29,12 +30,20 @@ bool writeNewFile(const std::string& path, std::string_view head, std::string_vi
   return std::fclose(file) == 0 && written;
 }
 
+// The value of a border colour's property is an address, which no file can supply.
+bool areStorableProperties(const std::vector<uint64_t>& properties) {
+  for (size_t index = 0; index < properties.size(); index += 2)
+    if (properties[index] == CL_SAMPLER_BORDER_COLOR_WEFT) return false;
+  return properties.size() % 2 == 0;
+}
+
 bool isConsistent(const Capture& capture) {
   for (size_t index = 0; index < capture.memory.size(); ++index)
     if (const uint32_t parent = capture.memory[index].parent; parent != kNoMemory && parent >= index) return false;
   return capture.dimensions >= 1 && capture.dimensions <= 3 &&
          std::ranges::all_of(capture.arguments, [&](const CapturedArgument& argument) {
-           return argument.kind <= CapturedArgument::Kind::Sampler && argument.samplerProperties.size() % 2 == 0 &&
+           return argument.kind <= CapturedArgument::Kind::Sampler &&
+                  areStorableProperties(argument.samplerProperties) &&
                   (argument.memory == kNoMemory || argument.memory < capture.memory.size());
          });
 }

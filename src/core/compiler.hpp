@@ -58,6 +58,8 @@ class Compiler {
                            std::string_view options) const = 0;
   // Opens what ProgramCode::binary gave, in this or an earlier release. If it cannot, the log says why.
   virtual BuildResult load(std::string_view binary) const = 0;
+  // Makes an executable of what `load` gave.
+  virtual BuildResult buildLoaded(const std::shared_ptr<const ProgramCode>& loaded, std::string_view options) const = 0;
 };
 
 }  // namespace weft

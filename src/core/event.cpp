@@ -47,7 +47,7 @@ cl_int Event::wait() {
   if (!isDone()) {
     {
       const std::lock_guard lock(lock_);
-      hasSleepers_ = true;
+      if (!isDone()) hasSleepers_ = true;  // once it is done, `settle` reads this without the lock
     }
     for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) sleepWhile(status_, seen);
   }

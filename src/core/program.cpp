@@ -99,9 +99,7 @@ std::vector<DeviceBuild> Program::runnableBuilds() const {
 void Program::build(const Devices& devices, const std::string& options) {
   if (origin_ == Origin::Link) fail(CL_INVALID_OPERATION, "the program came from clLinkProgram, and needs no build");
   run(BuildStep::Build, devices, options, [&](const std::shared_ptr<const ProgramCode>& previous) -> BuildResult {
-    if (origin_ == Origin::Source) return compiler().build(source_, options);
-    if (previous->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return {previous};
-    return compiler().link({&previous, 1}, "");
+    return origin_ == Origin::Source ? compiler().build(source_, options) : compiler().buildLoaded(previous, options);
   });
 }
 

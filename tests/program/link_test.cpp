@@ -134,6 +134,18 @@ TEST_F(Binary, OfAnObjectBuildsIntoAnExecutable) {
   EXPECT_EQ(resultOf(program), 3);
 }
 
+TEST_F(Binary, DescribesItsArgumentsIfItsBuildAsks) {
+  for (const Program& original : {build(storing("4")), compile(storing("4"))}) {
+    for (const bool asks : {false, true}) {
+      const Program program = fromBinary(binaryOf(original));
+      ASSERT_EQ(buildStatus(program, asks ? "-cl-kernel-arg-info" : ""), CL_SUCCESS);
+      EXPECT_EQ(clGetKernelArgInfo(kernel(program).get(), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+                asks ? CL_SUCCESS : CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+      EXPECT_EQ(resultOf(program), 4);
+    }
+  }
+}
+
 // Two units, with a macro option and a header from a directory that is long gone.
 TEST_F(Binary, OfVersion1Runs) {
   const Program program = fromBinary(readFile(SAMPLES "/version1.bin"));

@@ -6,6 +6,7 @@
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/frontend/build_options.hpp"
 #include "devices/cpu/frontend/clang_arguments.hpp"
+#include "devices/cpu/frontend/consistency.hpp"
 #include "devices/cpu/frontend/frontend.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/jit/disk_cache.hpp"
@@ -21,11 +22,13 @@ BuildResult toBuildResult(FrontendResult result) {
 }
 
 // Takes the result from the cache if every file that it depends on is as it was.
-BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_ref<FrontendResult()> compile) {
+BuildResult runFrontend(const CacheEntry& entry, cl_program_binary_type type, size_t bytes,
+                        llvm::function_ref<FrontendResult()> compile) {
   const TraceClock::time_point start = TraceClock::now();
   Stopwatch stopwatch;
   std::optional<FrontendResult> result = entry.load<FrontendResult>();
-  const bool cached = result && std::ranges::all_of(result->diskLookups, &DiskLookup::stillHolds);
+  const bool cached = result && result->contents.type == type && isConsistent(result->contents) &&
+                      std::ranges::all_of(result->diskLookups, &DiskLookup::stillHolds);
   if (!cached) {
     result = compile();
     if (result->succeeded() && !result->readsClock) entry.store(*result);
@@ -36,8 +39,8 @@ BuildResult runFrontend(const CacheEntry& entry, size_t bytes, llvm::function_re
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  return runFrontend(CacheEntry("source", unit, type, settings().limits, describesVariables()), unit.source.size(),
-                     [&] { return compileUnit(std::move(unit), type); });
+  return runFrontend(CacheEntry("source", unit, type, settings().limits, describesVariables()), type,
+                     unit.source.size(), [&] { return compileUnit(std::move(unit), type); });
 }
 
 class CpuCompiler final : public Compiler {
@@ -73,7 +76,20 @@ class CpuCompiler final : public Compiler {
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
     return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits, describesVariables()),
-                       binary.size(), [&] { return recompileUnits(std::move(contents->units), contents->type); });
+                       contents->type, binary.size(),
+                       [&] { return recompileUnits(std::move(contents->units), contents->type); });
+  }
+
+  BuildResult buildLoaded(const std::shared_ptr<const ProgramCode>& loaded, std::string_view options) const override {
+    BuildResult result =
+        loaded->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? BuildResult{loaded} : link({&loaded, 1}, "");
+    if (result.code && !result.code->offersArgInfo() &&
+        llvm::cantFail(parseBuildOptions(BuildStep::Build, options)).offersArgInfo) {
+      ProgramContents contents = static_cast<const CpuProgram&>(*result.code).contents();
+      contents.compiled.offersArgInfo = true;
+      result.code = std::make_shared<CpuProgram>(std::move(contents));
+    }
+    return result;
   }
 };
 

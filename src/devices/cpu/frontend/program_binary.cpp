@@ -5,6 +5,7 @@
 #include "core/archive.hpp"
 #include "devices/cpu/build_id.hpp"
 #include "devices/cpu/frontend/clang_arguments.hpp"
+#include "devices/cpu/frontend/consistency.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -45,7 +46,8 @@ llvm::Expected<ProgramContents> readProgramBinary(std::string_view binary) {
       contents.units.empty())
     return llvm::createStringError("the binary is malformed");
   // The shortcut may lack the variables' names.
-  if (writer.empty() || describesVariables() || writer != buildId() || !unarchive(shortcut, contents.compiled))
+  if (writer.empty() || describesVariables() || writer != buildId() || !unarchive(shortcut, contents.compiled) ||
+      !isConsistent(contents))
     contents.compiled = {};
   return contents;
 }

@@ -13,6 +13,17 @@
 #include "devices/cpu/tools/trace.hpp"
 
 namespace weft::cpu {
+namespace {
+
+// Cached machine code is trusted, but a launch divides and allocates by the numbers beside it.
+bool isConsistent(const CompiledVariant& code, const VariantKey& key) {
+  constexpr uint64_t kMaxGangBytes = uint64_t{1} << 30;
+  const LoweredKernel& lowered = code.lowered;
+  return !code.object.empty() && lowered.width >= 1 && lowered.width <= key.width &&
+         lowered.scratchBytesPerGang <= kMaxGangBytes;
+}
+
+}  // namespace
 
 struct Variants::Node {
   const VariantKey key;
@@ -76,7 +87,7 @@ void Variants::compile(Node& node) {
   std::optional<CompiledVariant> code;
   if (!settings().logIr && !settings().logAsm && !settings().debugging()) code = entry.load<CompiledVariant>();
   std::string timings = "cache " + stopwatch.lap();
-  if (!code) {
+  if (!code || !isConsistent(*code, node.key)) {
     require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
     if (!settings().debugging()) entry.store(*code);
     stopwatch.lap();

@@ -1,0 +1,33 @@
+# Instruments what is defined after this file. docs/reliability.md says what each preset covers.
+set(WEFT_SANITIZE "" CACHE STRING "Empty, 'address' (AddressSanitizer, UBSan and libFuzzer) or 'thread'")
+if(NOT WEFT_SANITIZE)
+  return()
+endif()
+
+function(weft_instrument)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "FLAGS;EXCEPT")
+  # weft-pack only runs during the build.
+  set(instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,weft-pack;${arg_EXCEPT}>>")
+  add_compile_options("$<${instrumented}:${arg_FLAGS}>")
+endfunction()
+
+set(common -O1 -gline-tables-only -fno-omit-frame-pointer)
+if(WEFT_SANITIZE STREQUAL "address")
+  # The check of function types reads the bytes before a function, which a kernel's code does not have.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all)
+  weft_instrument(FLAGS ${common} ${sanitizers} -D_GLIBCXX_ASSERTIONS EXCEPT weft_passes)
+  weft_instrument(FLAGS -fsanitize=fuzzer-no-link EXCEPT weft_passes)
+elseif(WEFT_SANITIZE STREQUAL "thread")
+  set(sanitizers -fsanitize=thread)
+  # The passes work on a module that one thread owns.
+  weft_instrument(FLAGS ${common} ${sanitizers} EXCEPT weft_passes)
+else()
+  message(FATAL_ERROR "WEFT_SANITIZE is '${WEFT_SANITIZE}'; give address or thread")
+endif()
+
+# The runtime goes into each executable, where the library finds it.
+add_library(weft_sanitizer_options OBJECT ${PROJECT_SOURCE_DIR}/tests/support/sanitizer_options.cpp)
+set(needs_runtime
+  "$<AND:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,weft-pack>>>")
+add_link_options("$<${needs_runtime}:${sanitizers};LINKER:--export-dynamic-symbol=__sancov_lowest_stack>")
+link_libraries("$<${needs_runtime}:weft_sanitizer_options;$<TARGET_OBJECTS:weft_sanitizer_options>>")

@@ -1,0 +1,42 @@
+add_library(weft_fuzz_support STATIC support.cpp)
+target_link_libraries(weft_fuzz_support PUBLIC weft_test_support weft_common)
+add_dependencies(weft_fuzz_support weft)
+add_library(weft_fuzz_replay OBJECT replay_main.cpp)
+add_library(weft_fuzz_entry OBJECT libfuzzer_entry.cpp)
+target_link_libraries(weft_fuzz_replay PUBLIC weft_fuzz_support)
+target_link_libraries(weft_fuzz_entry PUBLIC weft_fuzz_support)
+set_source_files_properties(support.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VENDORS="${PROJECT_BINARY_DIR}/vendors")
+
+add_custom_target(fuzz_replays)
+add_custom_target(fuzzers)
+
+# NAME.cpp becomes replay_NAME, whose test tries the samples and `mutations` damaged copies of them. Under
+# AddressSanitizer it also becomes fuzz_NAME. Further arguments are libraries.
+function(weft_add_fuzz_target name mutations)
+  add_library(${name}_target OBJECT ${name}.cpp)
+  target_link_libraries(${name}_target PUBLIC weft_fuzz_support ${ARGN})
+  add_executable(replay_${name})
+  target_link_libraries(replay_${name} PRIVATE ${name}_target weft_fuzz_replay)
+  add_dependencies(fuzz_replays replay_${name})
+  add_test(NAME fuzz.${name} COMMAND replay_${name} ${mutations})
+  if(WEFT_SANITIZE STREQUAL "address")
+    add_executable(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE ${name}_target weft_fuzz_entry)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+  endif()
+endfunction()
+
+# The library's and the command's own objects, for parsers that the API does not reach.
+add_library(weft_printf_part STATIC $<FILTER:$<TARGET_OBJECTS:weft>,INCLUDE,printf_format>)
+add_dependencies(weft_printf_part weft)
+add_library(weft_command_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_command>,EXCLUDE,/main\\.cpp>)
+target_link_libraries(weft_command_parts PUBLIC weft_core_parts ${WEFT_PNG} weft_llvm)
+add_dependencies(weft_command_parts weft_command)
+
+weft_add_fuzz_target(build_options 200)
+weft_add_fuzz_target(cache_entry 200 weft_llvm)
+weft_add_fuzz_target(capture 300 weft_command_parts)
+weft_add_fuzz_target(printf_format 5000 weft_printf_part)
+weft_add_fuzz_target(program_binary 300 weft_llvm)
+weft_add_fuzz_target(suppressions 2000 weft_core_parts)
