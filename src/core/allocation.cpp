@@ -6,6 +6,7 @@
 #include <boost/align/align_up.hpp>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/error.hpp"
 #include "core/kernel_info.hpp"
@@ -44,10 +45,11 @@ std::byte* mapAligned(size_t bytes) {
 
 }  // namespace
 
-Allocation::Allocation(size_t bytes) : offset_(kMemorySlack) {
+Allocation::Allocation(size_t bytes, bool zeroed) : offset_(kMemorySlack) {
   if (bytes < kMinMappedBytes) {
     void* block = std::aligned_alloc(kMaxAlignment, align_up(offset_ + bytes + kMemorySlack, kMaxAlignment));
     block_.reset(static_cast<std::byte*>(block));
+    if (block_ && zeroed) std::memset(data(), 0, bytes);
   } else if (bytes <= PTRDIFF_MAX) {
     offset_ += nextStagger();
     const size_t mappedBytes = align_up(offset_ + bytes + kMemorySlack, kPageBytes);

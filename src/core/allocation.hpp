@@ -10,7 +10,7 @@ class Allocation {
  public:
   Allocation() = default;
   // Fails with CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  explicit Allocation(size_t bytes);
+  explicit Allocation(size_t bytes, bool zeroed = false);
 
   std::byte* data() const { return block_ ? block_.get() + offset_ : nullptr; }
 

@@ -22,13 +22,19 @@ cl_mem_flags inheritAccess(cl_mem_flags own, cl_mem_flags parents, cl_mem_flags 
   return own;
 }
 
+// OpenCL leaves new memory undefined, but a GPU's is mostly zero, and applications have come to depend on that.
+Allocation allocate(cl_mem_flags flags, size_t size) {
+  if (flags & CL_MEM_USE_HOST_PTR) return {};
+  return Allocation(size, /*zeroed=*/!(flags & CL_MEM_COPY_HOST_PTR));
+}
+
 }  // namespace
 
 Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer)
     : context_(&context),
       type_(type),
       flags_(flags),
-      allocation_(flags & CL_MEM_USE_HOST_PTR ? Allocation() : Allocation(size)),
+      allocation_(allocate(flags, size)),
       data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
       size_(size) {
   if (settings().check.kinds.hasAny(check::kWatchedKinds))

@@ -70,6 +70,16 @@ class Buffers : public ApiTest {
   }
 };
 
+TEST_F(Buffers, StartAsZerosEvenWhereAnotherWasReleased) {
+  for (const size_t size : {1, 532, 40'000, 1'000'000, 3'000'000}) {
+    const Bytes ones(size, 0xFF);
+    for (const cl_mem_flags flags : {CL_MEM_READ_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_ONLY}) {
+      bufferOf(ones).reset();
+      EXPECT_EQ(contents(newBuffer(flags, size)), Bytes(size)) << size << " bytes";
+    }
+  }
+}
+
 TEST_F(Buffers, RefusesBadFlagsSizesAndPointers) {
   int data = 0;
   const auto refusal = [&](cl_mem_flags flags, size_t size, void* pointer) {
