@@ -14,7 +14,6 @@
 namespace weft::cpu {
 namespace {
 
-constexpr unsigned kMaxPairedWidth = 8;
 // Every pair is compared, at each launch.
 constexpr size_t kMaxComparedArguments = 64;
 
@@ -35,7 +34,7 @@ class CpuKernel final : public KernelCode {
       : program_(program),
         info_(info),
         maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
-        pairs_(settings().width == 0 && maxWidth_ <= kMaxPairedWidth),
+        pairs_(settings().width == 0),
         variants_(program.contents(), digest, info) {
     for (const ArgInfo& arg : info.args)
       if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);

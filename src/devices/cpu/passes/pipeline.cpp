@@ -66,18 +66,6 @@ bool hasLoops(const Function& function) {
   return !backEdges.empty();
 }
 
-VectorTarget vectorTargetOf(const VariantKey& key, const TargetMachine& target) {
-  const auto has = [&](StringRef feature) { return target.getMCSubtargetInfo()->checkFeatures(feature); };
-  return {.width = key.width,
-          .laneDimension = key.laneDimension,
-          .offsetBits = key.offsetBits,
-          .slack = key.slack,
-          .hasMaskRegisters = has("+avx512bw,+avx512vl"),
-          .hasMaskedMoves = has("+avx"),
-          .hasPermutes = has("+avx2"),
-          .hasFastGathers = has("+avx512vl")};
-}
-
 class Lowering {
  public:
   Lowering(Module& module, const KernelInfo& kernel, const VariantKey& key, TargetMachine& target,

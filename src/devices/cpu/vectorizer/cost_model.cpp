@@ -68,6 +68,13 @@ bool isWait(const Instruction& instruction, const Loop& loop) {
   return isa<AtomicCmpXchgInst>(instruction) && repeatsItself(instruction, loop);
 }
 
+// Each turn waits for the last one's results and for nothing else, so a second vector fills the gaps for free.
+bool isBoundByLatency(const Loop& loop) {
+  return loop.isInnermost() && all_of(loop.blocks(), [](const BasicBlock* block) {
+           return none_of(*block, [](const Instruction& other) { return other.mayReadOrWriteMemory(); });
+         });
+}
+
 }  // namespace
 
 StringRef reasonToStayScalar(Function& function) {
@@ -100,12 +107,16 @@ StringRef reasonToStayScalar(Function& function) {
 }
 
 bool gainsFromPairs(Function& function, const VectorTarget& target) {
-  const ShapeAnalysis shapes(function, target);
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  const auto isVector = [&](const Instruction& instruction) { return !shapes.shapeOf(&instruction).isExact(); };
   uint64_t size = function.getInstructionCount() / 2;
   if (size > kMaxPairedSize) return false;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  // Sixteen lanes already share the scalar work well enough.
+  if (target.hasMaskRegisters &&
+      none_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isBoundByLatency(*loop); }))
+    return false;
+  const ShapeAnalysis shapes(function, target);
+  const auto isVector = [&](const Instruction& instruction) { return !shapes.shapeOf(&instruction).isExact(); };
   for (const BasicBlock& block : function) {
     if (loops.isLoopHeader(&block) && count_if(block.phis(), isVector) > kMaxPairedCarriedValues) return false;
     for (const Instruction& instruction : block) {

@@ -1,6 +1,12 @@
 #pragma once
 
+namespace llvm {
+class TargetMachine;
+}
+
 namespace weft::cpu {
+
+struct VariantKey;
 
 // What the vectorizer knows about the launch and the CPU.
 struct VectorTarget {
@@ -13,5 +19,7 @@ struct VectorTarget {
   bool hasPermutes = false;       // AVX2: a vector's elements can be picked by a vector of indices
   bool hasFastGathers = false;
 };
+
+VectorTarget vectorTargetOf(const VariantKey& key, const llvm::TargetMachine& machine);
 
 }  // namespace weft::cpu

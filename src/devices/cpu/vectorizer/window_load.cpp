@@ -37,7 +37,7 @@ Value* concatenated(WideBuilder& builder, ArrayRef<Value*> parts) {
 }
 
 // Each register's lanes have a window of their own.
-unsigned windowLanes(const VectorTarget& target) { return target.hasMaskRegisters && target.width == 16 ? 16 : 8; }
+unsigned windowLanes(const VectorTarget& target) { return target.hasMaskRegisters && target.width >= 16 ? 16 : 8; }
 
 // Lane i gets the 32 bits at its window's start + offset + 4 * picks[i].
 Value* pickWords(WideBuilder& builder, ArrayRef<Value*> starts, uint64_t offset, Value* picks) {
@@ -71,8 +71,8 @@ unsigned windowGrain(WideBuilder& builder, const Addresses& addresses, LoadInst&
   const VectorTarget& target = builder.target();
   Value* pointer = load.getPointerOperand();
   const int64_t bytes = accessBytes(load);
-
-  if (!target.hasPermutes || target.offsetBits > 32 || target.width < windowLanes(target) || !load.isSimple() ||
+  const unsigned windows = target.width / windowLanes(target);
+  if (!target.hasPermutes || target.offsetBits > 32 || windows == 0 || windows > 2 || !load.isSimple() ||
       !addresses.hasSlack(pointer) || load.getPointerAddressSpace() == kPrivateSpace ||
       builder.shapeOf(pointer).stride != 0)
     return 0;
