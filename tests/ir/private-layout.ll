@@ -12,7 +12,9 @@ define float @words_are_interleaved(i64 %i) {
 }
 
 ; CHECK-LABEL: @an_array_that_escapes_stays_whole
-; CHECK: [[OWN:%.+]] = getelementptr [40 x i8], ptr %array, i64
+; CHECK: %array = alloca [672 x i8]
+; CHECK: [[PAST_SLACK:%.+]] = getelementptr i8, ptr %array, i64 256
+; CHECK: [[OWN:%.+]] = getelementptr [40 x i8], ptr [[PAST_SLACK]], i64
 ; CHECK-NEXT: call void @sink(ptr [[OWN]])
 define void @an_array_that_escapes_stays_whole() {
   %array = alloca [10 x float]

@@ -1,6 +1,8 @@
 // Kernels that a vectorizer is prone to get wrong.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "support/session.hpp"
 
 namespace weft::test {
@@ -93,6 +95,66 @@ TEST_F(Hazards, AChosenGroupSizeRespectsTheKernelsLimit) {
   Ints out(1024);
   run(hoard, {{1024}}, out, 1);
   EXPECT_THAT(out, testing::Each(testing::AllOf(testing::Gt(0), testing::Le(static_cast<int>(limit)))));
+}
+
+TEST_F(Hazards, ARowLoopMayBeUnrolledAway) {
+  Ints in(128);
+  std::iota(in.begin(), in.end(), 0);
+  for (const int turns : {1, 2, 3}) {
+    Ints out(64);
+    run(kernel(build(R"(kernel void k(global int* out, global const int* in) {
+                          int id = get_global_id(0), bits = 0;
+                          for (global const int *p = in + 63 - id, *end = p + TURNS; p != end; p++) {
+                            if (*p % 4 == 3) break;
+                            bits = bits * 3 + *p;
+                          }
+                          out[id] = bits;
+                        })",
+                     "-D TURNS=" + std::to_string(turns))),
+        {{64}}, out, std::as_const(in));
+    for (int id = 0; id < 64; ++id) {
+      int bits = 0;
+      for (int i = 63 - id; i < 63 - id + turns && i % 4 != 3; ++i) bits = bits * 3 + i;
+      EXPECT_EQ(out[id], bits);
+    }
+  }
+}
+
+TEST_F(Hazards, ALocalArrayMayBeSmallerThanAVector) {
+  Ints out(32);
+  run(R"(kernel void k(global int* out, int none) {
+           local int few[3];
+           int id = get_local_id(0);
+           if (id < 3) few[id] = 10 * id;
+           barrier(CLK_LOCAL_MEM_FENCE);
+           if (id < 3) {
+             int before = few[id];
+             few[id + none] = before + 5;
+             out[id] = 100 * before + few[id];
+           }
+         })",
+      {{32}, {32}}, out, 0);
+  EXPECT_THAT(Ints(out.begin(), out.begin() + 4), testing::ElementsAre(5, 1015, 2025, 0));
+}
+
+TEST_F(Hazards, AnInactiveLaneMayIndexPastAPrivateArray) {
+  // A choice between two arrays keeps the lanes' copies from being interleaved.
+  for (const char* options : {"-D STEP=1 -D CHOSEN=first", "-D STEP=3 -D CHOSEN=first",
+                              "-D STEP=1 -D CHOSEN=(none?second:first)", "-D STEP=3 -D CHOSEN=(none?second:first)"}) {
+    Ints out(32);
+    run(kernel(build(R"(kernel void k(global int* out, int none) {
+                            uchar first[8] = {1, 1, 1, 1, 1, 1, 1, 1}, second[8] = {2};
+                            int id = get_global_id(0), i = STEP * (id - 5);
+                            if (id >= 5 && id < 8) {
+                              int before = first[i];
+                              first[i + none] = id;
+                              out[id] = 100 * before + 10 * first[i] + CHOSEN[none + 7] + second[none];
+                            }
+                          })",
+                     options)),
+        {{32}}, out, 0);
+    EXPECT_THAT(Ints(out.begin() + 4, out.begin() + 9), testing::ElementsAre(0, 153, 163, 173, 0)) << options;
+  }
 }
 
 }  // namespace

@@ -203,12 +203,17 @@ class Lowering {
       scalar->eraseFromParent();
       for (Function* loop : rows.outlined) inlineRowLoop(*loop);
     });
-    // What only lane 0 or only the vectors needed must not be kept across barriers.
-    passes_.run(*entry_, {DeadCode, EarlyCse});
-    if (key_.checks) passes_.run(*entry_, {Sink});  // the vectors that only a failed check needs
   }
 
   Error finish() {
+    // Before any optimisation: alias analysis holds that a vector which is larger than a variable cannot touch it.
+    if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
+      return error;
+    if (key_.width > 1) {
+      // What only lane 0 or only the vectors needed must not be kept across barriers.
+      passes_.run(*entry_, {DeadCode, EarlyCse});
+      if (key_.checks) passes_.run(*entry_, {Sink});  // the vectors that only a failed check needs
+    }
     bool streams = false;
     if (key_.outgrowsCaches && options_.optimize)
       step("stream stores", [&] { streams = streamStores(*entry_, passes_.aliasing(*entry_)); });
@@ -219,8 +224,6 @@ class Lowering {
       result_.hasBarriers = loops.hasBarriers;
       if (streams) fenceStreams(*entry_);
     });
-    if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
-      return error;
     if (options_.optimize) passes_.run(*entry_, {DeadCode, SimplifyCfg, EarlyCse, Hoist});
     if (key_.width > 1 && !vectorTargetOf(key_, target_).hasMaskRegisters)
       step("promote masks", [&] { promoteMasks(*entry_); });

@@ -51,6 +51,8 @@ class Access {
   // No other thread can see it, so a store may rewrite the bytes of other lanes.
   bool ownsMemory() const { return isPrivate() || pointer_->getType()->getPointerAddressSpace() == kLocalSpace; }
   bool mayOverread() const {
+    // An interleaved array has no slack. Its lanes share an index, and so are all valid, only at the stride of a word.
+    if (isPrivate() && !has_single_bit(static_cast<uint64_t>(stride_))) return false;
     return addresses_.hasSlack(pointer_) && std::abs(stride_) <= static_cast<int64_t>(kMemorySlack / builder_.width());
   }
   bool isOneGather() const { return !isStore_ && target_.hasFastGathers && (bytes_ == 4 || bytes_ == 8); }
@@ -65,7 +67,7 @@ class Access {
     if (Value* start = addresses_.linearStart(pointer_)) {
       if (!builder_.mask() || (!isStore_ && mayOverread())) return moveAllLanes(start);
       if (isContiguous()) return moveContiguousUnderMask(start);
-      if (isStore_ && isPrivate() && hasSmallGaps()) return rewriteBlock(start);
+      if (isStore_ && isPrivate() && hasSmallGaps() && mayOverread()) return rewriteBlock(start);
     } else if (builder_.shapeOf(pointer_).isLinear() && isContiguous()) {
       return moveByGuess();
     } else if (const unsigned grain = isStore_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_))) {

@@ -9,6 +9,7 @@
 
 #include <map>
 
+#include "core/memory_slack.hpp"
 #include "devices/cpu/passes/markers.hpp"
 
 namespace weft::cpu {
@@ -171,8 +172,11 @@ void layOut(AllocaInst& array, unsigned width) {
   IRBuilder<> builder(array.getNextNode());
   const uint64_t bytes = alignTo(*array.getAllocationSize(array.getDataLayout()), std::max(array.getAlign(), Align(8)));
   const std::optional<SmallVector<Instruction*>> accesses = findAccesses(array);
-  // A store to part of each word rewrites whole words from that part on, and so reaches a little past the end.
-  array.setAllocatedType(ArrayType::get(builder.getInt8Ty(), bytes * width + kChunkBytes));
+  // A store to part of each word rewrites whole words from that part on, and so reaches a little past the end. Where
+  // the lanes' copies lie whole, a vector also reaches as far as the indices of its inactive lanes.
+  const uint64_t before = accesses ? 0 : alignTo(kMemorySlack, array.getAlign());
+  const uint64_t after = accesses ? kChunkBytes : kMemorySlack;
+  array.setAllocatedType(ArrayType::get(builder.getInt8Ty(), before + bytes * width + after));
   array.setOperand(0, builder.getInt32(1));
   array.setAlignment(std::max(array.getAlign(), Align(uint64_t{kDefaultWordBytes} * width)));
   Value* lane = builder.CreateZExt(createMarker(builder, Marker::Lane), builder.getInt64Ty());
@@ -181,8 +185,9 @@ void layOut(AllocaInst& array, unsigned width) {
     for (Instruction* access : *accesses) interleaver.rewrite(*access);
     return;
   }
-  Value* own = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), bytes), &array, lane);
-  array.replaceUsesWithIf(own, [&](const Use& use) { return use.getUser() != own; });
+  Value* first = builder.CreatePtrAdd(&array, builder.getInt64(before));
+  Value* own = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), bytes), first, lane);
+  array.replaceUsesWithIf(own, [&](const Use& use) { return use.getUser() != first; });
 }
 
 }  // namespace

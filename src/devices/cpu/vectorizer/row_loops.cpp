@@ -88,6 +88,10 @@ Survey surveyLoop(Loop& loop, const ShapeAnalysis& shapes) {
   return survey;
 }
 
+bool hasPlainForm(const Loop& loop) {
+  return loop.isInnermost() && loop.isLoopSimplifyForm() && loop.getUniqueExitBlock();
+}
+
 bool isBetterLaneByLane(const Survey& survey) {
   if (survey.mustStay) return false;
   if (survey.retries) return survey.diverges;
@@ -149,7 +153,7 @@ RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, 
   SmallVector<Loop*> toOutline;
   SmallVector<std::tuple<Loop*, unsigned, Leftover>> toUnroll;
   for (Loop* loop : loops.getLoopsInPreorder()) {
-    if (!loop->isInnermost() || !loop->isLoopSimplifyForm() || !loop->getUniqueExitBlock()) continue;
+    if (!hasPlainForm(*loop)) continue;
     const Survey survey = surveyLoop(*loop, shapes);
     const unsigned count = survey.rowStep == 0 || survey.hasBarrier
                                ? 1
@@ -164,6 +168,9 @@ RowLoops prepareRowLoops(Function& function, FunctionAnalysisManager& analyses, 
   }
   // First, because unrolling keeps the analyses up to date and outlining does not.
   for (const auto& [loop, count, leftover] : toUnroll) result.unrolled |= unrollBy(*loop, count, leftover, analyses);
+  // Unrolling deletes a loop of few enough turns.
+  const SmallPtrSet<Loop*, 8> left(from_range, loops.getLoopsInPreorder());
+  erase_if(toOutline, [&](Loop* loop) { return !left.contains(loop) || !hasPlainForm(*loop); });
   for (Loop* loop : toOutline) result.outlined.push_back(outline(*loop));
   return result;
 }
