@@ -1,4 +1,4 @@
-weft_add_tests(kernels WIDTHS 1 8 16 SOURCES kernel_generator.cpp)
+weft_add_tests(kernels WIDTHS 1 8 16)
 
 # Narrower instruction sets take other paths through the vectorizer.
 add_test(NAME kernels.x86-64-v2 COMMAND kernels_tests --gtest_brief=1)

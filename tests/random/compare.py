@@ -1,0 +1,178 @@
+"""Runs random kernels at each vector width and CPU level, and compares them with unoptimised scalar code."""
+import argparse
+import collections
+import functools
+import random
+import sys
+from pathlib import Path
+
+from case import Case
+from generator import generate
+from render import render
+from shrink import shrink
+from worker import Failure, Worker
+
+# How often each is drawn. The widths that users get weigh most.
+CPUS = {"host": 3, "x86-64-v4": 1, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1}
+WIDTHS = {"default": 12, "16": 1, "8": 2, "4": 1, "2": 1, "1": 1}
+CHECKER_WEIGHT = 2
+KERNELS_PER_PROGRAM = 20
+
+
+class Harness:
+    def __init__(self, build, peer=None):
+        def weft(name, options="", **settings):
+            common = {"OCL_ICD_VENDORS": str(build / "vendors"), "WEFT_CACHE": "0", "WEFT_THREADS": "1",
+                      "WEFT_LOG": "build,errors", "WEFT_CPU": "", "WEFT_WIDTH": ""}
+            return Worker(name, build / "bin/random_worker", common | settings, options)
+
+        self.reference = weft("reference", "-cl-opt-disable", WEFT_WIDTH="1")
+        self.builder = weft("front end")
+        # The checker also watches the generator: a kernel that is not well defined gets a finding.
+        self.weights = {weft("checker", WEFT_CHECK="1"): CHECKER_WEIGHT}
+        for cpu, cpu_weight in CPUS.items():
+            settings = {"WEFT_CPU": cpu.replace("host", "")}
+            if is_accepted(weft(cpu, **settings)):
+                for width, weight in WIDTHS.items():
+                    worker = weft(f"{cpu}/{width}", WEFT_WIDTH=width.replace("default", ""), **settings)
+                    self.weights[worker] = cpu_weight * weight
+        self.peer = peer and Worker("peer", build / "bin/random_worker", {"OCL_ICD_VENDORS": str(peer)}, is_weft=False)
+        self.binary_of = functools.lru_cache(1)(self.builder.binary_of)
+        self.counts = collections.defaultdict(collections.Counter)
+
+    def close(self):
+        for worker in filter(None, [self.reference, self.builder, self.peer, *self.weights]):
+            worker.stop()
+
+    def draw(self, seed, count):
+        """`count` configurations, by their weights."""
+        draw = random.Random(f"configurations {seed}")
+        return sorted(self.weights, key=lambda worker: draw.expovariate(self.weights[worker]))[:count]
+
+    def run(self, worker, case, source):
+        if worker is self.peer:
+            worker.build(case.source)
+        elif worker is self.reference:
+            worker.build(source)
+        else:
+            worker.load(self.binary_of(source))
+        return worker.run(case)
+
+    def failures(self, case, workers, source=None):
+        """By worker. `source` is a program that holds the case's."""
+        failures = {}
+        for worker in [self.reference, *workers]:
+            try:
+                outcome = self.run(worker, case, source or case.source)
+                if worker is self.reference:
+                    expected = outcome
+                require_same(expected, outcome)
+            except Failure as failure:
+                failures[worker] = failure
+            if source:
+                self.counts[worker.name].update(runs=1, failed=worker in failures,
+                                                vectorized=worker not in failures and outcome.width > 1)
+            if self.reference in failures:
+                break
+        return failures
+
+    def shrunk(self, kernel, worker, failure):
+        @functools.cache
+        def fails_alike(text):
+            found = self.failures(Case.from_text(text), [] if worker is self.reference else [worker]).get(worker)
+            return found is not None and found.kind == failure.kind
+
+        return shrink(kernel, lambda candidate: fails_alike(render(candidate).to_text([])))
+
+    def verdicts(self, case):
+        """What every configuration, and the peer, makes of a case."""
+        workers = [*self.weights, *filter(None, [self.peer])]
+        failures = self.failures(case, workers)
+        lines = [f"{worker.name}: {failure}" for worker, failure in failures.items()]
+        if self.reference not in failures:
+            lines.append("As the reference: " + ", ".join(worker.name for worker in workers if worker not in failures))
+        return failures, lines
+
+    def sweep(self, seeds, configurations, peer_every=0):
+        """Yields each kernel that fails, with its first failure."""
+        for start in range(0, len(seeds), KERNELS_PER_PROGRAM):
+            kernels = [generate(seed) for seed in seeds[start:start + KERNELS_PER_PROGRAM]]
+            cases = [render(kernel) for kernel in kernels]
+            source = "".join(case.source for case in cases)
+            for kernel, case in zip(kernels, cases):
+                workers = self.draw(kernel.seed, configurations)
+                if self.peer and peer_every and kernel.seed % peer_every == 0:
+                    workers.append(self.peer)
+                if failures := self.failures(case, workers, source):
+                    yield kernel, *next(iter(failures.items()))
+
+
+def is_accepted(worker):
+    """Weft names a setting that it cannot use, such as a CPU whose code the host does not run."""
+    worker.start()
+    complaint = worker.take_log()
+    worker.stop()
+    return "WEFT_CPU" not in complaint
+
+
+def require_same(expected, outcome):
+    for (parameter, launch), wanted in expected.memory.items():
+        got = outcome.memory[parameter, launch]
+        if got != wanted:
+            at = next(index for index, pair in enumerate(zip(got, wanted)) if pair[0] != pair[1]) // 4 * 4
+            values = [hex(int.from_bytes(data[at:at + 4], "little")) for data in (got, wanted)]
+            raise Failure("mismatch", f"in launch {launch}, the word at byte {at} of {parameter} is {values[0]}, "
+                                      f"not {values[1]}")
+
+
+def seed_range(text):
+    first, _, end = text.partition(":")
+    return range(int(first), int(end or int(first) + 1))
+
+
+def parse_arguments(arguments):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="Weft's build folder")
+    parser.add_argument("--seeds", type=seed_range, default="0:300", metavar="FIRST[:END]", help="a kernel for each")
+    parser.add_argument("--configurations", type=lambda text: None if text == "all" else int(text), default=3,
+                        metavar="N|all", help="how many each kernel runs in, beside the reference")
+    parser.add_argument("--peer", type=Path, metavar="VENDORS", help="the ICD folder of a runtime to ask about failures")
+    parser.add_argument("--peer-every", type=int, default=0, metavar="N", help="also compare each Nth kernel with it")
+    parser.add_argument("--no-shrink", action="store_true", help="only name the seeds that fail")
+    parser.add_argument("--out", type=Path, default=Path(), help="where failing cases go")
+    parser.add_argument("--replay", type=Path, metavar="FILE", help="run such a case in every configuration")
+    return parser.parse_args(arguments)
+
+
+def run(harness, options):
+    """Returns whether all agreed."""
+    if options.replay:
+        failures, lines = harness.verdicts(Case.from_text(options.replay.read_text()))
+        print(*lines, sep="\n")
+        return not failures
+    agreed = True
+    for kernel, worker, failure in harness.sweep(options.seeds, options.configurations, options.peer_every):
+        agreed = False
+        print(f"Seed {kernel.seed}, {worker.name}: {failure}", flush=True)
+        if not options.no_shrink:
+            case = render(harness.shrunk(kernel, worker, failure))
+            path = options.out / f"{case.name}.cl"
+            path.write_text(case.to_text(harness.verdicts(case)[1]))
+            print(f"Shrunk to {path}:\n{path.read_text()}", flush=True)
+    print(f"{'Configuration':20}{'Runs':>8}{'Vectorized':>12}{'Failed':>8}")
+    for name, count in sorted(harness.counts.items()):
+        print(f"{name:20}{count['runs']:8}{count['vectorized']:12}{count['failed']:8}")
+    return agreed
+
+
+def main():
+    options = parse_arguments(sys.argv[1:])
+    harness = Harness(options.build.resolve(), options.peer)
+    try:
+        return 0 if run(harness, options) else 1
+    finally:
+        harness.close()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,314 @@
+"""The language of the random kernels. Whatever it derives has one defined result.
+
+In a pattern, $Name is a symbol to expand, @name is a type or size that generator.py chose, and # makes a name unique.
+Each pattern keeps itself defined whatever its symbols become, which is what lets shrink.py swap them freely:
+expressions have no effects, signed arithmetic stays small, indices are brought into range, a work-item writes only its
+own places, atomics commute, and only group statements, whose conditions the whole group agrees on, hold barriers.
+
+A symbol has `leaves`, which end the recursion and of which the first is the simplest, and patterns by feature. A kernel
+uses `core` and a few other features, so that each is dense when it is there.
+"""
+
+EXPRESSIONS = {
+    # A constant.
+    "K": {"leaves": [f"{value}u" for value in (0, 1, 2, 3, 4, 5, 7, 8, 15, 16, 24, 31, 32, 255, 256)]
+          + ["0x7ffffffcu", "0x80000000u", "0xfffffff0u", "0xfffffffdu"]},
+    # A variable to assign to.
+    "V": {"leaves": ["v0", "v1", "v2"]},
+    # The same in the whole group.
+    "U": {
+        "leaves": ["u0", "u0", "u1", "w0", "$K", "$K"],
+        "core": ["($U + $U)", "($U * $K)", "($U & $K)", "($U << $U)", "in[$U % 256u]", "(uint)get_global_size($U % 4u)"],
+        "groups": ["(uint)get_group_id(0)", "(uint)get_local_size(0)", "(uint)get_num_groups(@axis)"],
+    },
+    # The same in the whole group, though a compiler may not see that.
+    "Agreed": {"leaves": ["$U", "$U", "($U + (id & none))", "($U ^ ($E & none))"]},
+    # Linear in the id, or nearly so. It may wrap between neighbours.
+    "L": {
+        "leaves": ["id", "id", "gx", "gx", "x", "(uint)get_global_id(@axis)"],
+        "core": ["($L + $U)", "($L + $U)", "($L - $K)", "($U - $L)", "($L * $K)", "($L + $L)", "($L + $Counter)",
+                 "($L & $K)", "($L & ~$K)", "($L >> @shift)", "($L << @shift)", "(uint)$I"],
+        "indices": ["($L | $K)", "($L ^ $K)", "(~$L)", "($L % @divisor)", "($L / @divisor)", "($L / ($U | 1u))",
+                    "($L % ($U | 1u))", "min($L, $U)", "max($L, $K)", "(uint)(@t)$L", "(uint)(@s)$L", "(uint)$W",
+                    "(uint)((int)$L >> @shift)", "($C ? $L : $L)", "($L * $U)"],
+        "narrow": ["(uint)tiny"],
+        "groups": ["lid", "lx", "lx", "(uint)get_local_id(@axis)"],
+    },
+    # The same in 64 bits.
+    "W": {
+        "leaves": ["get_global_id(0)", "(ulong)$L", "(ulong)(int)$L"],
+        "core": ["($W + $U)", "($W - $U)", "($W + (int)$U)", "($W * $K)", "($W + $W)", "($W >> @shift)", "($W << 32)",
+                 "($W & $K)", "($W & ~(ulong)$K)", "($W - get_global_offset(0))", "(ulong)((long)$W >> @shift)",
+                 "($W / @divisor)", "($W % ($U | 1u))"],
+    },
+    # A signed integer that is too small to overflow.
+    "I": {
+        "leaves": ["sx", "sx", "sx", "(int)id", "(int)row", "small", "(@small)"],
+        "core": ["($I + $I)", "($I + small)", "($I - $I)", "($I + @small)", "($I * @small)", "($I * small)", "(-$I)",
+                 "($I / @divisor)", "($I % @divisor)", "($I >> 1)", "min($I, $I)", "max($I, @small)",
+                 "($I + (int)($Counter & 63u))"],
+    },
+    # Below 256.
+    "Index": {"leaves": [
+        "x", "x", "sx", "(255 - sx)", "(sx / 2)", "(x / 3u)", "($L % 256u)", "($L % 256u)", "($L % 251u)", "(uchar)$L",
+        "min($L, 255u)", "clamp($I, 0, 255)", "clamp($I, 0, 255)", "($W % 256u)", "($E % 256u)", "($U % 256u)",
+        "(int)((float)($L % 256u) * 0.375f)", "(int)((float)($L % 128u) * 1.25f)", "(x % 64u * @n % 256u)",
+    ]},
+    "Slot": {"leaves": ["$K", "$K", "$U", "$Counter", "$E"]},
+    # One of the work-item's own elements of a buffer.
+    "Place": {"leaves": ["@view[@first + @step * (@index)($Slot % @slots)]"]},
+    "E": {
+        "leaves": ["$V", "$V", "$V", "$L", "$U", "$Counter"],
+        "core": ["($E + $E)", "($E - $E)", "($E ^ $E)", "($E * $E)", "($E & $E)", "($E >> $E)", "($C ? $E : $E)",
+                 "in[$Index]", "(uint)$C"],
+        "builtins": ["rotate($E, $E)", "rotate($E ^ $E, $K)", "mul_hi($E, $E)", "popcount($E)", "clz($E)",
+                     "min($E, $E)", "abs((int)$E | 1)", "(uint)mad_sat((int)$E, (int)$E, (int)$E)",
+                     "bitselect($E, $E, $E)", "mul24($E & 0xffffu, $E & 0xffffu)"],
+        "division": ["($E / max($E, 1u))", "($E % max($U, 1u))", "divided($E, $E)", "divided($E, $U)",
+                     "remainder_of($E, $E)", "remainder_of($E, $U)", "($E / @divisor)", "(uint)((int)$E % @divisor)",
+                     "(uint)((@t)$E / (@t)($E | 1u))", "(uint)((@s)$E % (@s)($U % 127u + 1u))"],
+        "narrow": ["(uint)(@t)$E", "(uint)(@s)$E", "(uint)add_sat((@t)$E, (@t)$E)", "(uint)sub_sat((@s)$E, (@s)$E)",
+                   "(uint)mul_hi((@s)$E, (@s)$E)", "(uint)rhadd((@t)$E, (@t)$E)", "(uint)abs_diff((@s)$E, (@s)$E)",
+                   "(uint)convert_@t_sat((int)$E)", "(uint)convert_@s_sat($E)", "(uint)rotate((@t)$E, (@t)$E)",
+                   "(uint)clz((@t)$E)", "(uint)max((@s)$E, (@s)$E)"],
+        "long": ["(uint)$Q", "(uint)($Q >> 32)", "(uint)($Q >> 19)", "convert_uint_sat($Q)"],
+        "float": ["bits_of($F)", "bits_of($F)", "(uint)convert_@s_sat@rounding($F)", "(uint)convert_@t_sat($F)"],
+        "vectors": ["(uint)($X).s@lane", "(uint)($X)[$E % @N]", "(uint)any(as_@S@N($X))"],
+        "loads": ["(uint)((global const @s*)in)[$Index]", "(uint)((global const @t*)in)[$Index]",
+                  "(uint)((global const @t*)(in + 8192) - 256)[$Index]", "(uint)((global const @t@n*)in)[$Index].s1",
+                  "(uint)vload@n($Index, (global const @t*)in).s1", "in[$Index * @n + 1]", "table[$Index]",
+                  "(uint)primes[$E % 11u]", "($C ? in : in + 300)[$Index]", "(in + $Index)[$Index]",
+                  "((volatile global const uint*)in)[$Index]", "(uint)((constant @t*)table)[$Index / 2]"],
+        "stores": ["(uint)$Place"],
+        "arrays": ["(uint)array[$Slot % @length]", "(uint)array[$E % @length]", "grid[$Slot % 3u][$Slot % 5u]",
+                   "(uint)((uchar*)array)[$Slot % sizeof array]", "(uint)vload2($Slot % (@length / 2), array).y"],
+        "structs": ["record.a", "(uint)record.b[$Slot % 2u]", "record.d[$Slot % @fields]", "(uint)other.c",
+                    "((global const Record*)in)[$Index % 128].d[$K % @fields]", "given.d[$Slot % @fields]"],
+        "images": ["$Texel.x", "$Texel.@channel", "folded($Texel)"],
+    },
+    "Q": {
+        "leaves": ["wide", "$W", "(ulong)$E", "(ulong)(int)$E", "0x123456789abcdefUL"],
+        "core": ["($Q + $Q)", "($Q * $Q)", "($Q ^ $Q)", "($Q << $E)", "(ulong)((long)$Q >> $E)", "upsample($E, $E)",
+                 "($C ? $Q : $Q)", "((global const ulong*)in)[$Index]", "mul_hi($Q, $Q)", "rotate($Q ^ $Q, (ulong)$K)",
+                 "min($Q, $Q)", "($Q / max($Q, 1UL))", "($Q % ($U | 1u))", "(ulong)((long)$Q / (long)($Q >> 1 | 1))"],
+    },
+    # Exactly rounded. The sign of a zero from fmin or fmax is open, so it is dropped.
+    "F": {
+        "leaves": ["real", "(float)$E", "(float)(int)$E", "(float)$I", "0.375f", "(-1.1f)", "1e-20f"],
+        "core": ["($F + $F)", "($F - $F)", "($F * $F)", "($F / $F)", "fma($F, $F, $F)", "sqrt(fabs($F))", "(-$F)",
+                 "(fmin($F, $F) + 0.0f)", "(fmax($F, $F) + 0.0f)", "floor($F)", "rint($F)", "round($F)", "($C ? $F : $F)",
+                 "(float)((double)$F * (double)$E + 0.1)", "(float)((double)$F / (double)$F)",
+                 "convert_float@rounding($E)", "vload_half($Index, (global const half*)in)"],
+        "long": ["(float)$Q", "(float)(double)(long)$Q"],
+    },
+    "X": {
+        "leaves": ["vec", "vec", "((@T@N)((@T)$E))", "vload@N($Index, (global const @T*)in)",
+                   "((global const @T@N*)in)[$Index]"],
+        "core": ["($X + $X)", "($X * $X)", "($X ^ $X)", "($X >> $X)", "($X).@swizzle", "($X).@swizzle", "max($X, $X)",
+                 "add_sat($X, $X)", "mul_hi($X, $X)", "rotate($X, $X)", "select($X, $X, $X < $X)", "($C ? $X : $X)",
+                 "as_@T@N(as_@S@N($X) < as_@S@N($X))", "($X / ($X | (@T)1))", "convert_@T@N(convert_@t@N_sat($X))",
+                 "convert_@T@N_sat(convert_float@N($X) * 0.75f)"],
+    },
+    "Texel": {"leaves": ["@texel"]},
+    "C": {
+        "leaves": ["($L < $U)", "($L >= $K)", "($L > $K)", "((int)$L < (int)$U)", "($L != $K)", "($I < $I)",
+                   "(($E & 1u) != 0u)", "($E % 5u < 3u)", "($V > $E)", "($U < $U)", "(($U & 1u) != 0u)", "($W < $U)"],
+        "core": ["($C && $C)", "($C || $C)", "(!$C)", "($C != $C)"],
+        "float": ["($F < $F)", "(!($F >= $F))", "(isfinite($F) != 0)"],
+        "narrow": ["flag", "((@s)$L < (@s)$U)", "((@t)$L >= (@t)$K)"],
+        "long": ["((long)$Q < (long)$Q)"],
+        "vectors": ["(any($X > $X) != 0)", "(all($X != $X) != 0)"],
+    },
+}
+
+# A Block or Body may use the counter i# and the label done# of the pattern that it stands in.
+CONTROL = {
+    "core": ["if ($C) $Block", "if ($C) $Block", "if ($C) $Block else $Block", "if ($C) { $S $Leave }"],
+    "loops": ["for (uint i# = $E % 4u; i# > 0u; i#--) $Body", "for (uint i# = 0u, n# = $U % 5u; i# < n#; i#++) $Body",
+              "for (uint i# = 0u; i# < 3u; i#++) $Body", "for (uint i# = x; i# < 40u; i# += 13u) $Body",
+              "{ uint i# = $L % 3u; do $Body while (++i# < 4u && $C); }",
+              "for (uint i# = 0u; i# < 5u && $C; i#++) $Body"],
+    "jumps": ["switch ($E % 5u) { case 0: $Block case 1: $Block break; case 3: $Block break; default: $Block }",
+              "switch ($Slot % 8u) { case 1: case 6: break; case 2: $V = $K; break; case 4: $Block default: $Block }",
+              "{ for (uint i# = $E % 3u; i# < 3u; i#++) { $Block if ($C) goto done#; $Block } $S done#:; }",
+              "{ if ($C) goto inside#; again#: $Block inside#: $Block if (fuel > 0u && $C) { fuel--; goto again#; } }",
+              "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block default:; } while (i#--); } }",
+              "{ $Block if ($C) goto done#; $Block done#:; }"],
+}
+
+EFFECTS = {
+    "core": ["$V = $E;", "$V += $E;", "$V = $L;", "$V = $V * 3u + $E;"],
+    "long": ["wide += $Q;", "wide = $Q;"],
+    "float": ["real = $F;", "real += $F;", "reals[id] = tidied($F);"],
+    "vectors": ["vec = $X;", "vec += $X;", "vec.s@lane = $E;", "vec[$E % @N] = $E;", "vstore@N($X, id, vectors);",
+                "vec ^= vload@N(id, vectors);"],
+    "loads": [
+        "{ uint i = $L; if (i < 256u) $V += ((global const @t*)in)[i]; }",
+        "{ ulong i = $W; if (i < 256u) $V += ((global const @t*)(in + 8192) - 256)[i]; }",
+        "{ int i = $I; if (i >= 0 && i < 256) { @t@n t = ((global const @t@n*)in)[i]; $V += t.s0 ^ t.s1; } }",
+        "{ int i = $I; if (i > 0 && i < 500) $V += in[i - 1] ^ in[i] * in[i + 1]; }",
+        "{ uint i = $L; if (i + 3u < 256u) $V += in[i + 3u]; }",
+        "{ global const @t* p = (global const @t*)in + $Index * @n; $V += p[0] ^ (p[1] | 5u) * p[2] ^ p[3]; }",
+    ],
+    "rows": [
+        "for (uint i = 0u, n = $U % 11u, start = $Index * 11u; i < n; i++) $V = v1 * 3u + in[start + i];",
+        "for (uint i = $Index, end = i + $E % 40u; i < end; i++) $V += ((global const @t*)in)[i];",
+        "for (int i = 0, n = $Slot % (@slots + 1); i < n; i++) @view[@first + @step * i] += in[$Index + i];",
+        "for (global const uint *p = in + $Index, *end = p + $Slot % 9u; p != end; p++) { if (*p < $K) break; v2 ^= *p; }",
+    ],
+    "stores": [
+        "$Place = $E;", "$Place ^= $E;", "$Place = $Place + $E;", "$V += $Place;", "*($C ? &spare[id] : &edge[id]) = $E;",
+        ("{ @index i = @first; @view[i] = $E; @view[i + @step * (1 % @slots)] ^= $E; $V += @twin[i]; "
+        "@view[i + @step * (2 % @slots)] = $E; @view[i + @step * (3 % @slots)] = $E; }"),
+        ("{ @index i = @first; uint t = @view[i]; @twin[i + @step * (1 % @slots)] = $E; "
+        "$V += t ^ @view[i + @step * (1 % @slots)]; }"),
+        "{ uint i = id + (uint)small; if (i < items) shifted[i] ^= $E; }",
+        "{ int i = (int)id + small; if (i >= 0 && i < (int)items && $C) shifted[i] = $E; }",
+        "if (id == $U % 8u) single[$U % 2u + 2u * id] = $E;",
+    ],
+    "arrays": [
+        "array[$Slot % @length] = $E;", "array[$E % @length] ^= $E;", "((uchar*)array)[$Slot % sizeof array] = $E;",
+        "grid[$Slot % 3u][$Slot % 5u] += $E;", "stir($C ? &v0 : &grid[1][$Slot % 5u], $E);",
+        "vstore2((@A2)((@A)$E, (@A)$E), $Slot % (@length / 2), array);",
+        "for (@A *p = array + $Slot % @length; p != array + @length; p++) *p ^= $E;",
+        "{ uint i = $L; if (i < @length) array[i] ^= $E; }", "{ int i = $I; if (i >= 0 && i < @length) $V += array[i]; }",
+        "{ uint i = $L; if (i < 2u) { $V += duo[i]; ($C ? duo : grid[2])[$Slot % 2u] = $E; $V += duo[i]; } }",
+    ],
+    "structs": [
+        "record.d[$Slot % @fields] = $E;", "record.b[$Slot % 2u] ^= $E;", "other = record; other.a += $E;",
+        "records[id] = record;", "record = records[id];", "records[id].c = $E;", "*($C ? &record : &other) = given;",
+        "other = ((global const Record*)in)[$Index % 128];", "record = changed(other, $E);",
+    ],
+    # Where the old value is used, the changes to its square add up to the same in any order.
+    "atomics": [
+        "atomic_add(&counters[$Slot % 4u], $E);", "atomic_sub(&counters[$U % 4u], $E);", "atomic_inc(&counters[0]);",
+        "atomic_min(&counters[4 + $Slot % 2u], $E);", "atomic_xor(&counters[6], $E);",
+        "{ uint n = $E, old = atomic_add(&counters[7], n); TRACK(old, old + n); }",
+        "{ uint old = atomic_dec(&counters[7]); TRACK(old, old - 1u); }",
+        "{ uint n = $E, old = atomic_or(&counters[8], n); TRACK(old, old | n); }",
+        "{ uint n = $E, old = atomic_and(&counters[9], n); TRACK(old, old & n); }",
+        "{ int n = $E, old = atomic_max((global int*)&counters[10], n); TRACK((uint)old, (uint)max(old, n)); }",
+        "{ uint n = $E, old = atomic_min(&counters[11], n); TRACK(old, min(old, n)); }",
+        ("{ uint n = $E, old, seen = 0u; global uint* p = &counters[$Slot % 4u]; "
+        "do { old = seen; seen = atomic_cmpxchg(p, old, old + n); } while (seen != old); }"),
+        "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
+    ],
+    "local": [
+        "own[lid] = $E;", "own[lid] ^= $E;", "$V += own[lid];", "own[lid + ($E & none)] += $E;",
+        "$V += own[lid]; own[lid + (id & none)] = $E; $V ^= own[lid];",
+        "if (lid < 3u) { few[lid] = $E; $V += few[lid ^ none]; atomic_inc(&few[lid]); $V += few[lid ^ none]; }",
+    ],
+    "narrow": ["tiny += $U;", "tiny = $L;", "tiny = tiny * $E + 1u;", "flag = $C;", "flag = flag != $C;"],
+    "pointers": [
+        "cursor = in + $Index;", "if (cursor < in + 4000) cursor += $Slot % 8u;", "$V += cursor[$Index];",
+        "$V += *cursor;", "$V += (uint)(cursor - in);", "cursor = $C ? cursor : in + x;",
+        "{ global const uint* p[3] = {in, cursor, in + x}; p[$Slot % 3u] += 5; $V += *p[$Slot % 3u]; }",
+        "{ uint* p[2] = {&v1, &v2}; uint t = $E; *p[$Slot % 2u] ^= t; }",
+    ],
+    "images": ["$V += folded($Texel);", "write_imageui(canvas, (int2)(sx, (int)row), (uint4)($E, $E, v0, id));"],
+    "helper": ["{ uint t = $Call; $V += t; }"],
+}
+
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+GLOBAL_BARRIER = "barrier(CLK_GLOBAL_MEM_FENCE);"
+
+# What the whole group runs together. Local memory is not read or written by anyone when one of these starts or ends.
+GROUP_EFFECTS = {"core": [
+    "w0 += $Agreed;", "w0 = $U;", BARRIER,
+    f"tile[lid] = $E; {BARRIER} $V += tile[$L % members]; {BARRIER}",
+    f"tile[lid] = $E; {BARRIER} w0 ^= tile[$U % members]; {BARRIER}",
+    (f"tile[lid] = $L; {BARRIER} if ($C) tile[(members - 1u - lid + u0) % members] = $E; {BARRIER} "
+    f"$V += tile[lid]; {BARRIER}"),
+    f"tile[lid] = 1; if ($C) tile[lid] = $E; {BARRIER} if (lid > 0u) $V += tile[lid - 1u]; {BARRIER}",
+    f"pairs[2u * lid] = $E; pairs[2u * lid + 1u] = $E; {BARRIER} $V += pairs[$L % (2u * members)]; {BARRIER}",
+    (f"tile[lid] = $E; {BARRIER} for (uint s = 1u; s < members; s *= 2u) {{ "
+    f"if (lid % (2u * s) == 0u && lid + s < members) tile[lid] ^= tile[lid + s]; {BARRIER} }} $V += tile[0]; {BARRIER}"),
+    (f"if (lid < 4u) tally[lid] = 0u; if (lid == 0u) for (uint i = members; i < 4u; i++) tally[i] = 0u; {BARRIER} "
+    f"if ($C) atomic_@update(&tally[$Slot % 4u], $E); {BARRIER} $V += tally[$Slot % 4u]; {BARRIER}"),
+    (f"exchange[group * members + lid] = $E; {GLOBAL_BARRIER} $V += exchange[group * members + $L % members]; "
+    f"{GLOBAL_BARRIER}"),
+    ("{ event_t e = async_work_group_copy(pairs, in + $U % 256u, members, 0); wait_group_events(1, &e); } "
+    f"$V += pairs[lid]; {BARRIER}"),
+]}
+
+GROUP_CONTROL = {"core": [
+    "if ($Agreed & 1u) $GroupBlock", "if ($Agreed & 2u) $GroupBlock else $GroupBlock",
+    "for (uint i# = $Agreed % 4u; i# > 0u; i#--) $GroupBlock",
+    "for (uint i# = 0u; i# < 3u; i#++) { $GroupBlock if ($Agreed & 1u) break; $GroupBlock }",
+    "for (uint i# = 0u; i# < 3u; i#++) { if (($Agreed + i#) & 1u) continue; $GroupBlock }",
+    "switch ($Agreed % 4u) { case 0: $GroupBlock case 1: $GroupBlock break; default: $GroupBlock }",
+    "if ($Agreed % 4u == 0u) { $G return; }",
+    ("{ uint i# = 0u; if ($Agreed & 1u) goto inside#; again#: $GroupBlock inside#: $GroupBlock "
+    "if (i#++ < $Agreed % 3u) goto again#; }"),
+]}
+
+BLOCKS = {
+    "Block": ["{\n$S}", "{\n$S}", "{\n$S$S}"],
+    "Body": ["$Block", "$Block", "{ $Block if ($C) break; $Block }", "{ if ($C) continue; $Block }",
+             "{ $Block if ($C) { $Block if ($C) break; } }"],
+    "GroupBlock": ["{\n$G}", "{\n$G$G}", "{\n$G$G$G}"],
+}
+
+# Each is declared if the code names it, and may name those before it.
+VARIABLES = {
+    "gx": "const uint gx = get_global_id(0);",
+    "x": "const uint x = @x;",
+    "sx": "const int sx = x;",
+    "row": "const uint row = @row;",
+    "id": "const uint id = @id;",
+    "items": "const uint items = get_global_size(0) * get_global_size(1) * get_global_size(2);",
+    "lx": "const uint lx = get_local_id(0);",
+    "lid": "const uint lid = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + lx;",
+    "members": "const uint members = get_local_size(0) * get_local_size(1) * get_local_size(2);",
+    "group": "const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + "
+             "get_group_id(0);",
+    "tile": "local @Tile tile[@members];",
+    "tally": "local uint tally[4];",
+    "few": "local uint few[3];",
+    "own": "local @Tile own[@members];\nown[lid] = id;",
+    "fuel": "uint fuel = 4u;",
+    "w0": "uint w0 = u1;",
+    "v0": "uint v0 = in[id];",
+    "v1": "uint v1 = id;",
+    "v2": "uint v2 = u0;",
+    "tiny": "@A tiny = id;",
+    "flag": "bool flag = id > u0;",
+    "cursor": "global const uint* cursor = in + id;",
+    "duo": "uint duo[2] = {id, u1};",
+    "wide": "ulong wide = upsample(u1, id);",
+    "real": "float real = (float)id * 0.3f;",
+    "vec": "@T@N vec = vload@N(x, (global const @T*)in);",
+    "array": "@A array[@length] = {3, (@A)id};",
+    "grid": "uint grid[3][5] = {{1, 2, 3, 4, 5}, {6, 7, 8, 9, 10}};",
+    "record": "Record record = {u1, {1, 2}, 6, {id}};",
+    "other": "Record other = {0};",
+}
+
+# What a variable adds to the work-item's result.
+OBSERVATIONS = {
+    **{name: f"sum = sum * 31u + {name};" for name in ("w0", "v0", "v1", "v2", "tiny", "flag")},
+    "cursor": "sum = sum * 31u + *cursor;",
+    "duo": "sum = sum * 31u + duo[0] + 3u * duo[1];",
+    "wide": "sum = sum * 31u + (uint)wide + (uint)(wide >> 32) * 5u;",
+    "real": "sum = sum * 31u + bits_of(real);",
+    "vec": "vstore@N(vec, id, last);",
+    "array": "for (uint i = none; i < @length; i++) sum = sum * 31u + (uint)array[i];",
+    "grid": "for (uint i = none; i < 15u; i++) sum = sum * 31u + grid[i / 5u][i % 5u];",
+    "record": "sum = sum * 31u + record.a + record.b[1] + record.c + record.d[u0 % @fields];",
+    "other": "sum = sum * 31u + other.a + other.b[0] + other.d[id % @fields];",
+}
+
+# Outside the kernel. Each may name those before it.
+DEFINITIONS = {
+    "Record": "typedef struct { uint a; uchar b[2]; ushort c; uint d[@fields]; } Record;",
+    "changed": "Record changed(Record r, uint x) { r.d[x % @fields] += x; r.c = x; return r; }",
+    "primes": "constant ushort primes[11] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};",
+    "fixed": "constant sampler_t fixed = @sampler;",
+    "divided": "uint divided(uint a, uint b) { return b == 0u ? 7u : a / b; }",
+    "remainder_of": "uint remainder_of(int a, int b) { return b > 0 ? a % b : 3; }",
+    "stir": "void stir(uint* p, uint x) { if (x & 1u) *p += x; else *p ^= x >> 3; }",
+    "tidied": "float tidied(float x) { return isnan(x) ? 7.0f : x; }",
+    "bits_of": "uint bits_of(float x) { return as_uint(tidied(x)); }",
+    "folded": "uint folded(uint4 x) { return x.x + 3u * x.y + 5u * x.z + 7u * x.w; }",
+    "TRACK": "#define TRACK(old, now) atomic_add(&counters[1], (now) * (now) - (old) * (old))",
+}

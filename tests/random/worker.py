@@ -1,0 +1,156 @@
+"""A process that runs cases under one configuration. worker.cpp is its other end."""
+import os
+import re
+import select
+import signal
+import struct
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from case import LAUNCHES
+
+PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
+BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
+# Any other reason for falling back to width 1 is a fault in the vectorizer.
+GOOD_REASONS = ("it is built with -cl-opt-disable", "its own vector types", "it spins on a lock")
+
+
+class Failure(Exception):
+    """`kind` is what must stay the same while a case shrinks."""
+
+    def __init__(self, kind, detail):
+        super().__init__(f"{kind}: {detail}")
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class Outcome:
+    memory: dict  # by parameter and launch
+    width: int
+
+
+def blob(data):
+    return b"%d %s" % (len(data), data)
+
+
+def words(*items):
+    return " ".join(map(str, items)).encode()
+
+
+def encode_argument(case, parameter, launch):
+    argument = case.arguments[parameter]
+    match argument["kind"]:
+        case "word":
+            return b"value " + blob(struct.pack("I", argument["values"][launch]))
+        case "struct":
+            return b"value " + blob(case.contents(parameter, launch))
+        case "buffer":
+            return words("buffer", argument["placement"], "") + blob(case.contents(parameter, launch))
+        case "image":
+            return words("image", *argument["format"], *argument["size"], "") + blob(case.contents(parameter, launch))
+        case "sampler":
+            return words("sampler", *argument["state"])
+        case "same":
+            return words("same", argument["as"])
+    return words(argument["kind"], argument["bytes"])
+
+
+class Worker:
+    """Starts on demand, and again after a failure."""
+
+    def __init__(self, name, executable, environment, options="", is_weft=True):
+        self.name = name
+        self.executable = executable
+        self.environment = os.environ | environment
+        self.options = f"{OPTIONS} {options}"
+        self.is_weft = is_weft
+        self.patience = 120  # seconds for one request
+        self.process = None
+        self.log = None
+        self.loaded = None
+
+    def start(self):
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115, as stop() closes it
+        self.process = subprocess.Popen([self.executable], env=self.environment, stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE, stderr=self.log)
+        self.receive()
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.log.close()
+        self.process = self.loaded = None
+
+    def take_log(self):
+        self.log.seek(0)
+        text = self.log.read()
+        self.log.seek(0)  # for the process too, which shares the position
+        self.log.truncate()
+        return text
+
+    def fail(self, kind, detail):
+        failure = Failure(kind, f"{detail}\n{self.take_log()}".strip())
+        self.stop()
+        raise failure
+
+    def receive(self):
+        if not select.select([self.process.stdout], [], [], self.patience)[0]:
+            self.fail("hang", f"no answer in {self.patience} s")
+        header = self.process.stdout.readline().split()
+        if not header:
+            status = self.process.wait()
+            self.fail("crash", signal.Signals(-status).name if status < 0 else f"exit status {status}")
+        blobs = [self.process.stdout.read(int(size)) for size in header[1:]]
+        if header[0] != b"ok":
+            self.fail("error", blobs[0].decode())
+        return blobs
+
+    def request(self, *parts):
+        if not self.process:
+            self.start()
+        try:
+            self.process.stdin.write(b" ".join(parts) + b"\n")
+            self.process.stdin.flush()
+        except BrokenPipeError:
+            pass  # the reply, or the lack of one, says why
+        return self.receive()
+
+    def build(self, source):
+        if self.loaded != source:
+            self.request(b"build", blob((PRELUDE + source).encode()), blob(self.options.encode()))
+            self.loaded = source
+
+    def binary_of(self, source):
+        self.build(source)
+        return self.request(b"binary")[0]
+
+    def load(self, binary):
+        if self.loaded != binary:
+            self.request(b"load", blob(binary))
+            self.loaded = binary
+
+    def run(self, case):
+        """Launches a kernel of the program that was built or loaded last."""
+        sizes = [words(len(sizes), *sizes) for sizes in (case.size, case.local, case.offset)]
+        memory = {}
+        for launch in range(LAUNCHES):
+            arguments = [encode_argument(case, parameter, launch) for parameter in case.arguments]
+            results = self.request(words("launch", case.name), *sizes, words(len(arguments)), *arguments)
+            memory |= {(parameter, launch): result for parameter, result in zip(case.arguments, results)}
+        log = self.take_log()
+        return Outcome(memory, width_in(log) if self.is_weft else 0)
+
+
+def width_in(log):
+    width = 0
+    for line in log.splitlines():
+        match = BUILD_LINE.match(line)
+        if not match:
+            raise Failure("message", log)
+        if match["reason"] and not match["reason"].startswith(GOOD_REASONS):
+            raise Failure("fall-back", match["reason"])
+        width = int(match["width"] or width)
+    return width
