@@ -1,14 +1,10 @@
 #include "core/image_format.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
-#include <bit>
 #include <cfenv>
-#include <cmath>
-#include <cstring>
 
 #include "core/error.hpp"
+#include "core/pack_texel.hpp"
 
 namespace weft {
 namespace {
@@ -38,49 +34,16 @@ const auto& findRow(const Table& table, const Others& others, cl_uint id, const 
   fail(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, Hex{id}, " is not a ", what);
 }
 
+}  // namespace
+
 // Rounds as a kernel does, whatever the calling thread's floating-point mode.
-int32_t quantize(float value, float lowest, float highest) {
-#pragma STDC FENV_ACCESS ON
+TexelBytes ImageFormat::pack(const void* color) const {
   std::fenv_t callersMode;
   std::feholdexcept(&callersMode);
   std::fesetround(FE_TONEAREST);
-  const float scaled = std::isnan(value) ? 0 : std::clamp(value * highest, lowest, highest);
-  const auto code = static_cast<int32_t>(std::rint(scaled));
+  const TexelBytes texel = packTexel(*this, color);
   std::fesetenv(&callersMode);
-  return code;
-}
-
-// From the bits of a colour's component to a channel's code. Bits above the channel's are left over.
-uint32_t encode(ChannelEncoding encoding, unsigned bits, uint32_t component) {
-  const auto real = std::bit_cast<float>(component);
-  const uint32_t top = UINT32_MAX >> (32 - bits);
-  const auto signedTop = static_cast<int32_t>(top >> 1);
-  switch (encoding) {
-    case kUnorm: return quantize(real, 0, top);
-    case kSnorm: return quantize(real, -signedTop - 1, signedTop);
-    case kUint: return std::min(component, top);
-    case kSint: return std::clamp(static_cast<int32_t>(component), -signedTop - 1, signedTop);
-    case kFloat: break;
-  }
-  return bits == 16 ? cl_half_from_float(real, CL_HALF_RTE) : component;
-}
-
-}  // namespace
-
-TexelBytes ImageFormat::pack(const void* color) const {
-  std::array<uint32_t, 4> components{};
-  std::memcpy(components.data(), color, order.pairing == Pairing::Depth ? sizeof(float) : sizeof components);
-
-  std::array<uint32_t, 4> words{};
-  unsigned position = 0;
-  for (unsigned channel = 0; channel < order.channels; ++channel) {
-    const auto component = std::ranges::find(order.rgba, static_cast<ChannelSource>(channel)) - order.rgba.begin();
-    const unsigned bits = channelBits(channel);
-    const uint32_t code = encode(type.encoding, bits, components[component]) & (UINT32_MAX >> (32 - bits));
-    words[position / 32] |= code << position % 32;
-    position += bits;
-  }
-  return std::bit_cast<TexelBytes>(words);
+  return texel;
 }
 
 ImageFormat parseImageFormat(const cl_image_format* format, cl_mem_object_type imageType) {

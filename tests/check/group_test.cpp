@@ -51,6 +51,90 @@ TEST_F(Races, SpareAtomicsNeighboursAndEqualStores) {
       {{4096}}, ints(1), ints(1024), ints(4096), ints(1), ints(1));
 }
 
+TEST_F(Races, CompareTheBytesThatAreStored) {
+  run(R"(
+    kernel void k(global int* same, global float3* point, global int* other, write_only image2d_t picture) {
+      int i = get_global_id(0);
+      if (i == 0) *same = 0x04030201;
+      if (i == 1) ((global short*)same)[1] = 0x0403;
+      if (i >= 2) ((global char*)same)[i - 2] = i - 1;
+      if (i & 1) *point = (float3)(1, 1, 1); else *point = i / 8 + 1;
+      write_imagef(picture, (int2)(0, 0), i + 1);
+      write_imagef(picture, (int2)(1, 0), i / 255.0f);  // ! data-race
+      other[0] = i * 1021;  // ! data-race
+      if (i == 0) other[1] = 0x04030201;  // ! data-race
+      if (i == 1) ((global char*)other)[7] = 3;  // ! data-race
+      if (i == 0) other[2] = 1;  // ! data-race
+      other[2] = 2;  // ! data-race
+    })",
+      {{6}}, ints(1), ints(4), ints(3), image({CL_R, CL_UNORM_INT8}, 2, 1));
+}
+
+TEST_F(Races, AreFoundWhereEachByteOfAWordHasItsOwner) {
+  run(R"(
+    kernel void k(global uchar* out) {
+      local uchar bytes[4];
+      int l = get_local_id(0);
+      bytes[l] = l;  // ! data-race
+      out[l] = bytes[l];
+      if (l == 3) out[l] = bytes[0];  // ! data-race
+    })",
+      {{4}, {4}}, ints(1));
+}
+
+// Three work-items in each of two groups make two accesses in each of two epochs, all to one word.
+TEST_F(Races, AgreeWithTheDefinitionOnRandomStores) {
+  struct Step {
+    cl_int bytes;  // 0 for no access
+    cl_int offset;
+    cl_int value;  // of each byte; negative for a read
+  };
+  constexpr int kSteps = 4;
+  constexpr int kGroupSize = 3;
+  const Owned<cl_kernel> kernel = compile(R"(
+    #define ACCESS(T) if (step.x == sizeof(T)) { \
+      global T* at = (global T*)(word + step.y); \
+      if (step.z < 0) out[i] += *at; else *at = step.z * 0x01010101; }
+    kernel void k(constant int* plan, global char* word, global int* out) {
+      int i = get_global_id(0);
+      for (int turn = 0; turn < 4; ++turn) {
+        int3 step = vload3(4 * i + turn, plan);
+        ACCESS(char) ACCESS(short) ACCESS(int)
+        if (turn == 1) barrier(CLK_GLOBAL_MEM_FENCE);
+      }
+    })");
+  const auto race = [](const std::vector<Step>& plan, int a, int b) {
+    const bool overlap = std::max(plan[a].offset, plan[b].offset) <
+                         std::min(plan[a].offset + plan[a].bytes, plan[b].offset + plan[b].bytes);
+    const bool pastBarrier = a / kSteps / kGroupSize == b / kSteps / kGroupSize && a % kSteps / 2 != b % kSteps / 2;
+    return overlap && a / kSteps != b / kSteps && !pastBarrier && plan[a].value != plan[b].value;
+  };
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed)
+  std::array<int, 2> racyPlans{};
+  int missed = 0;
+  for (int round = 0; round < 600; ++round) {
+    const bool mixesWidths = round % 2 != 0;
+    std::vector<Step> plan(size_t{2} * kGroupSize * kSteps);
+    for (Step& step : plan) {
+      if (random() % 5 != 0) continue;
+      step.bytes = mixesWidths ? 1 << random() % 3 : 4;
+      step.offset = static_cast<cl_int>(random() % 4) / step.bytes * step.bytes;
+      step.value = std::array{-1, 2, 1, 1, 1, 1, 1, 1}[random() % 8];
+    }
+    bool races = false;
+    for (int a = 0; a < std::ssize(plan); ++a)
+      for (int b = 0; b < a; ++b) races |= race(plan, a, b);
+    const uint64_t before = totalCount();
+    session.run(kernel, {{size_t{2} * kGroupSize}, {kGroupSize}}, plan, ints(1), ints(size_t{2} * kGroupSize));
+    const bool isFound = totalCount() != before;
+    ASSERT_TRUE(isFound == races || (races && mixesWidths)) << "round " << round;
+    racyPlans[mixesWidths] += races;
+    missed += races && !isFound;
+  }
+  EXPECT_THAT(racyPlans, testing::Each(AllOf(testing::Gt(100), testing::Lt(250))));
+  EXPECT_LE(missed, racyPlans[1] / 50);
+}
+
 TEST_F(Races, AreSeenThroughAliasesAndInImages) {
   const Owned<cl_mem> whole = zeros(256);
   run(R"(kernel void k(global const int* in, global int* out, write_only image2d_t picture) {
@@ -119,6 +203,36 @@ TEST_F(Barriers, MustBeReachedByTheWholeGroupAlike) {
   run(R"(kernel void k() {
            if (get_local_id(0) == 2) barrier(CLK_LOCAL_MEM_FENCE);  // ! barrier-divergence
            barrier(CLK_LOCAL_MEM_FENCE);  // ! barrier-divergence
+         })",
+      {{4}, {4}});
+}
+
+TEST_F(Barriers, MustBeReachedInTheSameTurnOfEachLoop) {
+  EXPECT_THAT(run(R"(kernel void k() {
+                       for (int i = 0; i < 2; ++i)
+                         if (i == get_local_id(0) / 3) barrier(CLK_LOCAL_MEM_FENCE);  // ! barrier-divergence
+                     })",
+                  {{4}, {4}}),
+              ElementsAre(HasSubstr("work-item (3, 0, 0) of the same group is in another turn")));
+  run(R"(void meet() { barrier(CLK_LOCAL_MEM_FENCE); }  // ! barrier-divergence
+         kernel void k() {
+           int rows = get_local_id(0) ? 2 : 3;
+           for (int row = 0; row < rows; ++row)
+             for (int column = 0; column < 6 / rows; ++column) meet();
+         })",
+      {{4}, {4}});
+  run(R"(kernel void k() {
+           int l = get_local_id(0), tries = 0, rounds = 0;
+           for (int i = l; i < l + 4; ++i) {
+             for (int j = 0; j < l; ++j) continue;
+             if ((i - l) & 1) continue;
+             barrier(CLK_LOCAL_MEM_FENCE);
+           }
+         again:
+           if (++tries <= l) goto again;
+           barrier(CLK_LOCAL_MEM_FENCE);
+           tries = 0;
+           if (++rounds < 3) goto again;
          })",
       {{4}, {4}});
 }

@@ -1,4 +1,7 @@
 // The kinds that concern what the host does: access-mode, mapped-access, queue-race and api.
+#include <atomic>
+#include <thread>
+
 #include "check/fixture.hpp"
 
 namespace weft::test {
@@ -44,6 +47,34 @@ TEST_F(Host, AFailedCallIsNamedWithItsReason) {
   clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 0, nullptr, &count);
   EXPECT_THAT(takeFindings(), ElementsAre(AllOf(HasSubstr("clEnqueueReadBuffer returned CL_INVALID_VALUE: 8 bytes"),
                                                 HasSubstr(R"("count":2})"))));
+}
+
+class LateQueue : public CheckFixture {
+ protected:
+  // Makes a second queue once a launch on the first is under way, and exits with the number of findings.
+  [[noreturn]] void fillAfterLaunch(const std::string& body, size_t element) const {
+    alignas(128) static std::array<cl_int, 3> words;
+    cl_mem data = clCreateBuffer(session.context(), CL_MEM_USE_HOST_PTR, sizeof words, words.data(), nullptr);
+    const Owned<cl_kernel> kernel = compile("kernel void k(global int* data) {" + body + "}");
+    check(clSetKernelArg(kernel.get(), 0, sizeof data, &data));
+    check(clEnqueueTask(session.queue(), kernel.get(), 0, nullptr, nullptr));
+    check(clFlush(session.queue()));
+    while (std::atomic_ref(words.back()) == 0) std::this_thread::yield();
+
+    cl_command_queue second = clCreateCommandQueue(session.context(), session.device(), 0, nullptr);
+    const cl_int value = 2;
+    check(clEnqueueFillBuffer(second, data, &value, 4, 4 * element, 4, 0, nullptr, nullptr));
+    for (cl_command_queue queue : {second, session.queue()}) check(clFinish(queue));
+    std::exit(static_cast<int>(takeFindings().size()));
+  }
+};
+
+// Each case needs a process that has had only one queue.
+TEST_F(LateQueue, RacesOnlyWithBytesThatAnEarlierLaunchTouched) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(fillAfterLaunch("data[0] = data[2] = 1;", 1), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(fillAfterLaunch("data[0] = data[2] = 1;", 2), testing::ExitedWithCode(1), "queue-race");
+  EXPECT_EXIT(fillAfterLaunch("data[0] = data[1] = data[2] = 1;", 1), testing::ExitedWithCode(1), "queue-race");
 }
 
 class Queues : public CheckFixture {

@@ -1,4 +1,6 @@
 // The kinds that are tests in the kernel's own code. These run both vectorized and with every kind on.
+#include <span>
+
 #include "check/fixture.hpp"
 
 namespace weft::test {
@@ -67,6 +69,62 @@ TEST_F(InKernel, BoundsEveryKindOfArray) {
       {{1}}, ints(4), ints(9), Local{16}, std::array<cl_int, 3>{}, 4);
 }
 
+TEST_F(InKernel, HoldsAHelperToTheRowOrMemberThatItIsGiven) {
+  const std::string types = R"(
+    typedef struct { int head[4]; int tail; } Bins;
+    typedef struct { SPACE const int* at; } Cursor;
+    constant int table[2][4] = {0};
+    constant Bins fixed = {0};
+    int at(SPACE const int* items, int i) { return items[i]; } MARK
+    kernel void k(global int* out, global Bins* given, int i) {
+      int own[2][4] = {0};
+      local int grid[2][4];
+      local Bins bins;
+      grid[0][3] = grid[1][0] = bins.head[3] = bins.tail = 0;
+      Cursor cursors[2] = {{START}, {START - 9}};
+      *out = at(START, i) + at(cursors[0].at, i) + at(cursors[i > 0].at + 9, i);
+    })";
+  const auto expectBound = [&](const std::string& space, const std::string& start, bool isBound) {
+    for (const cl_int index : {3, 4}) {
+      std::string source = "#define SPACE " + space + "\n#define START " + start + types;
+      source.replace(source.find("MARK"), 4, isBound && index == 4 ? "// ! out-of-bounds" : "");
+      const uint64_t before = totalCount();
+      run(source, {{1}}, ints(1), ints(5), index);
+      EXPECT_EQ(totalCount() - before, isBound && index == 4 ? 3 : 0) << start;
+    }
+  };
+  expectBound("private", "own[0]", true);
+  expectBound("local", "*grid", true);
+  expectBound("constant", "table[0]", true);
+  expectBound("local", "bins.head", true);
+  expectBound("constant", "&fixed.head[0]", true);
+  expectBound("global", "given->head", true);
+  expectBound("private", "&own[0][0]", false);
+  expectBound("local", "(local int*)grid[0]", false);
+  expectBound("constant", "(constant int*)&fixed", false);
+}
+
+TEST_F(InKernel, BoundsSubscriptsOnVectors) {
+  std::vector<cl_int> out = ints(32, -1);
+  const auto findings = run(R"(
+    kernel void k(global int* out, global int3* shared) {
+      int i = get_global_id(0);
+      int4 own = (int4)(1, 2, 3, 4);
+      own[i % 4] += own[3 - i % 4];
+      own[i] = 10;  // ! out-of-bounds
+      out[i] = own[i - 1];  // ! out-of-bounds
+      out[i + 16] = own.x + own.y + own.z + own.w;
+      out[i + 16] += own[4];  // ! out-of-bounds
+      shared[i][i % 3] = 1;
+      shared[i][i % 4] = 1;  // ! out-of-bounds
+    })",
+                            {{16}}, out, ints(64));
+  EXPECT_THAT(findings, Contains(HasSubstr("reads component 4 of a vector that has 4")));
+  EXPECT_THAT(std::span(out).first(6), ElementsAre(0, 1, 2, 3, 4, 0));
+  EXPECT_EQ(out[16], 10 + 2 + 3 + 4);
+  EXPECT_EQ(out[16 + 4], 5 + 2 + 3 + 4);
+}
+
 TEST_F(InKernel, FollowsAPointerThroughMemoryAndArithmetic) {
   std::vector<cl_int> out = ints(16);
   run(R"(
@@ -124,6 +182,19 @@ TEST_F(InKernel, FindsMisalignedAccesses) {
       {{1}}, ints(8), ints(12), 1);
 }
 
+TEST_F(InKernel, AsksOnlyForTheAlignmentThatATypeHas) {
+  run(R"(
+    typedef int2 __attribute__((aligned(4))) Loose;
+    typedef struct __attribute__((packed)) { char tag; int rows[2][2]; } Packed;
+    constant Packed packed = {0};
+    kernel void k(global int* out, int n) {
+      int own[4] = {0};
+      out[0] = (*(Loose*)(own + n)).x + packed.rows[n][n] + *(packed.rows[0] + n);
+      out[0] = (*(int2*)(own + n)).x;  // ! misaligned
+    })",
+      {{1}}, ints(1), 1);
+}
+
 TEST_F(InKernel, SeesThroughWhatTheFrontEndFolds) {
   run(R"(
     typedef struct { int head[2]; int tail; } Pair;
@@ -156,6 +227,19 @@ TEST_F(InKernel, FindsDivisionsWithoutAResult) {
     })",
                             {{1}}, ints(4), 0);
   EXPECT_THAT(findings, Contains(HasSubstr("divides -128 by -1 in component 1")));
+}
+
+TEST_F(InKernel, FindsDivisionsOfConstants) {
+  run(R"(
+    #define TILES (8 / 16)
+    kernel void k(global int* out, global int2* pair) {
+      const int tiles = TILES;
+      out[0] = (TILES ? 64 / TILES : 1) + (tiles && 64 % tiles) + sizeof(1 / 0) + INT_MIN / 1;
+      out[1] = 64 / tiles;  // ! integer-division
+      out[2] = INT_MIN % -1;  // ! integer-division
+      *pair = (int2)(8) / (int2)(2, TILES);  // ! integer-division
+    })",
+      {{1}}, ints(3), ints(2));
 }
 
 TEST_F(InKernel, FindsImageAccessesOutsideTheImage) {

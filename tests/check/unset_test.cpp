@@ -70,6 +70,22 @@ TEST_F(Unset, TravelsInAStructFromOneKernelToTheNext) {
       {{1}}, items, ints(2));
 }
 
+TEST_F(Unset, IsAFindingInAStructThatHasNothingElse) {
+  const auto findings = run(R"(
+    typedef struct { char found; float distance; } Hit;
+    kernel void k(global Hit* hits) {
+      local Hit staged;
+      Hit blank, miss;
+      miss.found = 0;
+      staged = blank;
+      hits[0] = miss;
+      hits[1] = staged;  // ! uninitialized
+      hits[2] = hits[1];
+    })",
+                            {{1}}, fresh(24));
+  EXPECT_THAT(findings, ElementsAre(HasSubstr("read here from `staged`")));
+}
+
 TEST_F(Unset, StartsAfreshInEachGroupAndInAtomics) {
   run(R"(
     kernel void k(global int* out, global int* counter, global int* flag, local int* sum) {

@@ -4,7 +4,7 @@
 ; CHECK: [[BYTES:%.+]] = load i64, ptr addrspace(2) [[SLOT]]
 ; CHECK: [[OFFSET:%.+]] = mul i64 %{{.+}}, 4
 ; CHECK: and i64 [[OFFSET]], 7
-; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 2, i32 1, i64 [[OFFSET]], i64 8)
+; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 3, i32 1, i64 [[OFFSET]], i64 8)
 ; CHECK: add i64 [[BYTES]], 1
 ; CHECK: [[FITS:%.+]] = icmp ult i64 [[OFFSET]],
 ; CHECK-NEXT: [[ALL:%.+]] = call i1 @weft.all(i1 [[FITS]])

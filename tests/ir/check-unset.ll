@@ -5,7 +5,7 @@
 ; CHECK: [[SHIFTED:%.+]] = shl i32 [[UNSET]], 8
 ; CHECK: [[BITS:%.+]] = call ptr @weft.check.write(
 ; CHECK: icmp ne i32 [[SHIFTED]], 0
-; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 6, i32 1,
+; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 7, i32 1,
 ; CHECK: store i32 -1, ptr [[BITS]]
 define void @k(ptr addrspace(1) %out, i1 %sets) {
   %x = alloca i32

@@ -18,6 +18,7 @@ inline constexpr const char* kCheckWatcher = "weft.check.watcher";
 inline constexpr const char* kCheckRead = "weft.check.read";
 inline constexpr const char* kCheckWrite = "weft.check.write";
 inline constexpr const char* kCheckAtomic = "weft.check.atomic";
+inline constexpr const char* kCheckBlockStore = "weft.check.blockStore";
 inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
 inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
 inline constexpr const char* kCheckArrive = "weft.check.arrive";
@@ -32,6 +33,7 @@ inline constexpr const char* kCheckAttribute = "weft-check";
 enum class Problem : uint32_t {
   OutsideObject,  // the offset; the bytes accessed
   OutsideArray,   // the offset within the array; the array's bytes
+  OutsideVector,  // the subscript; the number of components
   Misaligned,     // the offset; the alignment
   UnsetBranch,    // an UnsetOrigin, as for the next three
   UnsetAddress,
@@ -52,6 +54,7 @@ enum class Problem : uint32_t {
   Race,  // the offset
   MissedBarrier,
   OtherBarrier,
+  OtherTurn,
   CopyArguments,
   MissedCopy,  // how many work-items made it
   UnawaitedCopy,

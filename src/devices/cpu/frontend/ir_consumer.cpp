@@ -7,6 +7,9 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "devices/cpu/frontend/clang_arguments.hpp"
+#include "devices/cpu/frontend/keep_for_checks.hpp"
+
 namespace weft::cpu {
 namespace {
 
@@ -91,6 +94,7 @@ bool IrConsumer::HandleTopLevelDecl(clang::DeclGroupRef group) {
 void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
   if (context.getDiagnostics().hasErrorOccurred()) return;
   const Functions reached = mayPrune_ ? reachedByKernels(functions_) : Functions();
+  if (describesVariables()) keepForChecks(context, functions_);
   for (FunctionDecl* function : functions_) {
     if (reached.empty() || reached.contains(function->getCanonicalDecl()))
       generator_.HandleTopLevelDecl(clang::DeclGroupRef(function));
@@ -98,8 +102,10 @@ void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
       pruned_ |= function->isExternallyVisible() && function->hasBody();
   }
   generator_.HandleTranslationUnit(context);
-  if (llvm::Module* module = generator_.GetModule())
-    for (const clang::VarDecl* sampler : samplers_) resolveSampler(*sampler, *module);
+  llvm::Module* module = generator_.GetModule();
+  if (!module) return;
+  for (const clang::VarDecl* sampler : samplers_) resolveSampler(*sampler, *module);
+  if (describesVariables()) replaceKeepingCalls(*module);
 }
 
 // Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of mix,

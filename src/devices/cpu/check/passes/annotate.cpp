@@ -5,6 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "devices/cpu/check/passes/array_mark.hpp"
+#include "devices/cpu/check/passes/check_subscripts.hpp"
 #include "devices/cpu/check/passes/notes.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 
@@ -93,14 +95,19 @@ void noteArray(GetElementPtrInst& element) {
   element.setOperand(0, createNote(builder, IrNote::Array, start->getType(), {start, bytes}));
 }
 
-// The inliner would fold x / 0 away. It does not look through memory.
-void hideConstantDivisor(Instruction& division) {
-  auto* divisor = dyn_cast<Constant>(division.getOperand(1));
-  if (!divisor) return;
-  IRBuilder<> builder(&division);
-  AllocaInst* slot = newSlot(*division.getFunction(), divisor->getType());
-  builder.CreateStore(divisor, slot);
-  division.setOperand(1, builder.CreateLoad(divisor->getType(), slot));
+void noteMarkedArray(Instruction& mark, Value* bytes) {
+  IRBuilder<> builder(&mark);
+  mark.setOperand(0, createNote(builder, IrNote::Array, mark.getType(), {mark.getOperand(0), bytes}));
+}
+
+// The inliner would fold away x / 0, and a subscript past a vector's end. It does not look through memory.
+void hideConstantLastOperand(Instruction& instruction) {
+  Use& operand = instruction.getOperandUse(instruction.getNumOperands() - 1);
+  if (!isa<Constant, FreezeInst>(operand)) return;
+  IRBuilder<> builder(&instruction);
+  AllocaInst* slot = newSlot(*instruction.getFunction(), operand->getType());
+  builder.CreateStore(operand, slot);
+  operand = builder.CreateLoad(operand->getType(), slot);
 }
 
 // sincos and its like then write to a slot of the checker's, and an ordinary store does the rest.
@@ -129,27 +136,6 @@ void splitSecondResult(CallInst& call, bool isInteger) {
 
 void noteAlignment(IRBuilderBase& builder, Value* address, uint64_t alignment) {
   createNote(builder, IrNote::Aligned, builder.getVoidTy(), {address, builder.getInt64(alignment)});
-}
-
-// Where a pointer into a declared array is cast, Clang asks only for the alignment that the declaration proves.
-void noteCastAlignment(Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  Value* pointer = getLoadStorePointerOperand(&access);
-  const uint64_t natural = access.getDataLayout().getTypeAllocSize(type);
-  const auto* step = dyn_cast<GetElementPtrInst>(pointer);
-  while (step && step->getSourceElementType() == type)  // subscripts that follow the cast
-    step = dyn_cast<GetElementPtrInst>(step->getPointerOperand());
-  if (type->isAggregateType() || getLoadStoreAlignment(&access) >= natural || !step ||
-      step->getResultElementType() == type)
-    return;
-  bool isInArray = false;
-  for (; step; step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
-    const auto* record = dyn_cast<StructType>(step->getSourceElementType());
-    if (record && record->isPacked()) return;
-    isInArray |= step->getSourceElementType()->isArrayTy() || isa<GlobalVariable>(step->getPointerOperand());
-  }
-  IRBuilder<> builder(&access);
-  if (isInArray) noteAlignment(builder, pointer, natural);
 }
 
 void annotateCall(CallInst& call) {
@@ -194,15 +180,25 @@ class ComponentAccess {
 
  private:
   Value* address(Value* index) {
-    return builder_.CreateGEP(type_->getElementType(), whole_.getPointerOperand(), index);
+    Value* start = whole_.getPointerOperand();
+    if (const auto* fixed = dyn_cast<ConstantInt>(index); !fixed || fixed->uge(type_->getNumElements())) {
+      Value* bytes = builder_.getInt64(whole_.getDataLayout().getTypeStoreSize(type_));
+      start = createNote(builder_, IrNote::Array, start->getType(), {start, bytes});
+    }
+    return builder_.CreateGEP(type_->getElementType(), start, index);
   }
   Value* load(Type* type, Value* index) { return builder_.CreateAlignedLoad(type, address(index), Align(1)); }
   void store(Value* value, Value* index) { builder_.CreateAlignedStore(value, address(index), Align(1)); }
 
   // Whether the vector cannot have changed by then.
   bool followsClosely(Instruction& later) const {
-    return later.getParent() == whole_.getParent() && std::none_of(std::next(whole_.getIterator()), later.getIterator(),
-                                                                   std::mem_fn(&Instruction::mayWriteToMemory));
+    const auto mayChangeIt = [](const Instruction& between) {
+      const auto* store = dyn_cast<StoreInst>(&between);
+      if (store) return store->getPointerAddressSpace() != kPrivateSpace;
+      return between.mayWriteToMemory() && noteOf(between) == IrNote::None;
+    };
+    return later.getParent() == whole_.getParent() &&
+           std::none_of(std::next(whole_.getIterator()), later.getIterator(), mayChangeIt);
   }
 
   StoreInst* storeBack(Instruction& update) const {
@@ -255,14 +251,13 @@ void annotateForChecks(Function& function, check::FaultSet kinds) {
   const SmallVector<Instruction*> original(make_pointer_range(instructions(function)));
   Instruction& firstStatement = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   SmallVector<LoadInst*> vectorLoads;
-  // First, while no note stands between the steps of an address.
-  for (Instruction* instruction : original)
-    if (isa<LoadInst, StoreInst>(instruction) && kinds.has(check::Fault::Misaligned)) noteCastAlignment(*instruction);
   for (Instruction* instruction : original) {
     if (auto* slot = dyn_cast<AllocaInst>(instruction)) noteDeclaration(*slot, firstStatement);
-    if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element && kinds.has(check::Fault::OutOfBounds))
+    if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element && kinds.has(check::Fault::OutOfBounds)) {
       noteArray(*element);
-    if (instruction->isIntDivRem()) hideConstantDivisor(*instruction);
+      if (Value* bytes = markedArrayBytes(*element)) noteMarkedArray(*element, bytes);
+    }
+    if (instruction->isIntDivRem() || isDoubtfulSubscript(*instruction)) hideConstantLastOperand(*instruction);
     if (auto* call = dyn_cast<CallInst>(instruction)) annotateCall(*call);
     if (auto* load = dyn_cast<LoadInst>(instruction))
       if (load->getType()->isVectorTy() && load->getPointerAddressSpace() != kPrivateSpace) vectorLoads.push_back(load);

@@ -11,6 +11,7 @@
 
 #include "devices/cpu/check/passes/annotate.hpp"
 #include "devices/cpu/check/passes/check_division.hpp"
+#include "devices/cpu/check/passes/check_subscripts.hpp"
 #include "devices/cpu/check/passes/notes.hpp"
 #include "devices/cpu/check/passes/watch_group.hpp"
 #include "devices/cpu/check/passes/watch_memory.hpp"
@@ -133,6 +134,7 @@ Expected<CheckTables> instrument(Function& entry, const KernelInfo& kernel, cons
   CheckTables tables;
   CheckEmitter emitter(entry, kernel, key.checks, tables);
   const SmallVector<WeakVH> decisions = decisionsOf(entry);
+  if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
   if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
   if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
   expandConstantAddresses(module);

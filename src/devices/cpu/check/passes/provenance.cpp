@@ -55,9 +55,9 @@ PtrToIntInst* pointerWithin(Value* number, unsigned depth = 0) {
   }
 }
 
-bool becomesNumber(const AllocaInst& slot) {
+bool becomesNumber(const Value& start) {
   SmallSetVector<const Value*, 8> pointers;
-  pointers.insert(&slot);
+  pointers.insert(&start);
   for (size_t next = 0; next < pointers.size(); ++next)
     for (const Use& use : pointers[next]->uses()) {
       const User* user = use.getUser();
@@ -80,8 +80,13 @@ PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments
   addArguments(arguments);
   addVariables();
   SmallVector<Instruction*> accesses;
-  for (Instruction& instruction : instructions(emitter.entry()))
+  SmallSetVector<Value*, 4> arraySizes;
+  for (Instruction& instruction : instructions(emitter.entry())) {
     if (holdsEncodedPointer(instruction)) accesses.push_back(&instruction);
+    if (noteOf(instruction) == IrNote::Array && becomesNumber(instruction))
+      arraySizes.insert(instruction.getOperand(1));
+  }
+  storedArrays_ = {std::move(arraySizes), emitter.tables().objects.size()};
   for (Instruction*& access : accesses)
     if (isa<LoadInst>(access)) decodeLoad(*cast<LoadInst>(std::exchange(access, nullptr)));
   for (Instruction* access : accesses)
@@ -152,18 +157,20 @@ void PointerOrigins::decodeLoad(LoadInst& load) {
   Value* stored = builder.CreateAlignedLoad(builder.getInt64Ty(), load.getPointerOperand(), load.getAlign());
   Value* tag = builder.CreateTrunc(builder.CreateLShr(stored, kStoredOffsetBits), builder.getInt32Ty());
   Value* field = builder.CreateAShr(builder.CreateShl(stored, 64 - kStoredOffsetBits), 64 - kStoredOffsetBits);
+  Value* nullPage = builder.getInt64(kNullPageBytes);
+  const Provenance held = storedArrays_.unpack(builder, stored, plain(tag, builder.CreateSub(field, nullPage)));
   Value* object = builder.getInt32(kUnknownObject);
   Value* start = Constant::getNullValue(load.getType());
   for (const uint32_t candidate : candidates(load.getType())) {
-    Value* matches = builder.CreateICmpEQ(tag, builder.getInt32(candidate));
+    Value* matches = builder.CreateICmpEQ(held.object, builder.getInt32(candidate));
     object = builder.CreateSelect(matches, builder.getInt32(candidate), object);
     start = builder.CreateSelect(matches, starts_[candidate], start);
   }
   Value* isKnown = builder.CreateIsNotNull(object);
-  Value* offset = builder.CreateSub(builder.CreateSelect(isKnown, field, stored), builder.getInt64(kNullPageBytes));
+  Value* offset = builder.CreateSelect(isKnown, held.offset, builder.CreateSub(stored, nullPage));
   Value* pointer = builder.CreateSelect(isKnown, builder.CreatePtrAdd(start, offset),
                                         builder.CreateIntToPtr(stored, load.getType()));
-  known_[pointer] = plain(object, offset);
+  known_[pointer] = {object, offset, held.arrayStart, held.arrayBytes};
   load.replaceAllUsesWith(pointer);
   load.eraseFromParent();
 }
@@ -175,7 +182,7 @@ void PointerOrigins::encodeStore(StoreInst& store) {
   Value* tag = builder.CreateShl(builder.CreateZExt(provenance.object, builder.getInt64Ty()), kStoredOffsetBits);
   Value* field = builder.CreateAnd(builder.CreateAdd(provenance.offset, builder.getInt64(kNullPageBytes)),
                                    maskTrailingOnes<uint64_t>(kStoredOffsetBits));
-  store.setOperand(0, builder.CreateOr(tag, field));
+  store.setOperand(0, storedArrays_.pack(builder, provenance, builder.CreateOr(tag, field)));
 }
 
 Provenance PointerOrigins::of(Value* pointer) {

@@ -4,6 +4,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "devices/cpu/check/passes/emitter.hpp"
+#include "devices/cpu/check/passes/stored_arrays.hpp"
 
 namespace weft::cpu {
 
@@ -55,6 +56,7 @@ class PointerOrigins {
   CheckEmitter& emitter_;
   llvm::IRBuilder<> constants_;
   llvm::MapVector<uint32_t, llvm::Value*> starts_;
+  StoredArrays storedArrays_;
   llvm::DenseSet<uint32_t> confined_;  // private variables whose address never becomes a number
   llvm::DenseMap<uint32_t, llvm::Value*> argumentBytes_;
   llvm::DenseMap<llvm::Value*, Provenance> known_;

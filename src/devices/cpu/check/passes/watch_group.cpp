@@ -1,5 +1,7 @@
 #include "devices/cpu/check/passes/watch_group.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -11,9 +13,41 @@ namespace {
 
 using namespace llvm;
 
-void surround(CheckEmitter& emitter, CallInst& barrier, uint32_t site) {
+// Gives a block a number that differs from one turn of the loops around it to another.
+class LoopTurns {
+ public:
+  explicit LoopTurns(Function& function) : loops_(DominatorTree(function)) {}
+
+  Value* at(IRBuilderBase& builder) {
+    constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
+    Value* turns = builder.getInt64(0);
+    // Only loops that the source has are marked. Two that are made of gotos may share one head.
+    for (const Loop* loop = loops_.getLoopFor(builder.GetInsertBlock()); loop; loop = loop->getParentLoop())
+      if (loop->getLoopID())
+        turns = builder.CreateAdd(builder.CreateMul(turns, builder.getInt64(kSpread)), counterOf(*loop));
+    return turns;
+  }
+
+ private:
+  Value* counterOf(const Loop& loop) {
+    Value*& counter = counters_[&loop];
+    if (counter) return counter;
+    BasicBlock* head = loop.getHeader();
+    IRBuilder<> builder(head, head->getFirstNonPHIIt());
+    PHINode* done = builder.CreatePHI(builder.getInt64Ty(), 2);
+    counter = builder.CreateAdd(done, builder.getInt64(1));
+    for (BasicBlock* from : predecessors(head))
+      done->addIncoming(loop.contains(from) ? counter : builder.getInt64(0), from);
+    return counter;
+  }
+
+  LoopInfo loops_;
+  DenseMap<const Loop*, Value*> counters_;
+};
+
+void surround(CheckEmitter& emitter, LoopTurns& turns, CallInst& barrier, uint32_t site) {
   IRBuilder<> builder(&barrier);
-  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, barrier.getArgOperand(0));
+  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, {barrier.getArgOperand(0), turns.at(builder)});
   builder.SetInsertPoint(barrier.getNextNode());
   builder.SetCurrentDebugLocation(barrier.getDebugLoc());
   emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
@@ -38,26 +72,27 @@ void replaceCopy(CheckEmitter& emitter, CallInst& copy, ArrayRef<MemoryAccess> s
 }
 
 // The work-items wait for each other, but that orders nothing besides the copies.
-void replaceWait(CheckEmitter& emitter, CallInst& wait, uint32_t site) {
+void replaceWait(CheckEmitter& emitter, LoopTurns& turns, CallInst& wait, uint32_t site) {
   IRBuilder<> builder(&wait);
   emitter.call(builder, kCheckAwait, builder.getVoidTy(), site, {wait.getArgOperand(0), wait.getArgOperand(1)});
   const FunctionCallee barrier =
       wait.getModule()->getOrInsertFunction("_Z7barrierj", builder.getVoidTy(), builder.getInt32Ty());
-  surround(emitter, *builder.CreateCall(barrier, builder.getInt32(0)), site);
+  surround(emitter, turns, *builder.CreateCall(barrier, builder.getInt32(0)), site);
   wait.eraseFromParent();
 }
 
 }  // namespace
 
 void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
+  LoopTurns turns(emitter.entry());
   for (Instruction& instruction : instructions(emitter.entry()))
     if (builtinName(instruction) == "barrier")
-      surround(emitter, cast<CallInst>(instruction), emitter.addSite(instruction, {.kind = CheckSite::Barrier}));
+      surround(emitter, turns, cast<CallInst>(instruction), emitter.addSite(instruction, {.kind = CheckSite::Barrier}));
   for (const MemoryOperation& operation : operations) {
     const uint32_t site = operation.accesses.front().site;
     const CheckSite::Kind kind = emitter.tables().sites[site].kind;
     if (kind == CheckSite::AsyncCopy) replaceCopy(emitter, *cast<CallInst>(operation.instruction), operation.accesses);
-    if (kind == CheckSite::AsyncWait) replaceWait(emitter, *cast<CallInst>(operation.instruction), site);
+    if (kind == CheckSite::AsyncWait) replaceWait(emitter, turns, *cast<CallInst>(operation.instruction), site);
   }
 }
 

@@ -21,6 +21,17 @@ unsigned opcodeOf(const Instruction& atomic) {
   return update && update->getOperation() == AtomicRMWInst::Or ? Instruction::Or : Instruction::SDiv;
 }
 
+// Clang stores a 3-vector with an undefined fourth component, which must not make equal stores differ.
+Value* withDefinedPadding(IRBuilderBase& builder, Value* value) {
+  Type* component = value->getType()->getScalarType();
+  if (auto* constant = dyn_cast<Constant>(value))
+    return Constant::replaceUndefsWith(constant, Constant::getNullValue(component));
+  const auto* shuffle = dyn_cast<ShuffleVectorInst>(value);
+  if (!shuffle || !shuffle->increasesLength() || !isa<UndefValue>(shuffle->getOperand(1))) return value;
+  Value* narrow = shuffle->getOperand(0);
+  return builder.CreateShuffleVector(narrow, Constant::getNullValue(narrow->getType()), shuffle->getShuffleMask());
+}
+
 // Memory keeps set bits rather than unset ones, so that a new buffer's shadow is untouched zeros.
 class MemoryWatcher {
  public:
@@ -157,20 +168,27 @@ class MemoryWatcher {
     const bool isAggregate = value->getType()->isAggregateType();
     Value* data = ConstantPointerNull::get(builder_.getPtrTy());
     if (access.space() != kPrivateSpace && cast<ConstantInt>(access.bytes)->getZExtValue() <= kMaxAlignment)
-      builder_.CreateAlignedStore(value, data = emitter_.staging(), Align(1));
+      builder_.CreateAlignedStore(withDefinedPadding(builder_, value), data = emitter_.staging(), Align(1));
     Value* bits = announce(access, kCheckWrite, data);
     if (bits && isAggregate) builder_.CreateMemSet(bits, builder_.getInt8(kAllSet), access.bytes, Align(1));
     if (bits && !isAggregate) storeShadow(access, bits, values_.of(value));
   }
 
-  // A copy of a struct carries its padding and its unset members along, without a finding.
+  // A copy of a struct carries its padding and its unset members along. It is a finding only if there is nothing else.
   void watchBlock(MemIntrinsic& block, const MemoryOperation& operation) {
     auto* copy = dyn_cast<MemTransferInst>(&block);
     Value* source = operation.accesses.size() == 2 ? announce(operation.accesses.back(), kCheckRead) : nullptr;
     Value* target = announce(operation.accesses.front(), kCheckWrite,
                              copy ? copy->getRawSource() : ConstantPointerNull::get(builder_.getPtrTy()));
-    if (target && source) builder_.CreateMemMove(target, Align(1), source, Align(1), block.getLength());
     if (target && !source) builder_.CreateMemSet(target, builder_.getInt8(kAllSet), block.getLength(), Align(1));
+    if (!target || !source) return;
+    builder_.CreateMemMove(target, Align(1), source, Align(1), block.getLength());
+    const MemoryAccess& to = operation.accesses.front();
+    const MemoryAccess& from = operation.accesses.back();
+    if (to.space() == kGlobalSpace)
+      emitter_.call(builder_, kCheckBlockStore, builder_.getVoidTy(), to.site,
+                    {to.provenance.object, target, to.bytes,
+                     makeOrigin(builder_, from.site, from.provenance.object, from.provenance.offset)});
   }
 
   void watchUpdate(const MemoryAccess& access, Instruction& atomic) {

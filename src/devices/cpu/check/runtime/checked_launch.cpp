@@ -41,11 +41,26 @@ class CheckedLaunch final : public WrappedCommand {
     footprint_.kernel = state_.code.kernel.name;
     for (const std::unique_ptr<Watcher>& watcher : watchers_)
       if (watcher) watcher->finish(footprint_.uses);
+    if (!state_.keepsRuns) addRoughUses();
   }
 
   const check::Footprint* footprint() const override { return &footprint_; }
 
  private:
+  void addRoughUses() {
+    for (size_t index = 0; index < state_.objects.size(); ++index) {
+      const LaunchObject& object = state_.objects[index];
+      for (const bool writes : {false, true}) {
+        TouchedBytes all;
+        for (const std::unique_ptr<Watcher>& watcher : watchers_)
+          if (watcher) all.join(watcher->touched(index, writes));
+        if (object.storage && !all.isEmpty())
+          footprint_.uses.push_back(
+              {object.storage, all.hull(object.storageOffset), writes, all.knownRuns(object.storageOffset)});
+      }
+    }
+  }
+
   LaunchState state_;
   std::vector<std::unique_ptr<Watcher>> watchers_;  // by slot
   check::Footprint footprint_;

@@ -22,6 +22,11 @@ std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset,
   return watcher.access(watcher.actor(site, item), AccessKind::Write, object, offset, bytes, data);
 }
 
+void blockStore(uint32_t site, uint64_t item, uint32_t object, std::byte* setBits, uint64_t bytes, uint64_t origin,
+                Watcher& watcher) {
+  watcher.requireAnySet(watcher.actor(site, item), object, {setBits, bytes}, {origin});
+}
+
 uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands,
                    Watcher& watcher) {
   return watcher.readImage(watcher.actor(site, item), object, sampler, *operands);
@@ -32,8 +37,8 @@ void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, c
   watcher.writeImage(watcher.actor(site, item), object, level, *operands);
 }
 
-void arrive(uint32_t site, uint64_t item, uint32_t fences, Watcher& watcher) {
-  watcher.arrive(watcher.actor(site, item), fences);
+void arrive(uint32_t site, uint64_t item, uint32_t fences, uint64_t turn, Watcher& watcher) {
+  watcher.arrive(watcher.actor(site, item), fences, turn);
 }
 
 void resume(uint32_t site, uint64_t item, Watcher& watcher) { watcher.resume(watcher.actor(site, item)); }
@@ -62,8 +67,9 @@ const void* findCheckSymbol(std::string_view name) {
   for (const auto& [candidate, address] :
        {symbol(kCheckFault, fault), symbol(kCheckWatcher, currentWatcher), symbol(kCheckRead, access<AccessKind::Read>),
         symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
-        symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite), symbol(kCheckArrive, arrive),
-        symbol(kCheckResume, resume), symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
+        symbol(kCheckBlockStore, blockStore), symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite),
+        symbol(kCheckArrive, arrive), symbol(kCheckResume, resume), symbol(kCheckAsyncCopy, asyncCopy),
+        symbol(kCheckAwait, await)})
     if (candidate == name) return address;
   return nullptr;
 }

@@ -61,6 +61,9 @@ class Explainer {
       case Problem::OutsideObject: return describeOutsideObject();
       case Problem::OutsideArray:
         return describeOutOfBounds(concat("an array within ", name()), incident_.second, site_.bytes);
+      case Problem::OutsideVector:
+        return say(Fault::OutOfBounds, verb(site_), " component ", offset(), " of a vector that has ",
+                   incident_.second);
       case Problem::Misaligned:
         return say(Fault::Misaligned, site_.reads || site_.writes ? verb(site_) : "accesses", " at byte ", offset(),
                    " of ", name(), ", and the type must be aligned to ", incident_.second, " bytes");
@@ -97,6 +100,7 @@ class Explainer {
       case Problem::OtherBarrier:
         noteOther(concat(otherItem(), " waits here"));
         return describeDivergence("waits elsewhere instead of at");
+      case Problem::OtherTurn: return describeDivergence("is in another turn of a loop when it reaches");
       case Problem::CopyArguments:
         if (incident_.other->site != incident_.actor.site) noteOther(concat(otherItem(), " makes its copy here"));
         return say(Fault::AsyncCopy, "makes another copy than ", otherItem(),

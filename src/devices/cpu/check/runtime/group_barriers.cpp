@@ -33,10 +33,12 @@ void GroupBarriers::completeRound() {
 }
 
 void GroupBarriers::reportDivergence() {
-  const auto stray =
-      std::ranges::find_if(stops_, [&](const Stop& stop) { return stop.round != round_ || stop.site != leader_.site; });
+  const auto stray = std::ranges::find_if(stops_, [&](const Stop& stop) {
+    return stop.round != round_ || stop.site != leader_.site || stop.turn != turn_;
+  });
   const bool hasReturned = stray->round != round_;
-  log_.add({.problem = hasReturned ? Problem::MissedBarrier : Problem::OtherBarrier,
+  const Problem elsewhere = stray->site == leader_.site ? Problem::OtherTurn : Problem::OtherBarrier;
+  log_.add({.problem = hasReturned ? Problem::MissedBarrier : elsewhere,
             .actor = leader_,
             .other = Actor{hasReturned ? leader_.site : stray->site, firstItem_ + (stray - stops_.begin())}});
 }

@@ -14,14 +14,16 @@ class GroupBarriers {
 
   void beginGroup(uint64_t firstItem);
 
-  void arrive(Actor actor, uint32_t fences) {
+  // `turn` stands for the turns of all the loops around the barrier.
+  void arrive(Actor actor, uint32_t fences, uint64_t turn) {
     if (arrivals_++ == 0) {
       leader_ = actor;
+      turn_ = turn;
       fences_ = fences;
     }
     fences_ &= fences;
-    isScrambled_ |= actor.site != leader_.site;
-    stops_[actor.item - firstItem_] = {round_, actor.site};
+    isScrambled_ |= actor.site != leader_.site || turn != turn_;
+    stops_[actor.item - firstItem_] = {round_, turn, actor.site};
   }
 
   // True for the first work-item to resume, which completes the barrier.
@@ -38,6 +40,7 @@ class GroupBarriers {
  private:
   struct Stop {
     uint64_t round = 0;
+    uint64_t turn = 0;
     uint32_t site = 0;
   };
 
@@ -55,6 +58,7 @@ class GroupBarriers {
   bool isScrambled_ = false;
   // Of this round.
   Actor leader_{};
+  uint64_t turn_ = 0;
   uint64_t arrivals_ = 0;
   uint32_t fences_ = 0;
 };

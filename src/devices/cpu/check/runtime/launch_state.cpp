@@ -53,6 +53,7 @@ LaunchState::LaunchState(const CheckedCode& code, const LaunchRange& range, cons
 }
 
 void LaunchState::prepare() {
+  keepsRuns = check::commandsMayRace();
   for (LaunchObject& object : objects)
     if (object.storage) object.mappings = object.storage->mappings();
   if (kinds.has(check::Fault::DataRace)) allocateRaceCells();

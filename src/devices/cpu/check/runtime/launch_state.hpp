@@ -54,6 +54,7 @@ struct LaunchState {
   WorkItems items;
   RecordLayout records;
   std::vector<LaunchObject> objects;
+  bool keepsRuns = false;  // of the bytes that it touches
 
  private:
   void allocateRaceCells();

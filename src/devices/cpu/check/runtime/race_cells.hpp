@@ -12,16 +12,17 @@ namespace weft::cpu {
 
 enum class AccessKind : uint8_t { Read, Write, Atomic };
 
-// From its lowest bit, a record has: the bytes of the word that were touched, the AccessKind, a hash of the value if
-// one was stored, the site, the epoch and the work-item. The epoch gets the bits that the launch leaves over.
+// From its lowest bit, a record has: the bytes of the word that were touched, the AccessKind, kReplaced, a byte that
+// belongs to the cell, the site, the epoch and the work-item. The epoch gets the bits that the launch leaves over.
 class RecordLayout {
  public:
   static constexpr uint64_t kBytesMask = 0xf;
   static constexpr unsigned kKindShift = 4;
-  static constexpr unsigned kHashShift = 6;
-  static constexpr uint32_t kHashModulus = 1021;  // a prime, so values that differ a little never collide
+  static constexpr uint64_t kBytesAndKind = 0x3f;
+  static constexpr uint64_t kReplaced = 0x40;  // a write whose value a later one has changed
+  static constexpr unsigned kValueShift = 8;
+  static constexpr uint64_t kValueMask = 0xff << kValueShift;
   static constexpr unsigned kSiteShift = 16;
-  static constexpr uint64_t kBytesKindAndHash = (1 << kSiteShift) - 1;
   static constexpr unsigned kMaxIdentityBits = 64 - kSiteShift - 4;
 
   RecordLayout() = default;
@@ -35,7 +36,7 @@ class RecordLayout {
   // Accesses of this epoch are ordered with all others of their group. Later epochs count as this one.
   uint64_t lastEpoch() const { return epochMask_ >> epochShift_; }
 
-  // Without its bytes and its hash.
+  // Without its bytes.
   uint64_t record(AccessKind kind, uint32_t site, uint64_t epoch, uint64_t item) const {
     return uint64_t{static_cast<uint8_t>(kind)} << kKindShift | uint64_t{site} << kSiteShift | epoch << epochShift_ |
            item << itemShift_;
@@ -61,6 +62,8 @@ class RecordLayout {
 
 // Four records hold all that matters about whole-word accesses: a write, two reads and an atomic, say. Where narrower
 // ones need more, the least useful record goes, which can hide a race but never invents one.
+//
+// Each slot also holds one byte of what was last stored to the word, which tells equal stores from unequal ones.
 struct alignas(16) RaceCell {
   static constexpr size_t kWordBytes = 4;
   static constexpr size_t bytesFor(size_t memoryBytes) {
@@ -86,14 +89,15 @@ struct Rivals {
 inline bool isRedundantRead(const RecordLayout& layout, const RaceCell& cell, uint64_t record) {
   unsigned reads = 0;
   for (const uint64_t old : cell.records) {
-    if (old == 0 || !layout.sameGroupAndEpoch(record, old)) continue;
-    if ((old & RecordLayout::kBytesKindAndHash) != RecordLayout::kBytesMask) return false;
+    if ((old & RecordLayout::kBytesMask) == 0 || !layout.sameGroupAndEpoch(record, old)) continue;
+    if ((old & RecordLayout::kBytesAndKind) != RecordLayout::kBytesMask) return false;
     ++reads;
   }
   return reads >= 2;
 }
 
-// Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores, if known.
+// Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores; null is
+// zeros.
 void recordAccess(const RecordLayout& layout, RaceCell* cells, uint64_t offset, uint64_t bytes, const std::byte* data,
                   const RaceAccess& access, Rivals& rivals);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/pack_texel.hpp"
 #include "devices/cpu/check/runtime/texels.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 
@@ -10,18 +11,6 @@ namespace weft::cpu {
 namespace {
 
 constexpr std::byte kAllSet{0xff};
-
-void widen(std::vector<check::Use>& uses, const check::Use& use) {
-  for (check::Use& known : uses) {
-    if (known.runs || known.storage != use.storage || known.writes != use.writes || !known.box.overlaps(use.box))
-      continue;
-    const size_t begin = std::min(known.box.offset, use.box.offset);
-    known.box =
-        Box::linear(begin, std::max(known.box.offset + known.box.span(), use.box.offset + use.box.span()) - begin);
-    return;
-  }
-  uses.push_back(use);
-}
 
 }  // namespace
 
@@ -44,7 +33,7 @@ Watcher::Watcher(const LaunchState& launch)
         .isPlainImage = !object.cells && object.mappings.empty() && (!followsUnset_ || object.storage->isSetImage())};
   }
   placeLocalShadows();
-  if (!check::commandsMayRace()) return;
+  if (!launch.keepsRuns) return;
   runs_.resize(objects_.size());
   for (ObjectState& object : objects_)
     if (!object.isLocal) object.readsNeedOnlyCells = object.isPlainImage = false;
@@ -76,18 +65,13 @@ void Watcher::beginGroup(uint64_t group) {
 }
 
 void Watcher::finish(std::vector<check::Use>& uses) {
-  for (size_t index = 0; index < objects_.size(); ++index) {
+  for (size_t index = 0; index < runs_.size(); ++index) {
     const LaunchObject& object = launch_.objects[index];
     for (const bool writes : {false, true}) {
-      const auto [begin, end] = objects_[index].touched[writes];
-      if (!object.storage || begin >= end) continue;
-      const Box box = Box::linear(object.storageOffset + begin, end - begin);
-      if (runs_.empty()) {
-        widen(uses, {object.storage, box, writes});
-        continue;
-      }
+      if (!object.storage || touched(index, writes).isEmpty()) continue;
       runs_[index][writes].settle();
-      uses.push_back({object.storage, box, writes, std::make_shared<check::ByteRuns>(runs_[index][writes])});
+      uses.push_back({object.storage, touched(index, writes).hull(object.storageOffset), writes,
+                      std::make_shared<check::ByteRuns>(runs_[index][writes])});
     }
   }
   log_.finish();
@@ -138,6 +122,12 @@ void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t 
   return bits.data();
 }
 
+void Watcher::requireAnySet(Actor actor, uint32_t object, std::span<std::byte> setBits, UnsetOrigin origin) {
+  if (setBits.empty() || std::ranges::any_of(setBits, [](std::byte bits) { return bits != std::byte{}; })) return;
+  log_.add({Problem::UnsetStore, actor, object, origin.bits});
+  std::ranges::fill(setBits, kAllSet);
+}
+
 uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
   const CheckSite& site = launch_.code.tables.sites[actor.site];
@@ -155,16 +145,10 @@ void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const Ima
   if (!offset) return;
   const uint32_t stored = storedComponents(image.format());
   uint32_t unset = 0;
-  uint64_t mixed = 0;
-  for (unsigned component = 0; component < 4; ++component) {
-    if ((stored >> component & 1) == 0) continue;
-    unset |= operands.unsetBits[component];
-    mixed = (mixed + operands.color[component]) * 0x9e3779b97f4a7c15;
-    mixed ^= mixed >> 32;
-  }
+  for (unsigned component = 0; component < 4; ++component)
+    if (stored >> component & 1) unset |= operands.unsetBits[component];
   if (unset != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
-  // To tell equal writes from unequal ones, any bytes that follow from the colour will do.
-  const std::array<uint64_t, 2> texel{mixed, mixed};
+  const TexelBytes texel = packTexel(image.format(), operands.color.data());
   const size_t bytes = image.format().texelBytes();
   if (std::byte* bits =
           access(actor, AccessKind::Write, object, *offset, bytes, std::as_bytes(std::span(texel)).data()))
@@ -195,13 +179,9 @@ void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
     std::memcpy(to.data + toStep, data, bytes);
     if (!followsUnset_) continue;
     std::memcpy(target, source, bytes);
-    // An element that is unset only in part may be a 3-vector, or a piece of a struct with padding.
-    if (objects_[to.object].isLocal ||
-        std::any_of(source, source + bytes, [](std::byte bits) { return bits != std::byte{}; }))
-      continue;
-    log_.add({Problem::UnsetStore, actor, static_cast<uint32_t>(to.object),
-              UnsetOrigin::of(reader.site, from.object, from.offset + fromStep).bits});
-    std::fill_n(target, bytes, kAllSet);
+    if (!objects_[to.object].isLocal)
+      requireAnySet(actor, to.object, {target, bytes},
+                    UnsetOrigin::of(reader.site, from.object, from.offset + fromStep));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "devices/cpu/check/runtime/async_copies.hpp"
 #include "devices/cpu/check/runtime/group_barriers.hpp"
 #include "devices/cpu/check/runtime/launch_state.hpp"
+#include "devices/cpu/check/runtime/touched_bytes.hpp"
 
 namespace weft::cpu {
 
@@ -19,8 +20,9 @@ class Watcher {
 
   void beginGroup(uint64_t group);
   void endGroup() { copies_.endGroup(); }
-  // Settles the counts, and widens `uses` by the memory that this worker touched.
+  // Settles the counts. If the launch keeps runs, adds those of this worker to `uses`.
   void finish(std::vector<check::Use>& uses);
+  const TouchedBytes& touched(size_t object, bool writes) const { return objects_[object].touched[writes]; }
 
   // From the number that the kernel gives a work-item.
   Actor actor(uint32_t site, uint64_t item) const { return {site, firstItem_ + item}; }
@@ -30,23 +32,23 @@ class Watcher {
   std::byte* access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
                     const std::byte* data = nullptr) {
     ObjectState& state = objects_[object];
-    Extent& touched = state.touched[kind != AccessKind::Read];
-    if (offset < touched.begin) touched.begin = offset;
-    if (offset + bytes > touched.end) touched.end = offset + bytes;
+    state.touched[kind != AccessKind::Read].add(offset, bytes);
     if (kind == AccessKind::Read && state.readsNeedOnlyCells && !copies_.areInFlight() &&
         isKnownRead(actor, state, offset, bytes))
       return state.setBits + offset;
     return examine(actor, kind, object, offset, bytes, data);
   }
+  // For a struct or an element that has been copied to a buffer. One that is unset only in part may have padding.
+  void requireAnySet(Actor actor, uint32_t object, std::span<std::byte> setBits, UnsetOrigin origin);
   // Returns a bit for each unset component.
   uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
     if (!objects_[object].isPlainImage) return examineTexels(actor, object, sampler, operands);
-    objects_[object].touched[0] = {0, launch_.objects[object].bytes};
+    objects_[object].touched[0].add(0, launch_.objects[object].bytes);
     return 0;
   }
   void writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands);
 
-  void arrive(Actor actor, uint32_t fences) { barriers_.arrive(actor, fences); }
+  void arrive(Actor actor, uint32_t fences, uint64_t turn) { barriers_.arrive(actor, fences, turn); }
   void resume(Actor actor) {
     if (barriers_.resume(actor.item)) copies_.retireAwaited();
   }
@@ -55,20 +57,15 @@ class Watcher {
   void await(std::span<const uint64_t> events) { copies_.await(events); }
 
  private:
-  struct Extent {
-    uint64_t begin = UINT64_MAX;
-    uint64_t end = 0;
-  };
-
   struct ObjectState {
     std::byte* setBits = nullptr;
     RaceCell* cells = nullptr;
     uint64_t cellOffset = 0;
     bool isLocal = false;
-    bool isRestricted = false;        // by its flags or a mapping
-    bool readsNeedOnlyCells = false;  // it has set bits, and neither its flags nor a mapping forbid reading
-    bool isPlainImage = false;        // wholly set, and nothing can be wrong with a read of any texel
-    std::array<Extent, 2> touched;    // read, and written
+    bool isRestricted = false;            // by its flags or a mapping
+    bool readsNeedOnlyCells = false;      // it has set bits, and neither its flags nor a mapping forbid reading
+    bool isPlainImage = false;            // wholly set, and nothing can be wrong with a read of any texel
+    std::array<TouchedBytes, 2> touched;  // read, and written
   };
 
   // Whether the race cells would learn nothing from this read.
@@ -99,7 +96,7 @@ class Watcher {
   std::vector<ObjectState> objects_;
   std::vector<std::byte> localSetBits_;
   check::ZeroedMemory localCells_;
-  std::vector<std::array<check::ByteRuns, 2>> runs_;  // read and written, for each object; empty if extents will do
+  std::vector<std::array<check::ByteRuns, 2>> runs_;  // read and written, for each object, if the launch keeps runs
   std::array<std::vector<std::byte>, 2> standIns_;    // to read, and to write
 };
 
