@@ -30,4 +30,4 @@ add_library(weft_sanitizer_options OBJECT ${PROJECT_SOURCE_DIR}/tests/support/sa
 set(needs_runtime
   "$<AND:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,weft-pack>>>")
 add_link_options("$<${needs_runtime}:${sanitizers};LINKER:--export-dynamic-symbol=__sancov_lowest_stack>")
-link_libraries("$<${needs_runtime}:weft_sanitizer_options;$<TARGET_OBJECTS:weft_sanitizer_options>>")
+link_libraries("$<${needs_runtime}:$<TARGET_OBJECTS:weft_sanitizer_options>>")
