@@ -157,5 +157,25 @@ TEST_F(Hazards, AnInactiveLaneMayIndexPastAPrivateArray) {
   }
 }
 
+TEST_F(Hazards, APartOfAnIndexMayWrapInAnInactiveLane) {
+  Ints in(256);
+  std::iota(in.begin(), in.end(), 1);
+  // The first is nearly consecutive, and the second lies within a window.
+  for (const std::string part : {"min(id + start, 0xf0000000u)", "(uint)(id * 0.5f) + start"}) {
+    const auto read = kernel(build(R"(kernel void k(global int* out, global const int* in, uint start, int rest) {
+                                        uint id = get_global_id(0);
+                                        int part = )" +
+                                   part + R"(;
+                                        if ((ulong)((long)part + rest) < 256) out[id] = in[part + rest];
+                                      })"));
+    for (cl_uint lead = 0; lead < 12; ++lead) {
+      Ints out(32);
+      run(read, {{32}}, out, std::as_const(in), 0x80000000U - lead, INT32_MAX);
+      for (int id = 0; id < 32; ++id)
+        EXPECT_EQ(out[id], std::max<int>((part.starts_with("min") ? id : id / 2) - lead, 0)) << part << lead;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -13,10 +13,11 @@ from shrink import shrink
 from worker import Failure, Worker
 
 # How often each is drawn. The widths that users get weigh most.
-CPUS = {"host": 3, "x86-64-v4": 1, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1}
+CPUS = {"host": 3, "x86-64-v4": 2, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1}
 WIDTHS = {"default": 12, "16": 1, "8": 2, "4": 1, "2": 1, "1": 1}
-CHECKER_WEIGHT = 2
+EXTRA_WEIGHT = 2
 KERNELS_PER_PROGRAM = 20
+COLUMNS = ["Runs", "Vectorized", "Paired", "Failed"]
 
 
 class Harness:
@@ -29,7 +30,7 @@ class Harness:
         self.reference = weft("reference", "-cl-opt-disable", WEFT_WIDTH="1")
         self.builder = weft("front end")
         # The checker also watches the generator: a kernel that is not well defined gets a finding.
-        self.weights = {weft("checker", WEFT_CHECK="1"): CHECKER_WEIGHT}
+        self.weights = {weft("checker", WEFT_CHECK="1"): EXTRA_WEIGHT, weft("threads", WEFT_THREADS="3"): EXTRA_WEIGHT}
         for cpu, cpu_weight in CPUS.items():
             settings = {"WEFT_CPU": cpu.replace("host", "")}
             if is_accepted(weft(cpu, **settings)):
@@ -70,11 +71,14 @@ class Harness:
             except Failure as failure:
                 failures[worker] = failure
             if source:
-                self.counts[worker.name].update(runs=1, failed=worker in failures,
-                                                vectorized=worker not in failures and outcome.width > 1)
+                self.count(worker, None if worker in failures else outcome)
             if self.reference in failures:
                 break
         return failures
+
+    def count(self, worker, outcome):
+        shape = {"Vectorized": outcome.width > 1, "Paired": outcome.paired} if outcome else {"Failed": 1}
+        self.counts[worker.name].update(shape, Runs=1)
 
     def shrunk(self, kernel, worker, failure):
         @functools.cache
@@ -136,7 +140,7 @@ def parse_arguments(arguments):
     parser.add_argument("--seeds", type=seed_range, default="0:300", metavar="FIRST[:END]", help="a kernel for each")
     parser.add_argument("--configurations", type=lambda text: None if text == "all" else int(text), default=3,
                         metavar="N|all", help="how many each kernel runs in, beside the reference")
-    parser.add_argument("--peer", type=Path, metavar="VENDORS", help="the ICD folder of a runtime to ask about failures")
+    parser.add_argument("--peer", type=Path, metavar="VENDORS", help="the ICD folder of a third opinion on failures")
     parser.add_argument("--peer-every", type=int, default=0, metavar="N", help="also compare each Nth kernel with it")
     parser.add_argument("--no-shrink", action="store_true", help="only name the seeds that fail")
     parser.add_argument("--out", type=Path, default=Path(), help="where failing cases go")
@@ -159,9 +163,9 @@ def run(harness, options):
             path = options.out / f"{case.name}.cl"
             path.write_text(case.to_text(harness.verdicts(case)[1]))
             print(f"Shrunk to {path}:\n{path.read_text()}", flush=True)
-    print(f"{'Configuration':20}{'Runs':>8}{'Vectorized':>12}{'Failed':>8}")
+    print(f"{'Configuration':20}", *(f"{column:>10}" for column in COLUMNS))
     for name, count in sorted(harness.counts.items()):
-        print(f"{name:20}{count['runs']:8}{count['vectorized']:12}{count['failed']:8}")
+        print(f"{name:20}", *(f"{count[column]:10}" for column in COLUMNS))
     return agreed
 
 

@@ -1,4 +1,5 @@
 """Derives a kernel and its launch from a seed, by the rules of grammar.py."""
+import math
 import random
 import re
 from dataclasses import dataclass, replace
@@ -7,7 +8,8 @@ import grammar
 import images
 
 FEATURES = ["loops", "jumps", "indices", "builtins", "division", "narrow", "long", "float", "vectors", "loads", "rows",
-            "stores", "arrays", "structs", "atomics", "images", "pointers", "helper", "groups", "local", "barriers"]
+            "stores", "arrays", "structs", "atomics", "images", "pointers", "helper", "groups", "local", "barriers",
+            "arithmetic"]
 COMMON_FEATURES = {"loops", "jumps", "indices", "loads", "stores", "barriers"}
 KERNEL_ONLY = {"helper", "local"}
 BYTES = {"uchar": 1, "ushort": 2, "uint": 4, "ulong": 8}
@@ -54,6 +56,7 @@ class Kernel:
     gives_local: bool
     placement: str
     has_huge_buffer: bool
+    is_generic: bool
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Generator:
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.features = {"core"} | {name for name in FEATURES if self.chance(0.4 if name in COMMON_FEATURES else 0.17)}
+        # Only a small kernel with a loop of pure arithmetic, on rows of 32, runs as two vectors of 16.
+        self.is_small = self.chance(0.15)
         self.serial = 0
         self.views = [self.view(name) for name in ("a", "b")[:self.pick([1, 1, 2])]]
         image_names, self.image_arguments = images.choose(self.random)
@@ -81,27 +86,30 @@ class Generator:
 
     def kernel(self):
         helper = self.statements("S", 2, Scope(statement_depth=1, exits=("return $E;",), in_helper=True))
-        together = self.statements("G", self.pick([2, 3, 4]) if "barriers" in self.features else 0, Scope())
-        count = self.pick([0, 1]) if together.parts else self.pick([2, 3, 4, 5])
-        apart = self.statements("S", count, Scope(exits=("return;", "goto finish;")))
+        count = self.pick([1, 2] if self.is_small else [2, 3, 4, 5])
+        scope = Scope(statement_depth=int(self.is_small))
+        together = self.statements("G", min(count, 4) if "barriers" in self.features else 0, scope)
+        scope = replace(scope, exits=("return;", "goto finish;"))
+        apart = self.statements("S", self.pick([0, 1]) if together.parts else count, scope)
+        if self.is_small:
+            loop = self.fill("S", self.pick(grammar.EFFECTS["arithmetic"]) + "\n", scope)
+            apart = Node("List", (loop, *apart.parts))
         local, groups = self.geometry()
         return Kernel(
             self.seed, Node("Program", (helper, Node("Kernel", (together, apart)))), self.names, self.views,
             self.image_arguments, local, groups,
             offset=tuple(self.pick(OFFSETS) for _ in local) if self.chance(0.3) else (),
             gives_local=bool(self.features & {"groups", "local", "barriers"}) or self.chance(0.5),
-            placement=self.pick(["device"] * 4 + ["page-start", "page-end"]), has_huge_buffer=self.chance(0.05))
+            placement=self.pick(["device"] * 4 + ["page-start", "page-end"]), has_huge_buffer=self.chance(0.05),
+            is_generic=self.is_small and self.chance(0.03))
 
     def geometry(self):
         while True:
             dimensions = self.pick([1, 1, 2, 2, 3])
-            local = [self.pick([1, 2, 3, 7, 12, 16, 16, 17, 24, 32, 32, 33, 48, 64])]
+            local = [self.pick([32, 64] if self.is_small else [1, 2, 3, 7, 12, 16, 16, 17, 24, 32, 32, 33, 48, 64])]
             local += [self.pick([1, 2, 3] if local[0] > 3 else [1, 5, 16, 19]) for _ in range(dimensions - 1)]
             groups = [self.pick([1, 2, 3]) for _ in local]
-            items = 1
-            for size, count in zip(local, groups):
-                items *= size * count
-            if 12 <= items <= MAX_ITEMS and local[0] * groups[0] <= MAX_ROW:
+            if 12 <= math.prod(local + groups) <= MAX_ITEMS and local[0] * groups[0] <= MAX_ROW:
                 return tuple(local), tuple(groups)
 
     def view(self, name):
@@ -111,7 +119,7 @@ class Generator:
     def kernel_names(self):
         element = self.pick(["uint", *BYTES])
         return {"T": element, "S": element[1:], "N": self.pick([2, 2, 3, 3, 4, 4, 4, 8, 16]),
-                "A": self.pick(["uint", *BYTES]), "length": self.pick([2, 5, 8, 13, 40]),
+                "A": self.pick(["uint", *BYTES]), "length": self.pick([2, 5, 8, 8, 13, 40, 300]),
                 "fields": self.pick([1, 2, 3, 6, 35]), "Tile": self.pick(["uint", *BYTES])}
 
     def pattern_names(self):

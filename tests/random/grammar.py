@@ -18,7 +18,8 @@ EXPRESSIONS = {
     # The same in the whole group.
     "U": {
         "leaves": ["u0", "u0", "u1", "w0", "$K", "$K"],
-        "core": ["($U + $U)", "($U * $K)", "($U & $K)", "($U << $U)", "in[$U % 256u]", "(uint)get_global_size($U % 4u)"],
+        "core": ["($U + $U)", "($U * $K)", "($U & $K)", "($U << $U)", "in[$U % 256u]",
+                 "(uint)get_global_size($U % 4u)"],
         "groups": ["(uint)get_group_id(0)", "(uint)get_local_size(0)", "(uint)get_num_groups(@axis)"],
     },
     # The same in the whole group, though a compiler may not see that.
@@ -96,8 +97,9 @@ EXPRESSIONS = {
     "F": {
         "leaves": ["real", "(float)$E", "(float)(int)$E", "(float)$I", "0.375f", "(-1.1f)", "1e-20f"],
         "core": ["($F + $F)", "($F - $F)", "($F * $F)", "($F / $F)", "fma($F, $F, $F)", "sqrt(fabs($F))", "(-$F)",
-                 "(fmin($F, $F) + 0.0f)", "(fmax($F, $F) + 0.0f)", "floor($F)", "rint($F)", "round($F)", "($C ? $F : $F)",
-                 "(float)((double)$F * (double)$E + 0.1)", "(float)((double)$F / (double)$F)",
+                 "(fmin($F, $F) + 0.0f)", "(fmax($F, $F) + 0.0f)", "floor($F)", "rint($F)", "round($F)",
+                 "($C ? $F : $F)", "(float)((double)$F * (double)$E + 0.1)", "(float)((double)$F / (double)$F)",
+                 "(float)sqrt(fma((double)$E, (double)$E, 0.3))", "ceil($F)", "trunc($F)", "fdim($F, $F)",
                  "convert_float@rounding($E)", "vload_half($Index, (global const half*)in)"],
         "long": ["(float)$Q", "(float)(double)(long)$Q"],
     },
@@ -132,32 +134,48 @@ CONTROL = {
               "switch ($Slot % 8u) { case 1: case 6: break; case 2: $V = $K; break; case 4: $Block default: $Block }",
               "{ for (uint i# = $E % 3u; i# < 3u; i#++) { $Block if ($C) goto done#; $Block } $S done#:; }",
               "{ if ($C) goto inside#; again#: $Block inside#: $Block if (fuel > 0u && $C) { fuel--; goto again#; } }",
-              "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block default:; } while (i#--); } }",
+              "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block } while (i#--); } }",
+              "{ uint t#; bool set# = $C; if (set#) { $S t# = $E; } $S if (set#) $V += t#; }",
               "{ $Block if ($C) goto done#; $Block done#:; }"],
 }
 
 EFFECTS = {
     "core": ["$V = $E;", "$V += $E;", "$V = $L;", "$V = $V * 3u + $E;"],
+    "arithmetic": [
+        "for (uint i = 0u, n = $U % 9u; i < n; i++) v1 = v1 * 1664525u + (i ^ v2);",
+        "for (uint i = $L % 7u; i < 9u && v1 % 5u != 0u; i++) { v1 = v1 * 3u + i; v2 ^= v1 >> 3; }",
+        "for (uint i = $E % 6u; i > 0u; i--) { real = real * 0.5f + 1.25f; if (real > 9.0f) break; }",
+    ],
     "long": ["wide += $Q;", "wide = $Q;"],
-    "float": ["real = $F;", "real += $F;", "reals[id] = tidied($F);"],
+    "float": ["real = $F;", "real += $F;", "reals[id] = tidied($F);",
+              "vstore_half@rounding(tidied($F), id, (global half*)halves);",
+              "{ float t = $F; if (fabs(t) < 256.0f) $V += in[(int)t + 256]; }"],
     "vectors": ["vec = $X;", "vec += $X;", "vec.s@lane = $E;", "vec[$E % @N] = $E;", "vstore@N($X, id, vectors);",
-                "vec ^= vload@N(id, vectors);"],
+                "vec ^= vload@N(id, vectors);", "vec.s10 = ($X).s01;",
+                "{ @T@N t[3] = {vec, $X}; t[$Slot % 3u] += $X; vec ^= t[$Slot % 3u]; }",
+                "{ union { @T@N whole; uchar bytes[2]; } t = {$X}; t.bytes[$Slot % 2u] = $E; vec = t.whole; }"],
     "loads": [
         "{ uint i = $L; if (i < 256u) $V += ((global const @t*)in)[i]; }",
         "{ ulong i = $W; if (i < 256u) $V += ((global const @t*)(in + 8192) - 256)[i]; }",
         "{ int i = $I; if (i >= 0 && i < 256) { @t@n t = ((global const @t@n*)in)[i]; $V += t.s0 ^ t.s1; } }",
         "{ int i = $I; if (i > 0 && i < 500) $V += in[i - 1] ^ in[i] * in[i + 1]; }",
         "{ uint i = $L; if (i + 3u < 256u) $V += in[i + 3u]; }",
+        "{ int i = $Index + 0x7ffffff9u + none, n = INT_MAX - none; if (i < 0 && i + n >= 0) $V += in[i + n]; }",
+        "{ int i = $L, n = $U; if ((ulong)((long)i + n) < 256u) $V += in[i + n]; }",
+        "{ int i = $L, n = $U; if ((ulong)((long)i - n) < 256u) $V += ((global const @t*)in)[i - n]; }",
         "{ global const @t* p = (global const @t*)in + $Index * @n; $V += p[0] ^ (p[1] | 5u) * p[2] ^ p[3]; }",
     ],
     "rows": [
         "for (uint i = 0u, n = $U % 11u, start = $Index * 11u; i < n; i++) $V = v1 * 3u + in[start + i];",
         "for (uint i = $Index, end = i + $E % 40u; i < end; i++) $V += ((global const @t*)in)[i];",
         "for (int i = 0, n = $Slot % (@slots + 1); i < n; i++) @view[@first + @step * i] += in[$Index + i];",
-        "for (global const uint *p = in + $Index, *end = p + $Slot % 9u; p != end; p++) { if (*p < $K) break; v2 ^= *p; }",
+        "for (global const uint *p = in + $Index, *q = p + $Slot % 9u; p != q; p++) { if (*p < $K) break; v2 ^= *p; }",
+        "for (int i = $Index, n = $Slot % 7u; n > 0; n--, i += @n) v0 = max(v0, (uint)((global const @t*)in)[i]);",
+        "for (int i = $Index + 20, n = i - $U % 20u; i > n; i--) v1 = v1 * 5u + ((global const @s*)in)[i];",
     ],
     "stores": [
-        "$Place = $E;", "$Place ^= $E;", "$Place = $Place + $E;", "$V += $Place;", "*($C ? &spare[id] : &edge[id]) = $E;",
+        "$Place = $E;", "$Place ^= $E;", "$Place = $Place + $E;", "$V += $Place;",
+        "*($C ? &spare[id] : &edge[id]) = $E;", "{ global uint* p = $C ? &edge[id] : 0; $V += 1u; if (p) *p ^= $E; }",
         ("{ @index i = @first; @view[i] = $E; @view[i + @step * (1 % @slots)] ^= $E; $V += @twin[i]; "
         "@view[i + @step * (2 % @slots)] = $E; @view[i + @step * (3 % @slots)] = $E; }"),
         ("{ @index i = @first; uint t = @view[i]; @twin[i + @step * (1 % @slots)] = $E; "
@@ -171,7 +189,9 @@ EFFECTS = {
         "grid[$Slot % 3u][$Slot % 5u] += $E;", "stir($C ? &v0 : &grid[1][$Slot % 5u], $E);",
         "vstore2((@A2)((@A)$E, (@A)$E), $Slot % (@length / 2), array);",
         "for (@A *p = array + $Slot % @length; p != array + @length; p++) *p ^= $E;",
-        "{ uint i = $L; if (i < @length) array[i] ^= $E; }", "{ int i = $I; if (i >= 0 && i < @length) $V += array[i]; }",
+        "{ uint i = $L; if (i < @length) array[i] ^= $E; }",
+        "{ uint i = $L * @n; if (i < @length) { $V += array[i]; array[i + none] = $E; $V ^= array[i]; } }",
+        "{ int i = $I; if (i >= 0 && i < @length) $V += array[i]; }",
         "{ uint i = $L; if (i < 2u) { $V += duo[i]; ($C ? duo : grid[2])[$Slot % 2u] = $E; $V += duo[i]; } }",
     ],
     "structs": [
@@ -191,6 +211,8 @@ EFFECTS = {
         "{ uint n = $E, old = atomic_min(&counters[11], n); TRACK(old, min(old, n)); }",
         ("{ uint n = $E, old, seen = 0u; global uint* p = &counters[$Slot % 4u]; "
         "do { old = seen; seen = atomic_cmpxchg(p, old, old + n); } while (seen != old); }"),
+        "atom_add(&totals[$Slot % 2u], (ulong)$E << 20);", "atom_max(&totals[2], upsample($E, $E));",
+        "{ ulong n = (long)(int)$E, old = atom_add(&totals[3], n); TRACK((uint)old, (uint)(old + n)); }",
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
     ],
     "local": [
@@ -222,7 +244,11 @@ GROUP_EFFECTS = {"core": [
     f"tile[lid] = 1; if ($C) tile[lid] = $E; {BARRIER} if (lid > 0u) $V += tile[lid - 1u]; {BARRIER}",
     f"pairs[2u * lid] = $E; pairs[2u * lid + 1u] = $E; {BARRIER} $V += pairs[$L % (2u * members)]; {BARRIER}",
     (f"tile[lid] = $E; {BARRIER} for (uint s = 1u; s < members; s *= 2u) {{ "
-    f"if (lid % (2u * s) == 0u && lid + s < members) tile[lid] ^= tile[lid + s]; {BARRIER} }} $V += tile[0]; {BARRIER}"),
+    f"if (lid % (2u * s) == 0u && lid + s < members) tile[lid] ^= tile[lid + s]; {BARRIER} }} "
+    f"$V += tile[0]; {BARRIER}"),
+    f"{{ bool kept = $C; @t part = $L; {BARRIER} if (kept) $V += part; }}",
+    (f"if (lid < 3u) trio[lid] = $E; {BARRIER} if (lid < 3u) {{ $V += trio[lid]; trio[lid + none] = $E; "
+    f"$V ^= trio[lid]; }} {BARRIER} $V += trio[$L % min(members, 3u)]; {BARRIER}"),
     (f"if (lid < 4u) tally[lid] = 0u; if (lid == 0u) for (uint i = members; i < 4u; i++) tally[i] = 0u; {BARRIER} "
     f"if ($C) atomic_@update(&tally[$Slot % 4u], $E); {BARRIER} $V += tally[$Slot % 4u]; {BARRIER}"),
     (f"exchange[group * members + lid] = $E; {GLOBAL_BARRIER} $V += exchange[group * members + $L % members]; "
@@ -264,6 +290,7 @@ VARIABLES = {
              "get_group_id(0);",
     "tile": "local @Tile tile[@members];",
     "tally": "local uint tally[4];",
+    "trio": "local @Tile trio[3];",
     "few": "local uint few[3];",
     "own": "local @Tile own[@members];\nown[lid] = id;",
     "fuel": "uint fuel = 4u;",

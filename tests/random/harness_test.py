@@ -82,7 +82,7 @@ class HarnessTest(unittest.TestCase):
         agreed, output = self.command("--seeds", f"{seed}:{seed + 2}", "--no-shrink")
         self.assertFalse(agreed)
         self.assertIn(f"Seed {seed}, faulty: crash: SIGKILL", output)
-        self.assertRegex(output, r"faulty +2 +\d +1\n")
+        self.assertRegex(output, r"faulty +2 +\d +\d +1\n")
 
     def failure_of(self, worker, case):
         worker.build(case.source)

@@ -48,12 +48,14 @@ def choose(random):
         coordinates = SHAPES[shape][2].format(f"(float)($I % 1024) * {step}", type="float")
     else:
         coordinates = SHAPES[shape][2].format("$I", type="int")
+    bits = f"CLK_NORMALIZED_COORDS_{str(normalized).upper()} | CLK_ADDRESS_{addressing} | CLK_FILTER_{filtering}"
+    state = [int(normalized), ADDRESSING[addressing], FILTERS[filtering]]
     names = {
         "texel": TYPES[channel][3].format(f"picture, {pick(['fixed', 'sampler'])}, {coordinates}"),
-        "sampler": f"CLK_NORMALIZED_COORDS_{str(normalized).upper()} | CLK_ADDRESS_{addressing} | CLK_FILTER_{filtering}",
+        "sampler": bits,
     }
     return names, {
         "picture": (f"read_only {shape}", image(pick([*ORDERS, "RGBA"]), channel, shape, size)),
-        "sampler": ("sampler_t", {"kind": "sampler", "state": [int(normalized), ADDRESSING[addressing], FILTERS[filtering]]}),
+        "sampler": ("sampler_t", {"kind": "sampler", "state": state}),
         "canvas": ("write_only image2d_t", image(pick(list(ORDERS)), pick(list(TYPES)[:3]), "image2d_t", None)),
     }

@@ -62,14 +62,16 @@ def parameters_of(kernel, size):
         **{name: buffer("uint", 16) for name in ("counters", "single")},
         **{name: buffer(kernel.names["T"], items * kernel.names["N"]) for name in ("vectors", "last")},
         "shifted": buffer(kernel.names["A"], items),
+        "totals": buffer("ulong", 4),
+        "halves": buffer("ushort", items),
         "reals": buffer("float", items, 4),
         "records": buffer("Record", items, record_bytes),
         "given": ("Record", {"kind": "struct", "bytes": record_bytes, "contents": "words"}),
         "pairs": ("local uint*", {"kind": "local", "bytes": 8 * math.prod(kernel.local)}),
         "u0": scalar("uint", lambda: draw.randrange(48)),
-        "u1": scalar("uint", lambda: draw.choice([draw.getrandbits(32), -draw.randrange(40), 2**31 - draw.randrange(40)])),
+        "u1": scalar("uint", lambda: draw.choice([draw.getrandbits(32), 0, 2**31]) - draw.randrange(40)),
         "small": scalar("int", lambda: draw.randrange(-20, 21)),
-        "none": scalar("uint", lambda: 0),
+        **{name: scalar("uint", lambda: 0) for name in ("none", "idle")},
         **kernel.image_arguments,
     }
     canvas_type, canvas = table["canvas"]
@@ -91,6 +93,8 @@ def render(kernel):
     names = kernel.names | position_names(kernel)
     variables = {name: substitute(text, names) for name, text in grammar.VARIABLES.items()}
     helper, statements = map(str, kernel.tree.parts)
+    if kernel.is_generic:
+        statements = "if (idle * get_local_size(0) != 0) return;\n" + statements
     code = f"kernel void k{kernel.seed}(PARAMETERS) {{\n" \
            f"{function_body(statements, '0u', 'result[id] = sum;', variables)}\n}}"
     if "helper" in names_in(statements):

@@ -39,7 +39,7 @@ def smaller_nodes(node):
 
 
 def simpler_launches(kernel):
-    changes = [{"has_huge_buffer": False}, {"placement": "device"}, {"offset": ()},
+    changes = [{"is_generic": False}, {"has_huge_buffer": False}, {"placement": "device"}, {"offset": ()},
                {"groups": (1,) * len(kernel.groups)},
                {"local": kernel.local[:1], "groups": kernel.groups[:1], "offset": kernel.offset[:1]},
                {"views": [replace(view, aliased=False) for view in kernel.views]}]

@@ -1,4 +1,5 @@
 """A process that runs cases under one configuration. worker.cpp is its other end."""
+import itertools
 import os
 import re
 import select
@@ -6,11 +7,13 @@ import signal
 import struct
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from case import LAUNCHES
 
-PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
+    f"#pragma OPENCL EXTENSION cl_khr_{name} : enable\n"
+    for name in ("fp64", "int64_base_atomics", "int64_extended_atomics"))
 OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
 # Any other reason for falling back to width 1 is a fault in the vectorizer.
@@ -29,6 +32,7 @@ class Failure(Exception):
 class Outcome:
     memory: dict  # by parameter and launch
     width: int
+    paired: bool
 
 
 def blob(data):
@@ -132,16 +136,28 @@ class Worker:
             self.request(b"load", blob(binary))
             self.loaded = binary
 
+    def launch(self, case, launch):
+        sizes = [words(len(sizes), *sizes) for sizes in (case.size, case.local, case.offset)]
+        arguments = [encode_argument(case, parameter, launch) for parameter in case.arguments]
+        results = self.request(words("launch", case.name), *sizes, words(len(arguments)), *arguments)
+        return {(parameter, launch): result for parameter, result in zip(case.arguments, results)}
+
+    def use_up_variants(self, case):
+        """After this Weft runs the kernel as generic code, which knows nothing of the launch."""
+        arguments = case.arguments | {"idle": {"kind": "word", "values": [1]}}
+        for local in itertools.product([1, 2], [1, 2, 3, 4], [1, 2, 3, 4]):
+            self.launch(replace(case, size=local, local=local, offset=[], arguments=arguments), 0)
+        self.take_log()
+
     def run(self, case):
         """Launches a kernel of the program that was built or loaded last."""
-        sizes = [words(len(sizes), *sizes) for sizes in (case.size, case.local, case.offset)]
+        if "idle" in case.arguments and self.is_weft and "-cl-opt-disable" not in self.options:
+            self.use_up_variants(case)
         memory = {}
         for launch in range(LAUNCHES):
-            arguments = [encode_argument(case, parameter, launch) for parameter in case.arguments]
-            results = self.request(words("launch", case.name), *sizes, words(len(arguments)), *arguments)
-            memory |= {(parameter, launch): result for parameter, result in zip(case.arguments, results)}
+            memory |= self.launch(case, launch)
         log = self.take_log()
-        return Outcome(memory, width_in(log) if self.is_weft else 0)
+        return Outcome(memory, width_in(log) if self.is_weft else 0, "two vectors" in log)
 
 
 def width_in(log):

@@ -79,6 +79,13 @@ Value* IndexedAddress::at(WideBuilder& builder, Value* laneIndex) const {
   return builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), scale), base, laneIndex);
 }
 
+Value* IndexedAddress::addressesAreNear(WideBuilder& builder, Value* areNear, Value* laneIndex) const {
+  if (!mayWrap) return areNear;
+  constexpr uint32_t kReach = VariantKey::kOffsetMargin;
+  Value* pastDanger = builder.CreateSub(laneIndex, builder.getInt32(INT32_MAX - kReach));
+  return builder.CreateAnd(areNear, builder.CreateICmpUGT(pastDanger, builder.getInt32(2 * kReach)));
+}
+
 unsigned Addresses::offsetBits(const Value* pointer) const {
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   return space == kLocalSpace || space == kPrivateSpace ? 32 : builder_.target().offsetBits;
@@ -116,9 +123,11 @@ IndexedAddress Addresses::indexed(Value* pointer) {
       const auto* extension = dyn_cast<ZExtInst>(term.index);
       const bool fitsWord = term.index->getType()->getIntegerBitWidth() <= 32 ||
                             (extension && extension->getSrcTy()->getIntegerBitWidth() < 32);
+      const bool baseMayBeFar = !offset.uniform.empty() || std::abs(offset.fixed) >= VariantKey::kOffsetMargin;
+      const bool mayWrap = offsetBits(pointer) > 32 || (baseMayBeFar && builder_.mask());
       if (fitsWord && term.scale > 0)
         return {displaced(builder_, root, offset.uniform, offset.fixed), lowBits(term.index),
-                static_cast<uint64_t>(term.scale), rootIsReadable && offset.uniform.empty()};
+                static_cast<uint64_t>(term.scale), rootIsReadable && offset.uniform.empty(), mayWrap};
     }
     // An active lane's whole offset fits 32 bits, so it can be summed in 32 bits whatever wraps on the way.
     if (offsetBits(pointer) == 32 && std::abs(offset.fixed) < VariantKey::kOffsetMargin) {

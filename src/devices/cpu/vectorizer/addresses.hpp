@@ -11,9 +11,13 @@ struct IndexedAddress {
   llvm::Value* index;  // a vector of i32 wherever that is enough
   uint64_t scale;
   bool baseIsReadable = false;
+  // The base may lie so far from the lanes that their indices wrap round from one to the next.
+  bool mayWrap = false;
 
   llvm::Value* at(WideBuilder& builder, llvm::Value* laneIndex) const;
   llvm::Value* pointers(WideBuilder& builder) const { return at(builder, index); }
+  // `areNear` says that the other indices are near one lane's, modulo 2^32. Returns whether their addresses are.
+  llvm::Value* addressesAreNear(WideBuilder& builder, llvm::Value* areNear, llvm::Value* laneIndex) const;
 };
 
 class Addresses {

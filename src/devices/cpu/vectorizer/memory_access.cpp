@@ -86,6 +86,7 @@ class Access {
     Value* expected =
         builder_.CreateAdd(builder_.splat(first), builder_.steps(first->getType(), bytes_ / address.scale));
     Value* asGuessed = builder_.CreateIsNull(builder_.laneBits(builder_.CreateICmpNE(address.index, expected)));
+    asGuessed = address.addressesAreNear(builder_, asGuessed, first);
     const auto contiguous = [&] {
       Value* start = address.at(builder_, first);
       return !builder_.mask() || (!isStore_ && mayOverread()) ? moveAllLanes(start) : moveContiguousUnderMask(start);

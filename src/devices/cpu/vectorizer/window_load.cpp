@@ -99,10 +99,10 @@ Leaves loadThroughWindow(WideBuilder& builder, IndexedAddress address, unsigned 
     lowest.push_back(builder.CreateBinaryIntrinsic(Intrinsic::smin, first, last));
     origins.push_back(builder.CreateVectorSplat(lanes, lowest.back()));
   }
-  // No valid index is within a window of wrapping around; see VariantKey::kOffsetMargin.
   Value* distances = builder.CreateSub(address.index, concatenated(builder, origins));
   Value* strays = builder.CreateAnd(distances, ~static_cast<uint32_t>((kWordBytes * lanes - grain) / address.scale));
   Value* fits = builder.CreateIsNull(builder.laneBits(builder.CreateIsNotNull(strays)));
+  fits = address.addressesAreNear(builder, fits, lowest[0]);
   // A window whose lanes are all inactive could lie anywhere, unless it is near the other.
   if (builder.mask() && lowest.size() > 1) {
     const unsigned reach = kMemorySlack / 2 / address.scale;
