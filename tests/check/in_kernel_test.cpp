@@ -61,6 +61,7 @@ TEST_F(InKernel, BoundsEveryKindOfArray) {
       out[0] = table[n];  // ! out-of-bounds
       out[1] = own[n - 5];  // ! out-of-bounds
       out[2] = grid[0][n];  // ! out-of-bounds
+      atomic_inc(&grid[0][n]);  // ! out-of-bounds
       out[2] = *(grid[n - 3] - 1);  // ! out-of-bounds
       out[3] = given.head[n / 2];  // ! out-of-bounds
       scratch[n] = 1;  // ! out-of-bounds
@@ -85,8 +86,9 @@ TEST_F(InKernel, HoldsAHelperToTheRowOrMemberThatItIsGiven) {
       *out = at(START, i) + at(cursors[0].at, i) + at(cursors[i > 0].at + 9, i);
     })";
   const auto expectBound = [&](const std::string& space, const std::string& start, bool isBound) {
+    const std::string unmarked = "#define SPACE " + space + "\n#define START " + start + types;
     for (const cl_int index : {3, 4}) {
-      std::string source = "#define SPACE " + space + "\n#define START " + start + types;
+      std::string source = unmarked;
       source.replace(source.find("MARK"), 4, isBound && index == 4 ? "// ! out-of-bounds" : "");
       const uint64_t before = totalCount();
       run(source, {{1}}, ints(1), ints(5), index);

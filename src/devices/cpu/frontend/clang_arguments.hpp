@@ -15,7 +15,7 @@ bool isLanguageExtension(llvm::StringRef name);
 
 std::vector<std::string> clangArguments(const BuildOptions& options);
 
-// Whether bitcode names its variables, which the checker's findings need. It always has line tables.
+// Whether bitcode names its variables and keeps what else the checker needs. It always has line tables.
 bool describesVariables();
 
 }  // namespace weft::cpu

@@ -52,7 +52,7 @@ bool isOnlyAccessed(const Value& address) {
   return all_of(address.users(), [&](const User* user) {
     if (getLoadStorePointerOperand(user) == &address || isa<MemIntrinsic>(user) || noteOf(*user) == IrNote::Aligned)
       return true;
-    return isSubscript(*user) && isOnlyAccessed(*user);
+    return builtinName(*user).starts_with("atom") || (isSubscript(*user) && isOnlyAccessed(*user));
   });
 }
 
