@@ -24,6 +24,7 @@
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
+#include "devices/cpu/vectorizer/barrier_loops.hpp"
 #include "devices/cpu/vectorizer/linearize.hpp"
 #include "devices/cpu/vectorizer/merge_accesses.hpp"
 #include "devices/cpu/vectorizer/private_layout.hpp"
@@ -95,6 +96,7 @@ std::map<std::string, Pass> passesFor(TargetMachine& target) {
        onFunctions([=](Function& f) { orExit(inlineCalls(f, {.wordAtSlot = {{16, 5}}, .hasFma = true})); })},
       {"work-item-functions", onFunctions([](Function& f) { lowerWorkItemFunctions(f, key); })},
       {"unroll-loops", onFunctions([&target](Function& f) { unrollLoops(f, PassRunner(target, true).analyses()); })},
+      {"barrier-loops", onFunctions(nestLoopsByBarriers)},
       {"private-layout", onFunctions([](Function& f) { layOutPrivateMemory(f, kAvx2.width); })},
       {"merge-accesses",
        onFunctions([&target](Function& f) { mergeAccesses(f, PassRunner(target, true).aliasing(f), kAvx2); })},

@@ -177,5 +177,49 @@ TEST_F(Hazards, APartOfAnIndexMayWrapInAnInactiveLane) {
   }
 }
 
+TEST_F(Hazards, AMaskMayCutAHugeStrideDown) {
+  Ints in(128);
+  std::iota(in.begin(), in.end(), 0);
+  std::vector<std::array<cl_uint, 3>> out(32);
+  run(R"(kernel void k(global uint* out, global const uint* in, uint start) {
+           uint id = get_global_id(0), falling = start + id * 0xbfffffffu;
+           ulong rising = start - id * 0xffffffffUL;
+           vstore3((uint3)(in[falling & 0x3fffffffu], in[rising & 0xffffffffUL], falling + (rising >> 32)), id, out);
+         })",
+      {{32}}, out, std::as_const(in), 64);
+  for (cl_uint id = 0; id < 32; ++id)
+    EXPECT_THAT(out[id], testing::ElementsAre(64 - id, 64 + id, 64 + id * 0xbfffffffU - id));
+}
+
+// Each work-item takes a step, or several, and then adds up what its opposite has counted. That is done three times.
+class JumpsAroundABarrier : public Hazards {
+ protected:
+  Ints sums(const std::string& steps) {
+    Ints out(32);
+    run(R"(kernel void k(global int* out, int rounds) {
+             local int counts[32];
+             int id = get_local_id(0), count = 0;
+             counts[id] = 0;)" +
+            steps + R"(
+             barrier(CLK_LOCAL_MEM_FENCE);
+             out[id] += counts[31 - id];
+             barrier(CLK_LOCAL_MEM_FENCE);
+             if (--rounds > 0) goto again;
+           })",
+        {{32}, {32}}, out, 3);
+    return out;
+  }
+};
+
+TEST_F(JumpsAroundABarrier, BackToTheStartOfItsLoop) {
+  const Ints out = sums("again: counts[id] = ++count; if (count % (id + 1) != 0) goto again;");
+  for (int id = 0; id < 32; ++id) EXPECT_EQ(out[31 - id], (1 + 2 + 3) * (id + 1));
+}
+
+TEST_F(JumpsAroundABarrier, IntoItsLoop) {
+  const Ints out = sums("if (id & 2) goto inside; again: counts[id] = ++count; inside:");
+  for (int id = 0; id < 32; ++id) EXPECT_EQ(out[31 - id], (id & 2) != 0 ? 0 + 1 + 2 : 1 + 2 + 3);
+}
+
 }  // namespace
 }  // namespace weft::test

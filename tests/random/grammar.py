@@ -54,6 +54,7 @@ EXPRESSIONS = {
         "x", "x", "sx", "(255 - sx)", "(sx / 2)", "(x / 3u)", "($L % 256u)", "($L % 256u)", "($L % 251u)", "(uchar)$L",
         "min($L, 255u)", "clamp($I, 0, 255)", "clamp($I, 0, 255)", "($W % 256u)", "($E % 256u)", "($U % 256u)",
         "(int)((float)($L % 256u) * 0.375f)", "(int)((float)($L % 128u) * 1.25f)", "(x % 64u * @n % 256u)",
+        "((x * 0xbfffffffu + 255u + none) & 0x3fffffffu)", "((none - x * 0xffffffffUL) & 0xffffffffUL)",
     ]},
     "Slot": {"leaves": ["$K", "$K", "$U", "$Counter", "$E"]},
     # One of the work-item's own elements of a buffer.
@@ -264,6 +265,14 @@ GROUP_CONTROL = {"core": [
     "for (uint i# = 0u; i# < 3u; i#++) { if (($Agreed + i#) & 1u) continue; $GroupBlock }",
     "switch ($Agreed % 4u) { case 0: $GroupBlock case 1: $GroupBlock break; default: $GroupBlock }",
     "if ($Agreed % 4u == 0u) { $G return; }",
+    ("{ uint i# = 0u; again#: $Block if (fuel > 0u && $C) { fuel--; goto again#; } $GroupBlock "
+    "if (i#++ < $Agreed % 3u) goto again#; }"),
+    ("{ uint i# = 0u; while (1) { while (1) { $S if (fuel == 0u || $C) break; fuel--; } $GroupBlock "
+    "if (i#++ >= $Agreed % 3u) break; } }"),
+    "{ bool first# = true; for (uint i# = $Agreed % 4u; first# || i#-- > 0u; first# = false) { $S $GroupBlock } }",
+    "if ($Agreed & 4u) $GroupBlock else $Block",
+    ("{ uint i# = 0u; if ($C) goto inside#; again#: $Block inside#: $GroupBlock if (i#++ < $Agreed % 3u) "
+    "goto again#; }"),
     ("{ uint i# = 0u; if ($Agreed & 1u) goto inside#; again#: $GroupBlock inside#: $GroupBlock "
     "if (i#++ < $Agreed % 3u) goto again#; }"),
 ]}

@@ -25,6 +25,7 @@
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
+#include "devices/cpu/vectorizer/barrier_loops.hpp"
 #include "devices/cpu/vectorizer/cost_model.hpp"
 #include "devices/cpu/vectorizer/linearize.hpp"
 #include "devices/cpu/vectorizer/merge_accesses.hpp"
@@ -155,7 +156,9 @@ class Lowering {
   // Short vectors are split first, so that channels which the kernel drops are deleted, and each has its own shape.
   void optimizeScalar() {
     if (key_.width > 1) passes_.run(*entry_, {Scalarize, EarlyCse});
-    passes_.run(*entry_, {InstCombine, SimplifyCfg, RotateAndHoist});
+    passes_.run(*entry_, {InstCombine, SimplifyCfg});
+    if (key_.width > 1) step("barrier loops", [&] { nestLoopsByBarriers(*entry_); });
+    passes_.run(*entry_, {RotateAndHoist});
     for (unsigned round = 0; round < kUnrollRounds; ++round) {
       bool unrolled = false;
       step("unroll", [&] { unrolled = unrollLoops(*entry_, passes_.analyses()); });

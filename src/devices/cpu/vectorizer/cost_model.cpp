@@ -6,6 +6,7 @@
 
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
+#include "devices/cpu/vectorizer/barrier_loops.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
 
 namespace weft::cpu {
@@ -78,6 +79,7 @@ bool isBoundByLatency(const Loop& loop) {
 }  // namespace
 
 StringRef reasonToStayScalar(Function& function) {
+  if (jumpsIntoBarrierLoop(function)) return "it jumps into a loop that has a barrier";
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   // In instructions for each work-item, were the short vectors kept or split.

@@ -19,6 +19,11 @@ constexpr int64_t kSegmentBytes = 16;
 // A general shuffle of more costs more, to run and to compile, than moving each lane's words apart.
 constexpr unsigned kMaxShuffledWords = 4;
 
+// A stride says nothing beyond its exact bits. Of those that it could stand for, valid addresses have the least.
+int64_t strideOf(const Shape& pointer) {
+  return pointer.exactBits >= 32 ? SignExtend64(pointer.stride, pointer.exactBits) : pointer.stride;
+}
+
 // An access moves `count_` words for each lane. Bytes and shorts travel packed in 32-bit words where they fill them,
 // since shifts take a word apart faster than shuffles do.
 class Access {
@@ -31,7 +36,7 @@ class Access {
         pointer_(getLoadStorePointerOperand(&access)),
         element_(getLoadStoreType(&access)->getScalarType()),
         bytes_(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access))),
-        stride_(builder.shapeOf(pointer_).stride),
+        stride_(strideOf(builder.shapeOf(pointer_))),
         isStore_(isa<StoreInst>(access)) {
     const uint64_t elementBytes = access.getDataLayout().getTypeStoreSize(element_);
     wordBytes_ = elementBytes >= 4 ? elementBytes : MinAlign(bytes_, 4);
