@@ -7,6 +7,9 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(weft_core OBJECT ${core_sources})
 target_compile_definitions(weft_core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_core PUBLIC weft_common)
+# One use of this dialect makes the C library set the whole library's thread-local variables aside in advance, if it has
+# room. Otherwise it allocates them at a thread's first use, and ends the process if memory has run out.
+set_source_files_properties(core/settings.cpp PROPERTIES COMPILE_OPTIONS -mtls-dialect=gnu2)
 
 add_subdirectory(runtime/builtins)
 
@@ -28,6 +31,10 @@ target_link_options(weft PRIVATE
 # A sanitizer's runtime is in the executable, and must see the calls to libstdc++.
 if(NOT WEFT_SANITIZE)
   target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
+  foreach(function malloc realloc aligned_alloc pthread_once pthread_mutex_lock pthread_mutex_unlock
+      __cxa_guard_acquire __cxa_guard_release)
+    target_link_options(weft PRIVATE LINKER:--wrap=${function}) # see devices/cpu/compiler_hooks.cpp
+  endforeach()
   # Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
   target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
 endif()

@@ -2,22 +2,30 @@
 
 #include <pthread.h>
 
-#include <mutex>
-
 #include "core/error.hpp"
 
 namespace weft {
+namespace {
+
+std::atomic<unsigned> refusals{0};
+
+[[gnu::constructor]] void watchForks() {
+  pthread_atfork(nullptr, nullptr, [] { isForkedChild = refusals != 0; });
+}
+
+}  // namespace
 
 std::atomic<bool> isForkedChild{false};
 
-void refuseForkedChildren() {
-  static std::once_flag once;
-  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; }); });
-}
+void refuseForkedChildren() { ++refusals; }
+
+ForkRefusal::ForkRefusal() { ++refusals; }
+
+ForkRefusal::~ForkRefusal() { --refusals; }
 
 void failInForkedChild() {
   fail(CL_OUT_OF_RESOURCES,
-       "this process was forked after its parent ran OpenCL commands; fork before the first command, or call exec");
+       "this process was forked during a build or after its parent ran OpenCL commands; fork earlier, or call exec");
 }
 
 }  // namespace weft

@@ -1,5 +1,7 @@
 #include "core/sampler.hpp"
 
+#include <cmath>
+
 namespace weft {
 namespace {
 
@@ -43,7 +45,7 @@ SamplerState makeState(const SamplerOptions& options) {
   if (options.borderColor) word |= kSamplerHasBorderColor;
   if (isLinear(options.mipFilter)) word |= kSamplerMipLinear;
 
-  if (!(options.lodMin <= options.lodMax))
+  if (!std::islessequal(options.lodMin, options.lodMax))
     fail(CL_INVALID_VALUE, "CL_SAMPLER_LOD_MIN_KHR must be a number no greater than CL_SAMPLER_LOD_MAX_KHR");
   if (options.lodMin > 0 || options.lodMax < FLT_MAX) word |= kSamplerHasLodRange;
   return {word, options.lodMin, options.lodMax, options.borderColor.value_or(SamplerOptions::Color{})};

@@ -35,8 +35,8 @@ unsigned numberIn(std::string_view text) {
 
 unsigned readThreads() {
   const std::string_view value = variable("WEFT_THREADS");
+  const unsigned cpus = std::min(allowedCpus(), kMaxThreads);  // in any case, as this fixes the workers' affinity
   if (const unsigned threads = numberIn(value); threads >= 1 && threads <= kMaxThreads) return threads;
-  const unsigned cpus = std::min(allowedCpus(), kMaxThreads);
   if (!value.empty()) reportBadSetting("WEFT_THREADS", value, concat("a number from 1 to ", kMaxThreads), concat(cpus));
   return cpus;
 }
@@ -46,6 +46,13 @@ unsigned readWidth() {
   if (const unsigned width = numberIn(value); std::has_single_bit(width) && width <= kMaxWidth) return width;
   if (!value.empty()) reportBadSetting("WEFT_WIDTH", value, "1, 2, 4, 8 or 16", "the CPU's width");
   return 0;
+}
+
+unsigned readCompileSeconds(unsigned fallback) {
+  const std::string_view value = variable("WEFT_COMPILE_SECONDS");
+  if (const unsigned seconds = numberIn(value); seconds != 0 || value == "0") return seconds;
+  if (!value.empty()) reportBadSetting("WEFT_COMPILE_SECONDS", value, "a whole number", concat(fallback));
+  return fallback;
 }
 
 std::string readCacheDirectory() {
@@ -141,6 +148,7 @@ Settings readSettings() {
   readLog(result);
   result.answerAsGpu = readSwitch("WEFT_DEVICE_TYPE", "cpu", "gpu");
   result.verify = readSwitch("WEFT_VERIFY", "0", "1");
+  result.compileSeconds = readCompileSeconds(result.compileSeconds);
   result.profileFile = variable("WEFT_PROFILE");
   result.debugDirectory = variable("WEFT_DEBUG");
   if (result.debugging()) {

@@ -80,6 +80,12 @@ TEST(Library, LeavesTheNameOfALaterBuiltInFree) {
     kernel void k(global int* p) { p[1] = ctz(p[0], 1); })",
                 {{1}}, results);
   EXPECT_EQ(results[1], 9);
+  Session().run(R"(
+    int twice(int ctz) { return 2 * ctz; }
+    kernel void k(global int* p) { int ctz(int); p[1] = ctz(p[0]); }
+    int ctz(int x) { return twice(x); })",
+                {{1}}, results);
+  EXPECT_EQ(results[1], 16);
 }
 
 TEST(Library, AProgramsOwnDefinitionServesOnlyItsOwnCalls) {

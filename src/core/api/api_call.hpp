@@ -2,6 +2,8 @@
 // through the dispatch table, so the loader's functions of the same names cannot take their place.
 #pragma once
 
+#include <pthread.h>
+
 #include <type_traits>
 
 #include "core/context.hpp"
@@ -12,6 +14,11 @@ namespace weft::api {
 
 class Call {
  public:
+  // A cancellation waits until the call is over: it would leave commands half run, and apiCall would swallow it.
+  Call() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState_); }
+  Call(const Call&) = delete;
+  ~Call() { pthread_setcancelstate(cancelState_, nullptr); }
+
   // From here on, a failure is also sent to the callback of this context, or of this object's `context()`.
   template <class T>
   T& reportTo(T& object) {
@@ -27,6 +34,7 @@ class Call {
 
  private:
   const Context* context_ = nullptr;
+  int cancelState_ = 0;
 };
 
 // For entry points that return a status. The body takes a Call&, returns nothing, and uses `fail`.

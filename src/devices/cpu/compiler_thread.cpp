@@ -1,88 +1,131 @@
 #include "devices/cpu/compiler_thread.hpp"
 
 #include <llvm/Support/ErrorHandling.h>
-#include <pthread.h>
+#include <sys/mman.h>
 
+#include <atomic>
 #include <cfenv>
 #include <csetjmp>
-#include <csignal>
-#include <mutex>
+#include <cstdlib>
 #include <new>
 #include <optional>
+#include <stdexcept>
 #include <string>
+
+#include "core/fork.hpp"
+#include "core/plain_locale.hpp"
+#include "core/text.hpp"
+#include "core/thread.hpp"
+#include "devices/cpu/too_costly.hpp"
 
 namespace weft::cpu {
 namespace {
 
+// What the C library reserves to give a thread its heap. With less, memory would run out while LLVM sets itself up,
+// and the locks that it holds then would stop every later build.
+constexpr size_t kLeastHeapBytes = size_t{128} << 20;
+// So that builds go on in the room that an abandoned one leaves, which is that of its stack.
+constexpr size_t kSmallStackBytes = size_t{32} << 20;
+
+// No program within the other limits needs so much in one piece.
+constexpr size_t kMaxRequestBytes = size_t{1} << 30;
+
 struct Job {
   llvm::function_ref<llvm::Error()> work;
+  size_t stackBytes;
   std::optional<std::string> failure;
   bool outOfMemory = false;
+  bool tooCostly = false;
+  std::atomic<bool> overdue = false;
+  int locksHeld = 0;
   std::jmp_buf escape;
 };
 
 thread_local Job* currentJob = nullptr;
+// Spares allocations the look at `currentJob`.
+std::atomic<unsigned> overdueJobs = 0;
 
-// LLVM is built without exceptions, so unwinding through it would leave half-destroyed objects. These jump over it.
-void abandonForFatalError(void*, const char* reason, bool) {
-  if (!currentJob) return;
-  currentJob->failure = std::string("internal compiler error: ") + reason;
+// LLVM is built without exceptions, so unwinding through it would leave half-destroyed objects. This jumps over it.
+[[noreturn]] void abandon() {
   std::longjmp(currentJob->escape, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
+}
+
+[[noreturn]] void abandonForFatalError(void*, const char* reason, bool) {
+  if (!currentJob) throw std::runtime_error(reason);
+  currentJob->failure = concat("internal compiler error: ", reason);
+  abandon();
 }
 
 [[noreturn]] void abandonForMemory() {
   if (!currentJob) throw std::bad_alloc();
   currentJob->outOfMemory = true;
-  std::longjmp(currentJob->escape, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
-}
-
-// The library has its own hidden copies of LLVM and libstdc++, so the host's handlers are not these.
-void installHandlers() {
-  llvm::install_fatal_error_handler(abandonForFatalError);
-  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { abandonForMemory(); });
-  std::set_new_handler(abandonForMemory);
+  abandon();
 }
 
 void* runJob(void* argument) {
   currentJob = static_cast<Job*>(argument);
-  std::fesetenv(FE_DFL_ENV);                            // LLVM folds some constants with the host's arithmetic
+  std::fesetenv(FE_DFL_ENV);  // LLVM folds some constants with the host's arithmetic
+  const PlainLocale locale;
   if (setjmp(currentJob->escape) != 0) return nullptr;  // NOLINT(modernize-avoid-setjmp-longjmp)
   try {
-    if (llvm::Error error = currentJob->work()) currentJob->failure = llvm::toString(std::move(error));
+    llvm::Error error = currentJob->work();
+    currentJob->tooCostly = error.isA<TooCostly>();
+    if (error) currentJob->failure = llvm::toString(std::move(error));
   } catch (const std::exception& exception) {
     currentJob->failure = exception.what();
   }
   return nullptr;
 }
 
-bool startThread(pthread_t& thread, Job& job) {
-  sigset_t allSignals;
-  sigfillset(&allSignals);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
-  pthread_attr_setsigmask_np(&attributes, &allSignals);
-  const int error = pthread_create(&thread, &attributes, runJob, &job);
-  pthread_attr_destroy(&attributes);
-  return error == 0;
+bool hasRoomFor(size_t bytes) {
+  void* probe = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return probe != MAP_FAILED && munmap(probe, bytes) == 0;
+}
+
+size_t affordableStackBytes() {
+  for (const size_t bytes : {kCompilerStackBytes, kSmallStackBytes})
+    if (hasRoomFor(bytes + kLeastHeapBytes)) return bytes;
+  throw std::bad_alloc();
 }
 
 }  // namespace
 
-llvm::Error runOnCompilerThread(llvm::function_ref<llvm::Error()> work) {
-  static std::once_flag installed;
-  std::call_once(installed, installHandlers);
+// The library has its own hidden copies of LLVM and libstdc++, so the host's handlers are not these.
+void catchFailuresInLlvm() {
+  llvm::install_fatal_error_handler(abandonForFatalError);
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { abandonForMemory(); });
+  std::set_new_handler(abandonForMemory);
+}
 
-  Job job{work};
-  pthread_t thread;
-  if (!startThread(thread, job)) throw std::bad_alloc();
-  // The job lives in this frame, so a cancellation must wait.
-  int cancelState = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState);
-  pthread_join(thread, nullptr);
-  pthread_setcancelstate(cancelState, nullptr);
-  if (job.outOfMemory) throw std::bad_alloc();
-  return job.failure ? llvm::createStringError(*job.failure) : llvm::Error::success();
+llvm::Error runOnCompilerThread(llvm::function_ref<llvm::Error()> work, std::chrono::seconds cpuTime) {
+  const ForkRefusal refusal;
+  Job job{work, affordableStackBytes()};
+  const bool started = runOnNewThread(job.stackBytes, runJob, &job, [&](std::chrono::seconds used) {
+    if (used >= cpuTime && !job.overdue.exchange(true)) ++overdueJobs;
+  });
+  if (job.overdue) --overdueJobs;
+  if (!started || job.outOfMemory) throw std::bad_alloc();
+  if (!job.tooCostly) return job.failure ? llvm::createStringError(*job.failure) : llvm::Error::success();
+  if (job.failure) return tooCostly(*job.failure);
+  return tooCostly(job.overdue ? concat("it takes the compiler more than ", cpuTime.count(),
+                                        " s of CPU time; WEFT_COMPILE_SECONDS can allow more")
+                               : concat("a macro, an initializer or a table takes more than ", kMaxRequestBytes,
+                                        " bytes of the compiler's memory in one piece"));
+}
+
+size_t compilerStackBytes() { return currentJob->stackBytes; }
+
+void beforeAllocating(size_t bytes, void* outgrown) {
+  const bool isHuge = bytes > kMaxRequestBytes;
+  if (!isHuge && overdueJobs.load(std::memory_order_relaxed) == 0) return;
+  if (!currentJob || currentJob->locksHeld != 0 || (!isHuge && !currentJob->overdue)) return;
+  std::free(outgrown);
+  currentJob->tooCostly = true;
+  abandon();
+}
+
+void countLocksHeld(int change) {
+  if (currentJob) currentJob->locksHeld += change;
 }
 
 }  // namespace weft::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/fork.hpp"
 #include "core/log.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/frontend/build_options.hpp"
@@ -24,6 +25,7 @@ BuildResult toBuildResult(FrontendResult result) {
 // Takes the result from the cache if every file that it depends on is as it was.
 BuildResult runFrontend(const CacheEntry& entry, cl_program_binary_type type, size_t bytes,
                         llvm::function_ref<FrontendResult()> compile) {
+  const ForkRefusal refusal;
   const TraceClock::time_point start = TraceClock::now();
   Stopwatch stopwatch;
   std::optional<FrontendResult> result = entry.load<FrontendResult>();

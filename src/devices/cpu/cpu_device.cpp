@@ -2,6 +2,7 @@
 
 #include "core/check/watched_commands.hpp"
 #include "core/settings.hpp"
+#include "devices/cpu/compiler_thread.hpp"
 #include "devices/cpu/cpu_compiler.hpp"
 #include "devices/cpu/cpu_traits.hpp"
 #include "devices/cpu/exec/host_transfer.hpp"
@@ -47,6 +48,9 @@ class CpuDevice final : public Device {
 
 }  // namespace
 
-Ref<Device> makeCpuDevice() { return makeRef<CpuDevice>(settings().threads, Device::Partition{}); }
+Ref<Device> makeCpuDevice() {
+  catchFailuresInLlvm();
+  return makeRef<CpuDevice>(settings().threads, Device::Partition{});
+}
 
 }  // namespace weft::cpu

@@ -11,6 +11,7 @@
   BUILTIN T##N max(T##N x, T##N y) { return GREATER(x, y); }                                                   \
   BUILTIN T##N clamp(T##N x, T##N low, T##N high) { return LESSER(GREATER(x, low), high); }                    \
   BUILTIN T##N clz(T##N x) { return __builtin_elementwise_clzg(x, (T##N)(BITS)); }                             \
+  BUILTIN T##N ctz(T##N x) { return __builtin_elementwise_ctzg(x, (T##N)(BITS)); }                             \
   BUILTIN T##N popcount(T##N x) { return __builtin_elementwise_popcount(x); }                                  \
   BUILTIN T##N rotate(T##N x, T##N count) { return __builtin_elementwise_fshl(x, x, count); }                  \
   BUILTIN T##N mad_hi(T##N x, T##N y, T##N z) { return CONVERT(N, T, CONVERT(N, U, mul_hi(x, y)) + CONVERT(N, U, z)); }

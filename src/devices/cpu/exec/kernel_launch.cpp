@@ -5,13 +5,19 @@
 #include "core/saturating.hpp"
 #include "devices/cpu/exec/arena.hpp"
 #include "devices/cpu/exec/float_mode.hpp"
+#include "devices/cpu/exec/own_stack.hpp"
 
 namespace weft::cpu {
 namespace {
 
+// Half of what a command is promised. The rest is for printf, the checker and the host's signal handlers.
+constexpr size_t kMaxBorrowedStackBytes = 128 << 10;
+constexpr size_t kSpareStackBytes = 512 << 10;
+
 struct Arenas final : WorkerSlot::State {
   Arena local;
   Arena scratch;
+  Arena stack;
 };
 
 }  // namespace
@@ -53,7 +59,10 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
   const FlushDenormals mode(variant_.flushesDenormals);
-  plan_.run(variant_.entry, block->bytes, context, begin, end);
+  const auto runBoxes = [&] { plan_.run(variant_.entry, block->bytes, context, begin, end); };
+  if (variant_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();
+  const size_t stackBytes = variant_.stackBytes + kSpareStackBytes;
+  callOnStack({arenas.stack.reserve(stackBytes), stackBytes}, runBoxes);
 }
 
 void KernelLaunch::finish() {

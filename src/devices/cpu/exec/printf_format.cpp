@@ -3,29 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <clocale>
 #include <cstdio>
 #include <optional>
+
+#include "core/plain_locale.hpp"
 
 namespace weft::cpu {
 namespace {
 
 constexpr int kMaxField = 65535;  // for a width or a precision
-
-// The C library formats in the calling thread's locale, and that thread may be the application's.
-class PlainLocale {
- public:
-  PlainLocale() {
-    static const locale_t kPlain = newlocale(LC_ALL_MASK, "C", nullptr);
-    previous_ = uselocale(kPlain);
-  }
-  PlainLocale(const PlainLocale&) = delete;
-  PlainLocale& operator=(const PlainLocale&) = delete;
-  ~PlainLocale() { uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
 
 // %[flags][width][.precision][vN][length]specifier
 struct Conversion {

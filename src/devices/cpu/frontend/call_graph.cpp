@@ -5,6 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "core/kernel_info.hpp"
+#include "devices/cpu/frontend/limits.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 
 namespace weft::cpu {
@@ -28,6 +30,8 @@ FunctionSummary summarizeBuiltin(const llvm::Function& builtin) {
   // An asynchronous copy is shared out by local id.
   summary.observesGroups = llvm::is_contained(kGroupQueries, name) || name.starts_with("async_work_group");
   summary.printsOutput = name == "printf";
+  summary.mustBeInlined = summary.synchronizes || summary.printsOutput || name.ends_with("mem_fence") ||
+                          (name.starts_with("get_") && !name.starts_with("get_image"));
   return summary;
 }
 
@@ -39,10 +43,22 @@ void noteLocalVariables(const llvm::Value& value, FunctionSummary& summary) {
   }
 }
 
+// Private memory starts at a multiple of kMaxAlignment, and an attribute may ask for more.
+uint64_t bytesOf(const llvm::AllocaInst& variable) {
+  const std::optional<llvm::TypeSize> bytes = variable.getAllocationSize(variable.getDataLayout());
+  const uint64_t padding = std::max<uint64_t>(variable.getAlign().value(), kMaxAlignment) - kMaxAlignment;
+  return bytes ? llvm::SaturatingAdd(bytes->getFixedValue(), padding) : 0;
+}
+
 void addCallee(FunctionSummary& caller, const FunctionSummary& callee) {
   caller.localVariables.insert_range(callee.localVariables);
   caller.privateBytes = std::max(caller.privateBytes, callee.privateBytes);
   caller.instructions = llvm::SaturatingAdd(caller.instructions, callee.instructions);
+  if (callee.mustBeInlined)
+    caller.plainInstructions = llvm::SaturatingAdd(caller.plainInstructions, callee.plainInstructions);
+  caller.mustBeInlined |= callee.mustBeInlined;
+  caller.arrayBytes = llvm::SaturatingAdd(caller.arrayBytes, callee.arrayBytes);
+  caller.callDepth = std::max(caller.callDepth, callee.callDepth + 1);
   caller.synchronizes |= callee.synchronizes;
   caller.observesGroups |= callee.observesGroups;
   caller.printsOutput |= callee.printsOutput;
@@ -55,30 +71,40 @@ const llvm::Function* calleeOf(const llvm::CallBase& call) {
 }
 
 CallGraph::CallGraph(const llvm::Module& module) {
-  for (const llvm::Function& function : module) summarize(function);
+  for (const llvm::Function& function : module) summarize(function, 0);
 }
 
-void CallGraph::summarize(const llvm::Function& function) {
+void CallGraph::summarize(const llvm::Function& function, unsigned callers) {
   if (!entered_.insert(&function).second) return;
   FunctionSummary summary = function.isDeclaration() ? summarizeBuiltin(function) : FunctionSummary{};
+  summary.instructions = summary.plainInstructions = function.getInstructionCount();
   uint64_t frameBytes = 0;
   for (const llvm::Instruction& inst : llvm::instructions(function)) {
-    summary.instructions = llvm::SaturatingAdd<uint64_t>(summary.instructions, 1);
     for (const llvm::Value* operand : inst.operands()) noteLocalVariables(*operand, summary);
-    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&inst))
-      if (const std::optional<llvm::TypeSize> bytes = variable->getAllocationSize(function.getDataLayout()))
-        frameBytes = llvm::SaturatingAdd(frameBytes, bytes->getFixedValue());
+    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&inst)) {
+      const bool isOverAligned = variable->getAlign() > kMaxAlignment;
+      frameBytes = llvm::SaturatingAdd(frameBytes, bytesOf(*variable));
+      if (isOverAligned || variable->getAllocatedType()->isAggregateType())
+        summary.arrayBytes = llvm::SaturatingAdd(summary.arrayBytes, bytesOf(*variable));
+      summary.mustBeInlined |= isOverAligned;
+    }
 
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&inst);
     const llvm::Function* callee = call ? calleeOf(*call) : nullptr;
     if (!callee) continue;
-    summarize(*callee);
+    if (callers > kMaxCallDepth) {
+      tooDeepCall_ = call;
+      continue;
+    }
+    summarize(*callee, callers + 1);
     if (const auto done = summaries_.find(callee); done != summaries_.end())
       addCallee(summary, done->second);
     else
       recursiveCalls_.push_back(call);
+    if (summary.callDepth > kMaxCallDepth && !tooDeepCall_) tooDeepCall_ = call;
   }
   summary.privateBytes = llvm::SaturatingAdd(summary.privateBytes, frameBytes);
+  summary.mustBeInlined |= !summary.localVariables.empty();
   summaries_[&function] = std::move(summary);
 }
 

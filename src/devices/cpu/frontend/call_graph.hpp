@@ -12,8 +12,12 @@ namespace weft::cpu {
 // What a function does, together with all that it calls.
 struct FunctionSummary {
   llvm::SmallSetVector<const llvm::GlobalVariable*, 4> localVariables;
-  uint64_t privateBytes = 0;  // along its deepest chain of calls
-  uint64_t instructions = 0;  // with each call inlined
+  uint64_t privateBytes = 0;       // along its deepest chain of calls
+  uint64_t arrayBytes = 0;         // of private arrays and structs, with each call inlined
+  uint64_t instructions = 0;       // with each call inlined
+  uint64_t plainInstructions = 0;  // with only the calls inlined that must be
+  bool mustBeInlined = false;      // as passes/plain_code.cpp will find
+  unsigned callDepth = 0;
   bool synchronizes = false;
   bool observesGroups = false;
   bool printsOutput = false;
@@ -26,13 +30,16 @@ class CallGraph {
   const FunctionSummary& summary(const llvm::Function& function) const { return summaries_.find(&function)->second; }
   // The calls that close a cycle. If there are any, the summaries are incomplete.
   llvm::ArrayRef<const llvm::CallBase*> recursiveCalls() const { return recursiveCalls_; }
+  // A call at the end of a chain of more than kMaxCallDepth, or null. The summaries are then incomplete too.
+  const llvm::CallBase* tooDeepCall() const { return tooDeepCall_; }
 
  private:
-  void summarize(const llvm::Function& function);
+  void summarize(const llvm::Function& function, unsigned callers);
 
   llvm::DenseMap<const llvm::Function*, FunctionSummary> summaries_;
   llvm::DenseSet<const llvm::Function*> entered_;
   llvm::SmallVector<const llvm::CallBase*> recursiveCalls_;
+  const llvm::CallBase* tooDeepCall_ = nullptr;
 };
 
 // Also through a prototype that does not match the definition. Null for inline assembly.

@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 
 #include "core/settings.hpp"
 #include "devices/cpu/frontend/describe_kernel.hpp"
@@ -14,12 +15,19 @@
 namespace weft::cpu {
 namespace {
 
-// Clang's own __builtin_* functions can name these, which end the process or need a C library.
-constexpr llvm::StringLiteral kRefusedIntrinsics[] = {
-    "trap",   "debugtrap", "sin",   "cos",    "tan",           "asin",         "acos",  "atan",
-    "atan2",  "sinh",      "cosh",  "tanh",   "sincos",        "exp",          "exp2",  "exp10",
-    "log",    "log2",      "log10", "pow",    "powi",          "ldexp",        "frexp", "modf",
-    "lround", "llround",   "lrint", "llrint", "returnaddress", "frameaddress", "eh"};
+// Clang's __builtin_* functions and asm labels can name any of LLVM's intrinsics, and many of those end the process,
+// change the CPU's mode or need a C library. These only compute.
+constexpr llvm::StringLiteral kAllowedIntrinsics =
+    " abs annotation arithmetic assume bitreverse bswap canonicalize ceil convert copysign ctlz ctpop cttz expect fabs "
+    "floor fma fmuladd fshl fshr is maximum maximumnum maxnum memcpy memmove memset minimum minimumnum minnum "
+    "nearbyint objectsize prefetch ptr ptrmask readcyclecounter readsteadycounter rint round roundeven sadd smax smin "
+    "smul sqrt ssub trunc uadd umax umin umul usub var vector ";
+
+bool isAllowedIntrinsic(const llvm::Function& function, llvm::StringRef family) {
+  llvm::SmallVector<llvm::Type*> overloadedTypes;
+  return kAllowedIntrinsics.contains((" " + family + " ").str()) &&
+         llvm::Intrinsic::getIntrinsicSignature(function.getIntrinsicID(), function.getFunctionType(), overloadedTypes);
+}
 
 std::string sourceName(const llvm::GlobalValue& value) {
   llvm::StringRef name = value.getName();
@@ -39,6 +47,8 @@ class Checker {
     const CallGraph graph(module_);
     for (const llvm::CallBase* call : graph.recursiveCalls())
       refuse(*call, "this call to " + sourceName(*calleeOf(*call)) + " is recursive, which OpenCL C forbids");
+    if (const llvm::CallBase* call = graph.tooDeepCall())
+      refuse(*call, "calls nest more than " + llvm::Twine(kMaxCallDepth) + " deep");
 
     std::vector<KernelInfo> kernels;
     for (const llvm::Function& function : module_) {
@@ -75,6 +85,9 @@ class Checker {
       if (variable.isDeclaration()) {
         if (!variable.use_empty()) refuse("", "variable " + sourceName(variable) + " is used but never defined");
       } else if (variable.getAddressSpace() != kLocalSpace) {
+        if (variable.getAlign().valueOrOne() > kMaxConstantAlignment)
+          refuse("", "variable " + sourceName(variable) + " is aligned to more than " +
+                         llvm::Twine(kMaxConstantAlignment) + " bytes");
         constantBytes = llvm::SaturatingAdd(
             constantBytes, module_.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
       }
@@ -103,8 +116,7 @@ class Checker {
 
     if (callee->isIntrinsic()) {
       const llvm::StringRef name = callee->getName().split('.').second.split('.').first;
-      if (llvm::is_contained(kRefusedIntrinsics, name))
-        refuse(call, "Clang's __builtin_" + name + " is not part of OpenCL C");
+      if (!isAllowedIntrinsic(*callee, name)) refuse(call, "Clang's __builtin_" + name + " is not part of OpenCL C");
     } else if (!isBuiltin(callee->getName())) {
       refuse(call, "function " + sourceName(*callee) + " is called but never defined");
     }
@@ -117,8 +129,12 @@ class Checker {
                              llvm::Twine(limit));
     };
     require(kernel.localBytes, settings().limits.localBytes, "bytes of local memory");
-    require(std::max<uint64_t>(kernel.privateBytes, kernel.argumentBytes), kMaxPrivateBytes, "bytes of private memory");
+    require(std::max<uint64_t>(summary.privateBytes, kernel.argumentBytes), kMaxPrivateBytes,
+            "bytes of private memory");
+    require(summary.arrayBytes, kMaxInlinedPrivateBytes, "bytes of private memory once its calls are inlined");
     require(summary.instructions, kMaxInstructions, "instructions once its calls are inlined");
+    require(summary.plainInstructions, kMaxPlainInstructions,
+            "instructions of its own and in calls that use work-item functions, barriers or printf");
   }
 
   const llvm::Module& module_;

@@ -18,7 +18,8 @@ constexpr const char* kFixedArguments[] = {
     // Kernels cast pointers freely and pass on values that they never set.
     "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info", "-dwarf-version=5", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
-    "-disable-pragma-debug-crash",
+    // OpenCL reserves the type, but literals such as 1.0L turn up, and 128 bits would need a library.
+    "-mlong-double-64",
     // Applications often count a string's terminator in its length.
     "-Wno-null-character",
     // Embedded headers and the working directory come before the application's own directories.

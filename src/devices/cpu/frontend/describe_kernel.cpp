@@ -137,7 +137,7 @@ KernelInfo describeKernel(const llvm::Function& kernel, const FunctionSummary& s
   describeArguments(kernel, info);
   info.requiredGroupSize = sizeAttribute(kernel, "reqd_work_group_size");
   info.localBytes = localBytes(*kernel.getParent(), summary);
-  info.privateBytes = summary.privateBytes;
+  info.privateBytes = std::max(summary.privateBytes, summary.arrayBytes);
   info.sharesWithinGroup = summary.synchronizes || !summary.localVariables.empty() ||
                            llvm::any_of(info.args, [](const ArgInfo& arg) { return arg.kind == ArgKind::Local; });
   info.observesGroups = summary.observesGroups;

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
+#include "core/settings.hpp"
 #include "devices/cpu/compiler_thread.hpp"
 #include "devices/cpu/frontend/check_executable.hpp"
 #include "devices/cpu/frontend/limits.hpp"
@@ -15,11 +16,6 @@
 
 namespace weft::cpu {
 namespace {
-
-// This is from OpenCL C 2.0, but Khronos' suite expects it of 1.2 too. Only a program that lacks it gets it, because
-// others define their own.
-constexpr const char* kDefineCtz =
-    "-Dctz(x)=__builtin_elementwise_ctzg(x, (__typeof__(x))(8 * sizeof(x) / vec_step(x)))";
 
 // C99 wants one more definition of an inline function in some other unit, which kernels seldom have.
 void defineInlineFunctions(llvm::Module& module) {
@@ -61,10 +57,6 @@ class ProgramBuilder {
     llvm::append_range(options->clangArguments, moreArguments);
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, useDisk);
     ClangResult compiled = runClang(unit.source, *options, alone_, files, context_);
-    if (!compiled.module && llvm::StringRef(compiled.log).contains("undeclared identifier 'ctz'")) {
-      options->clangArguments.emplace_back(kDefineCtz);
-      compiled = runClang(unit.source, *options, alone_, files, context_);
-    }
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     result_.diskLookups = files->diskLookups();
@@ -148,14 +140,18 @@ class ProgramBuilder {
 
 FrontendResult buildProgram(cl_program_binary_type type, size_t inputs,
                             llvm::function_ref<bool(ProgramBuilder&)> addInputs) {
-  FrontendResult result;
-  llvm::Error error = runOnCompilerThread([&] {
-    ProgramBuilder builder(result, inputs == 1 && type != CL_PROGRAM_BINARY_TYPE_LIBRARY);
-    if (addInputs(builder)) builder.finish(type);
-    return llvm::Error::success();
-  });
-  if (error) return {{}, result.log + "error: " + llvm::toString(std::move(error)) + "\n"};
-  return result;
+  FrontendResult finished;
+  llvm::Error error = runOnCompilerThread(
+      [&] {
+        FrontendResult result;  // abandoned work may leave it in no state to be destroyed
+        ProgramBuilder builder(result, inputs == 1 && type != CL_PROGRAM_BINARY_TYPE_LIBRARY);
+        if (addInputs(builder)) builder.finish(type);
+        finished = std::move(result);
+        return llvm::Error::success();
+      },
+      std::max(kLeastBuildTime, 2 * std::chrono::seconds(settings().compileSeconds)));
+  if (error) return {{}, "error: " + llvm::toString(std::move(error)) + "\n"};
+  return finished;
 }
 
 }  // namespace

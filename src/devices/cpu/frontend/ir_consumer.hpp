@@ -6,6 +6,8 @@
 
 #include <vector>
 
+#include "devices/cpu/frontend/struct_guard.hpp"
+
 namespace clang {
 class FunctionDecl;
 class IdentifierInfo;
@@ -26,7 +28,9 @@ class IrConsumer final : public clang::SemaConsumer {
 
   void Initialize(clang::ASTContext& context) override { generator_.Initialize(context); }
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
-  void HandleTagDeclDefinition(clang::TagDecl* tag) override { generator_.HandleTagDeclDefinition(tag); }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    if (structs_.admit(*tag)) generator_.HandleTagDeclDefinition(tag);
+  }
   void CompleteTentativeDefinition(clang::VarDecl* variable) override {
     generator_.CompleteTentativeDefinition(variable);
   }
@@ -38,6 +42,7 @@ class IrConsumer final : public clang::SemaConsumer {
   void revealBuiltins(clang::FunctionDecl& function);
 
   clang::CodeGenerator& generator_;
+  StructGuard structs_;
   clang::Sema* sema_ = nullptr;
   llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
   std::vector<clang::FunctionDecl*> functions_;

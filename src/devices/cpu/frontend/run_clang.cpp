@@ -11,6 +11,7 @@
 
 #include "devices/cpu/frontend/clang_arguments.hpp"
 #include "devices/cpu/frontend/ir_consumer.hpp"
+#include "devices/cpu/frontend/later_builtins.hpp"
 #include "devices/cpu/frontend/source_guard.hpp"
 
 namespace weft::cpu {
@@ -76,21 +77,30 @@ bool configure(clang::CompilerInstance& compiler, const BuildOptions& options, c
   return compiler.createTarget();
 }
 
+// Those of `__debug` print to standard error or crash, and those of `module` start more compilers, which write files.
+void ignoreClangsOwnPragmas(clang::Preprocessor& preprocessor) {
+  for (const char* name : {"__debug", "module"})
+    preprocessor.AddPragmaHandler("clang", new clang::EmptyPragmaHandler(name));  // it takes the old one's place
+}
+
 // Clang's own actions would bring in its back end and its guess at the size of the stack.
 void parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context, bool mayPrune,
                       ClangResult& result) {
   compiler.createPreprocessor(clang::TU_Complete);
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
+  preprocessor.getIdentifierInfo("__builtin_allow_sanitize_check")->clearBuiltinID();  // Clang crashes on its misuse
   preprocessor.addPPCallbacks(std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), result.readsClock));
+  ignoreClangsOwnPragmas(preprocessor);
   compiler.createASTContext();
 
-  const SourceGuard guard(preprocessor);
   const std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(compiler, kSourceName, context);
   IrConsumer consumer(*generator, mayPrune);
   consumer.Initialize(compiler.getASTContext());
   compiler.getDiagnosticClient().BeginSourceFile(compiler.getLangOpts(), &preprocessor);
   clang::Sema sema(preprocessor, compiler.getASTContext(), consumer);
+  LaterBuiltins laterBuiltins(sema, compiler.getLangOpts());
+  SourceGuard guard(preprocessor, [&](const clang::Token& token) { laterBuiltins.see(token); });
   clang::ParseAST(sema, /*PrintStats=*/false, /*SkipFunctionBodies=*/true);
   compiler.getDiagnosticClient().EndSourceFile();
   if (!compiler.getDiagnostics().hasErrorOccurred()) result.module = generator->ReleaseModule();

@@ -17,20 +17,29 @@ namespace {
 
 constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 
-class TargetPool {
- public:
-  TargetPool() {
+std::unique_ptr<llvm::TargetMachine> makeTarget(llvm::CodeGenOptLevel level) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
-  }
+  });
+  const llvm::Triple triple(kTriple);
+  std::string unused;
+  return std::unique_ptr<llvm::TargetMachine>(llvm::TargetRegistry::lookupTarget(triple, unused)
+                                                  ->createTargetMachine(triple, hostTarget().cpu, hostTarget().features,
+                                                                        llvm::TargetOptions(), llvm::Reloc::PIC_,
+                                                                        llvm::CodeModel::Small, level));
+}
 
+class TargetPool {
+ public:
   std::unique_ptr<llvm::TargetMachine> take() {
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
       lock.unlock();
-      return make();
+      return makeTarget(llvm::CodeGenOptLevel::Default);
     }
     std::unique_ptr<llvm::TargetMachine> target = std::move(idle_.back());
     idle_.pop_back();
@@ -43,15 +52,6 @@ class TargetPool {
   }
 
  private:
-  static std::unique_ptr<llvm::TargetMachine> make() {
-    const llvm::Triple triple(kTriple);
-    std::string unused;
-    return std::unique_ptr<llvm::TargetMachine>(
-        llvm::TargetRegistry::lookupTarget(triple, unused)
-            ->createTargetMachine(triple, hostTarget().cpu, hostTarget().features, llvm::TargetOptions(),
-                                  llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
-  }
-
   std::mutex mutex_;
   std::vector<std::unique_ptr<llvm::TargetMachine>> idle_;
 };
@@ -63,9 +63,12 @@ TargetPool& pool() {
 
 }  // namespace
 
-CodeGenerator::CodeGenerator() : target_(pool().take()) {}
+CodeGenerator::CodeGenerator(bool optimize)
+    : target_(optimize ? pool().take() : makeTarget(llvm::CodeGenOptLevel::None)) {}
 
-CodeGenerator::~CodeGenerator() { pool().giveBack(std::move(target_)); }
+CodeGenerator::~CodeGenerator() {
+  if (target_->getOptLevel() != llvm::CodeGenOptLevel::None) pool().giveBack(std::move(target_));
+}
 
 llvm::Expected<std::string> CodeGenerator::emit(llvm::Module& module, llvm::CodeGenFileType kind) const {
   // The passes may not turn code into calls to a C library that kernels cannot reach.

@@ -16,7 +16,8 @@ namespace weft::cpu {
 // Borrows a target machine for hostTarget(). One is slow to make and serves one thread at a time, so they are pooled.
 class CodeGenerator {
  public:
-  CodeGenerator();
+  // Without `optimize` the code is poor, but the time that it takes is linear.
+  explicit CodeGenerator(bool optimize);
   ~CodeGenerator();
 
   llvm::TargetMachine& target() const { return *target_; }

@@ -4,6 +4,7 @@
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ constexpr uint64_t kMaxEntryBytes = kMaxCacheBytes / 8;
 // Pruning lists the whole directory, so it waits until this much more has been written.
 constexpr uint64_t kBytesBetweenPrunings = kMaxCacheBytes / 16;
 constexpr uint64_t kBytesPerTallyMark = 16 << 10;
+constexpr std::chrono::minutes kDraftLifetime{1};
 
 // Ends `file`. LLVM treats an error that is left on a stream as fatal.
 bool closeCleanly(llvm::raw_fd_ostream& file) {
@@ -39,11 +41,20 @@ uint64_t largestEntry() {
   return std::min<uint64_t>(kMaxEntryBytes, limit.rlim_cur);
 }
 
+// What a process left when it was killed. Taking the draft of one that is only slow costs that one its entry.
+void removeOldDrafts(const std::string& drafts) {
+  const auto longAgo = std::chrono::system_clock::now() - kDraftLifetime;
+  std::error_code error;
+  for (fs::directory_iterator file(drafts, error), end; !error && file != end; file.increment(error))
+    if (const auto status = file->status(); status && status->getLastModificationTime() < longAgo)
+      unlink(file->path().c_str());
+}
+
 // Other processes see the whole file or none of it.
-bool replaceFile(const std::string& path, std::string_view bytes) {
+bool replaceFile(const std::string& path, const std::string& drafts, std::string_view bytes) {
   int descriptor = -1;
   // The name is not random, as LLVM's generator would reseed the host's rand().
-  const std::string temporary = path + "." + std::to_string(gettid());
+  const std::string temporary = concat(drafts, '/', llvm::sys::path::filename(path), '.', gettid());
   if (fs::openFileForWrite(temporary, descriptor, fs::CD_CreateAlways, fs::OF_None, fs::owner_read | fs::owner_write))
     return false;
   llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
@@ -102,9 +113,10 @@ std::optional<std::string> CacheEntry::read() const {
 void CacheEntry::write(std::string_view payload) const {
   const std::string& directory = settings().cacheDirectory;
   const std::string bytes = archive(*key_, digestOf(payload), payload);
-  if (bytes.size() > largestEntry() || fs::create_directories(directory, /*IgnoreExisting=*/true, fs::owner_all))
-    return;
-  if (replaceFile(path(), bytes)) tally(directory, bytes.size());
+  const std::string drafts = directory + "/weft-drafts";
+  if (bytes.size() > largestEntry() || fs::create_directories(drafts, /*IgnoreExisting=*/true, fs::owner_all)) return;
+  removeOldDrafts(drafts);
+  if (replaceFile(path(), drafts, bytes)) tally(directory, bytes.size());
 }
 
 }  // namespace weft::cpu

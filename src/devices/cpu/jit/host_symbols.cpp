@@ -26,6 +26,10 @@ __int128 __fixsfti(float);
 __int128 __fixdfti(double);
 unsigned __int128 __fixunssfti(float);
 unsigned __int128 __fixunsdfti(double);
+_Float16 __floattihf(__int128);
+_Float16 __floatuntihf(unsigned __int128);
+__int128 __fixhfti(_Float16);
+unsigned __int128 __fixunshfti(_Float16);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -83,7 +87,11 @@ const void* findHostSymbol(std::string_view name) {
                                 C_SYMBOL(__fixsfti),
                                 C_SYMBOL(__fixdfti),
                                 C_SYMBOL(__fixunssfti),
-                                C_SYMBOL(__fixunsdfti)};
+                                C_SYMBOL(__fixunsdfti),
+                                C_SYMBOL(__floattihf),
+                                C_SYMBOL(__floatuntihf),
+                                C_SYMBOL(__fixhfti),
+                                C_SYMBOL(__fixunshfti)};
   if (const void* check = findCheckSymbol(name)) return check;
   for (const HostSymbol& candidate : symbols)
     if (candidate.name == name) return candidate.address;

@@ -4,6 +4,7 @@
 
 #include "core/check/coverage.hpp"
 #include "core/error.hpp"
+#include "core/fork.hpp"
 #include "core/log.hpp"
 #include "devices/cpu/host_target.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
@@ -20,7 +21,7 @@ bool isConsistent(const CompiledVariant& code, const VariantKey& key) {
   constexpr uint64_t kMaxGangBytes = uint64_t{1} << 30;
   const LoweredKernel& lowered = code.lowered;
   return !code.object.empty() && lowered.width >= 1 && lowered.width <= key.width &&
-         lowered.scratchBytesPerGang <= kMaxGangBytes;
+         lowered.scratchBytesPerGang <= kMaxGangBytes && code.stackBytes <= kMaxGangBytes;
 }
 
 }  // namespace
@@ -68,6 +69,7 @@ Variants::Node* Variants::findOrAdd(const VariantKey& key, unsigned limit) {
 
 Variant& Variants::compiled(Node& node) {
   if (!node.ready.load(std::memory_order_acquire)) {
+    const ForkRefusal refusal;
     const std::lock_guard lock(node.compiling);
     if (!node.ready.load(std::memory_order_relaxed)) compile(node);
     node.ready.store(true, std::memory_order_release);
@@ -83,12 +85,14 @@ void Variants::compile(Node& node) {
   const TraceClock::time_point start = TraceClock::now();
   Stopwatch stopwatch;
   const CacheEntry entry("variant", digest_, program_.compiled.optimize, kernel_.name, node.key, hostTarget(),
-                         isTracing());
+                         isTracing(), settings().compileSeconds);
   std::optional<CompiledVariant> code;
   if (!settings().logIr && !settings().logAsm && !settings().debugging()) code = entry.load<CompiledVariant>();
   std::string timings = "cache " + stopwatch.lap();
   if (!code || !isConsistent(*code, node.key)) {
-    require(compileVariant(program_, kernel_, node.key, timings).moveInto(code));
+    Effort effort = effort_;
+    require(compileVariant(program_, kernel_, node.key, effort, timings).moveInto(code));
+    if (effort != Effort::Full) effort_ = effort;
     if (!settings().debugging()) entry.store(*code);
     stopwatch.lap();
   }
@@ -98,6 +102,7 @@ void Variants::compile(Node& node) {
   const LoweredKernel& lowered = code->lowered;
   node.variant.flushesDenormals = program_.compiled.flushesDenormals;
   node.variant.entry = node.object->entry();
+  node.variant.stackBytes = code->stackBytes;
   node.variant.width = lowered.width;
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
   node.variant.hasBarriers = lowered.hasBarriers;

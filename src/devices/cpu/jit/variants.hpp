@@ -9,6 +9,7 @@
 #include "core/command.hpp"
 #include "devices/cpu/check/check_tables.hpp"
 #include "devices/cpu/frontend/program_contents.hpp"
+#include "devices/cpu/jit/effort.hpp"
 #include "devices/cpu/kernel_abi.hpp"
 #include "devices/cpu/variant_key.hpp"
 
@@ -16,6 +17,7 @@ namespace weft::cpu {
 
 struct Variant {
   KernelEntry entry = nullptr;
+  uint64_t stackBytes = 0;
   // As in LoweredKernel.
   unsigned width = 1;
   uint64_t scratchBytesPerGang = 0;
@@ -57,6 +59,7 @@ class Variants {
   std::atomic<Node*> lastUsed_ = nullptr;
   std::mutex growing_;
   unsigned count_ = 0;
+  std::atomic<Effort> effort_ = Effort::Full;  // what was too costly for one variant is not tried for the next
 };
 
 }  // namespace weft::cpu

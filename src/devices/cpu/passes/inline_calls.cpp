@@ -10,14 +10,13 @@
 #include "devices/cpu/passes/address_spaces.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/markers.hpp"
+#include "devices/cpu/too_costly.hpp"
 
 namespace weft::cpu {
 namespace {
 
 using namespace llvm;
 
-// Calls can double a kernel's size at each level, so a short source could otherwise fill the machine's memory.
-constexpr size_t kMaxInstructions = 4'000'000;
 constexpr unsigned kSamplerLiteralWords = 16;
 
 GlobalVariable* samplerLiteral(Module& module, ConstantInt& bits) {
@@ -88,19 +87,23 @@ SmallVector<CallInst*> callsToInline(Function& function) {
   return calls;
 }
 
-Error flatten(Function& function, const BoundFacts& facts) {
+Error flatten(Function& function, const BoundFacts& facts, size_t maxInstructions) {
   for (;;) {
     bindFacts(function, facts);
     const SmallVector<CallInst*> calls = callsToInline(function);
     if (calls.empty()) return Error::success();
 
-    size_t size = function.getInstructionCount();
+    // Less is copied than a callee has, so this only says when to count again.
+    size_t added = maxInstructions;
     // Last to first, so that splitting a block at a call moves only what lies before the next call.
     for (CallInst* call : reverse(calls)) {
+      if (added > maxInstructions / 2) {
+        if (function.getInstructionCount() > maxInstructions)
+          return tooCostly("it has more than " + Twine(maxInstructions) + " instructions once inlined");
+        added = 0;
+      }
       Function& callee = *call->getCalledFunction();
-      size += callee.getInstructionCount();
-      if (size > kMaxInstructions)
-        return createStringError("the kernel has more than " + Twine(kMaxInstructions) + " instructions once inlined");
+      added += callee.getInstructionCount();
       InlineFunctionInfo info;
       if (const InlineResult result = InlineFunction(*call, info, false, nullptr, false); !result.isSuccess())
         return createStringError("cannot inline " + callee.getName() + ": " + result.getFailureReason());
@@ -110,12 +113,12 @@ Error flatten(Function& function, const BoundFacts& facts) {
 
 }  // namespace
 
-Error inlineCalls(Function& entry, const BoundFacts& facts) {
-  if (Error error = flatten(entry, facts)) return error;
+Error inlineCalls(Function& entry, const BoundFacts& facts, size_t maxInstructions) {
+  if (Error error = flatten(entry, facts, maxInstructions)) return error;
   removeUnreachedGlobals(entry);
   for (Function& function : *entry.getParent())
     if (!function.isDeclaration() && function.hasFnAttribute(Attribute::NoInline))
-      if (Error error = flatten(function, facts)) return error;
+      if (Error error = flatten(function, facts, maxInstructions)) return error;
   return Error::success();
 }
 

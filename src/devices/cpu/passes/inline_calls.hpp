@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Error.h>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace llvm {
@@ -20,6 +21,7 @@ struct BoundFacts {
 
 // Inlines every call in the entry function, but for those to `noinline` functions. It works from the top down and
 // binds the facts as it meets them, so that a sampler is pruned to one format and mode while it is being copied.
-llvm::Error inlineCalls(llvm::Function& entry, const BoundFacts& facts);
+// Calls can double a kernel's size at each level, so past `maxInstructions` it stops with a TooCostly.
+llvm::Error inlineCalls(llvm::Function& entry, const BoundFacts& facts, size_t maxInstructions = size_t{1} << 22);
 
 }  // namespace weft::cpu

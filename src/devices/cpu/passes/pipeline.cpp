@@ -21,6 +21,7 @@
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/pass_runner.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
+#include "devices/cpu/passes/plain_code.hpp"
 #include "devices/cpu/passes/stream_stores.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
@@ -42,6 +43,8 @@ using enum StockPass;
 
 // An outer loop's unrolling can give an inner one its constant count.
 constexpr unsigned kUnrollRounds = 3;
+// More would take minutes to optimise.
+constexpr size_t kMaxOptimizedInstructions = size_t{1} << 21;
 
 BoundFacts factsOf(const KernelInfo& kernel, const VariantKey& key, const TargetMachine& target) {
   BoundFacts facts;
@@ -81,13 +84,13 @@ class Lowering {
   Expected<LoweredKernel> run() {
     if (Error error = flatten()) return error;
     step("work-item functions", [&] { lowerWorkItemFunctions(*entry_, key_); });
-    passes_.run(*entry_, {Sroa});
+    if (!options_.plain) passes_.run(*entry_, {Sroa});
     if (options_.optimize) passes_.run(*entry_, {EarlyCse, SimplifyCfg});
     if (key_.width > 1) {
       const StringRef reason = options_.optimize ? reasonToStayScalar(*entry_) : "it is built with -cl-opt-disable";
       if (!reason.empty()) stayScalar(reason.str());
     }
-    if (key_.width == 1) step("one lane", [&] { resolveForOneLane(*entry_); });
+    if (key_.width == 1) step("one lane", [&] { for_each(module_, resolveForOneLane); });
     if (options_.optimize) optimizeScalar();
     const bool loops = hasLoops(*entry_);
     if (key_.paired && key_.width > 1) settlePairing();
@@ -128,13 +131,15 @@ class Lowering {
       if (function.isDeclaration()) continue;
       function.removeFnAttr(Attribute::NoInline);
       dropHints(function);
-      passes_.run(function, {Sroa});
+      if (!options_.plain) passes_.run(function, {Sroa});
     }
     step("guard division", [&] { for_each(module_, guardDivision); });
     if (Error error = tryStep("link built-ins", [&] { return linkBuiltins(module_); })) return error;
     return tryStep("inline", [&] {
       isolateEntry(*entry_, target_);
-      Error error = inlineCalls(*entry_, factsOf(kernel_, key_, target_));
+      if (options_.plain) keepCallsWherePossible(module_);
+      Error error =
+          inlineCalls(*entry_, factsOf(kernel_, key_, target_), options_.plain ? SIZE_MAX : kMaxOptimizedInstructions);
       dropHints(*entry_);
       removeUnreachedGlobals(*entry_);
       return error;
@@ -234,6 +239,7 @@ class Lowering {
       for (Function& function : module_) replaceByOperand(function, Marker::Pin);
       removeUnreachedGlobals(*entry_);
       for_each(module_, forgetVectorAlignment);
+      if (options_.plain) for_each(module_, shortenBlocks);
     });
     if (Error error = passes_.takeError()) return error;
     result_.width = key_.width;

@@ -32,6 +32,7 @@ struct LoweredKernel {
 
 struct LoweringOptions {
   bool optimize = true;         // false under -cl-opt-disable
+  bool plain = false;           // see plain_code.hpp; `optimize` must be false, and the width 1
   bool verifyEachPass = false;  // the result is always verified
   bool keepLines = false;       // instructions keep their source lines, which slows every pass
 };

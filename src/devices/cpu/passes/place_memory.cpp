@@ -91,7 +91,7 @@ void placePrivateArrays(Instruction& recordAddress, GangRecord& record, bool has
   uint64_t stackBytes = 0;
   for (AllocaInst* array : arrays) {
     const uint64_t bytes = *array->getAllocationSize(entry.getDataLayout());
-    if (!hasBarriers && stackBytes + bytes <= kMaxStackBytes) {
+    if (!hasBarriers && stackBytes + bytes <= kMaxStackBytes && array->getAlign() <= kMaxAlignment) {
       stackBytes += bytes;
       continue;
     }

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "core/log.hpp"
+#include "core/plain_locale.hpp"
 #include "core/wrapped_command.hpp"
 #include "devices/cpu/frontend/source_lines.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
@@ -38,6 +39,7 @@ class TraceFile {
   // Viewers take an array that ends in a comma and is never closed.
   void add(json::Object event) {
     event["pid"] = getpid();
+    const PlainLocale locale;
     std::string line;
     llvm::raw_string_ostream(line) << json::Value(std::move(event)) << ",\n";
     append(line);

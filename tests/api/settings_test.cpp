@@ -1,0 +1,67 @@
+// Each EXPECT_EXIT starts this program afresh, with Weft not yet loaded.
+#include <sched.h>
+
+#include <cstdlib>
+
+#include "api/api_fixture.hpp"
+
+namespace weft::test {
+namespace {
+
+constexpr const char* kAddOne = "kernel void k(global int* p) { p[get_global_id(0)] += 1; }";
+
+template <class Body>
+void expectInFreshProcess(Body body, const char* standardError = "^$") {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::exit(body() ? 0 : 1), testing::ExitedWithCode(0), standardError);
+}
+
+cl_uint computeUnits() { return info<cl_uint>(clGetDeviceInfo, Session().device(), CL_DEVICE_MAX_COMPUTE_UNITS); }
+
+bool addsOne(const Session& session) {
+  std::vector<int> data(64, 6);
+  session.run(kAddOne, {{data.size()}}, data);
+  return data == std::vector<int>(64, 7);
+}
+
+TEST(Settings, ThreadsFollowTheAffinityMask) {
+  expectInFreshProcess([] {
+    unsetenv("WEFT_THREADS");
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0 && computeUnits() == 1 && addsOne(Session());
+  });
+}
+
+TEST(Settings, ABadValueGetsOneLineAndTheDefault) {
+  const auto expectLine = [](const char* name, const char* value, const std::string& advice) {
+    const std::string line =
+        std::string("^weft: ") + name + "=" + value + " is not valid: give " + advice + "[^\n]*\n$";
+    expectInFreshProcess([&] { return setenv(name, value, 1) == 0 && computeUnits() >= 1; }, line.c_str());
+  };
+  expectLine("WEFT_THREADS", "0", "a number from 1 to 1024");
+  expectLine("WEFT_THREADS", "2x", "a number from 1 to 1024");
+  expectLine("WEFT_WIDTH", "3", "1, 2, 4, 8 or 16");
+  expectLine("WEFT_COMPILE_SECONDS", "-1", "a whole number; using 30");
+  expectLine("WEFT_LOG", "errors,all", "any of errors, build");
+  expectLine("WEFT_DEVICE_TYPE", "fpga", "cpu or gpu; using cpu");
+}
+
+TEST(Settings, TheDeviceCanAnswerAsAGpu) {
+  expectInFreshProcess([] {
+    setenv("WEFT_DEVICE_TYPE", "gpu", 1);
+    const auto context = create(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_GPU, nullptr, nullptr);
+    const auto device = info<cl_device_id>(clGetContextInfo, context.get(), CL_CONTEXT_DEVICES);
+    return info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
+  });
+}
+
+TEST(Settings, FailuresAreLoggedOnlyOnRequest) {
+  const auto failOnce = [] { return clEnqueueMarker(Session().queue(), nullptr) == CL_INVALID_VALUE; };
+  expectInFreshProcess(failOnce);
+  expectInFreshProcess([&] { return setenv("WEFT_LOG", "errors", 1) == 0 && failOnce(); },
+                       "^weft: clEnqueueMarker: CL_INVALID_VALUE: event is NULL[^\n]*\n$");
+}
+
+}  // namespace
+}  // namespace weft::test
