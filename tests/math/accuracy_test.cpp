@@ -76,6 +76,16 @@ TYPED_TEST(Math, StaysWithinItsBounds) {
   }
 }
 
+TYPED_TEST(Math, RoundsSteepAnglesWell) {
+  std::vector<Arguments<TypeParam>> steep;
+  for (int i = 0; i < 4000; ++i) steep.push_back({.x = static_cast<TypeParam>(4 + i / 100.0)});
+  const auto& all = functions<TypeParam>();
+  const Function<TypeParam>& atan = *std::ranges::find(all, "atan", &Function<TypeParam>::name);
+  Accuracy<TypeParam> accuracy;
+  this->kernels->measure(atan, steep, accuracy);
+  EXPECT_LT(accuracy.worstUlp, 0.85) << accuracy.worstCall(atan);
+}
+
 // Annex F of C99 and section 7.5.1 of OpenCL 1.2 allow these no error at all.
 TYPED_TEST(Math, GivesThePrescribedValues) {
   constexpr double kInf = INFINITY;

@@ -22,11 +22,14 @@ BUILTIN real acos(real x) {
   return a > REAL(0.5) ? nearEnd : REAL(M_PI_2) - angle;
 }
 
+// What rounding took from pi/2: a third of a unit in the last place, which would bias every steep angle.
+static constant real kHalfPiLow = BY_PRECISION(-0x1.777a5cp-25f, 0x1.1a62633145c07p-54);
+
 // The angle of a point in the first quadrant, given its smaller coordinate over its larger one.
 HELPER real firstQuadrantAngle(real ratio, bool steep) {
   real z = ratio * ratio;
   real angle = mulAdd(ratio * z, POLYNOMIAL(z, kAtan), ratio);
-  return steep ? REAL(M_PI_2) - angle : angle;
+  return steep ? REAL(M_PI_2) - (angle - kHalfPiLow) : angle;
 }
 
 BUILTIN real atan(real x) {
