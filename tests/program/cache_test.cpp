@@ -117,6 +117,22 @@ TEST_F(Settings, BoundTheVariantsOfAKernel) {
   EXPECT_EQ(occurrences(output, "kernel k: width 1"), 32 + 1);
 }
 
+TEST_F(Settings, CompileALargeKernelOnceForAllShortRanges) {
+  writeFile("source.cl", R"(
+    #define TWICE(f) f(f(x))
+    int add1(int x) { return x + 1; }
+    int add8(int x) { x = TWICE(add1); x = TWICE(add1); x = TWICE(add1); return TWICE(add1); }
+    int add64(int x) { x = TWICE(add8); x = TWICE(add8); x = TWICE(add8); return TWICE(add8); }
+    int add512(int x) { x = TWICE(add64); x = TWICE(add64); x = TWICE(add64); return TWICE(add64); }
+    kernel void k(global int* out) { int x = get_global_id(0); x = TWICE(ADD); out[get_global_id(0)] = TWICE(ADD); })");
+  const std::string environment = "WEFT_THREADS=1 WEFT_WIDTH=8";
+  const std::string large = runProcess("-DADD=add512", environment, "1 2 4 8");
+  EXPECT_EQ(occurrences(large, "result 2048"), 4);
+  EXPECT_EQ(occurrences(large, "kernel k: width"), 2);
+  EXPECT_THAT(large, AllOf(HasSubstr("width 1"), HasSubstr("width 8")));
+  EXPECT_EQ(occurrences(runProcess("-DADD=add1", environment, "1 2 4 8"), "kernel k: width"), 4);
+}
+
 TEST_F(Settings, LogCodeAndRefuseAnUnknownCpu) {
   writeFile("source.cl", storing("123456"));
   EXPECT_THAT(runProcess("", "WEFT_LOG=ir,asm"), AllOf(HasSubstr("i32 123456"), HasSubstr("$123456")));

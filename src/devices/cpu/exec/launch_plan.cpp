@@ -13,6 +13,8 @@ constexpr size_t kMinBoxItems = 64;
 constexpr size_t kMaxBoxItems = 8192;
 // A row shorter than this leaves most lanes idle, so a longer dimension is better even if it needs gathers.
 constexpr size_t kMinRowItems = 4;
+// Each variant of such a kernel takes a tenth of a second or more to compile.
+constexpr uint64_t kLargeKernelInstructions = 10'000;
 constexpr size_t kUncachedItems = size_t{1} << 23;
 constexpr size_t kSmallIdLimit = (size_t{1} << 31) - 256;
 
@@ -52,6 +54,11 @@ bool needsGroupBoxes(const KernelInfo& kernel, const Size3& local, unsigned maxW
   if (kernel.sharesWithinGroup) return true;
   const size_t row = local[chooseLaneDimension(local)];
   return kernel.observesGroups && row % maxWidth != 0 && row >= kMinRowItems;
+}
+
+// Self-tests and tuners launch 1, 2, 4... work-items. A large kernel is not worth compiling at each of those widths.
+unsigned widthWorthCompiling(const KernelInfo& kernel, size_t items, unsigned maxWidth, unsigned workers) {
+  return kernel.instructions >= kLargeKernelInstructions && items / workers <= maxWidth / 2 ? 1 : maxWidth;
 }
 
 // Boxes that ignore the groups' borders: runs of whole rows where they fit, so that memory is walked in order.
@@ -108,7 +115,7 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   if (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth))
     planGroupBoxes(plan, maxWidth);
   else
-    planFreeBoxes(plan, volume(range.localSize), maxWidth, workers);
+    planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth, workers), workers);
   for (size_t d = 0; d < 3; ++d) plan.boxCount[d] = divideUp(range.globalSize[d], plan.boxSize[d]);
 
   plan.key.smallIds = hasSmallIds(range);

@@ -138,6 +138,7 @@ KernelInfo describeKernel(const llvm::Function& kernel, const FunctionSummary& s
   info.requiredGroupSize = sizeAttribute(kernel, "reqd_work_group_size");
   info.localBytes = localBytes(*kernel.getParent(), summary);
   info.privateBytes = std::max(summary.privateBytes, summary.arrayBytes);
+  info.instructions = summary.instructions;
   info.sharesWithinGroup = summary.synchronizes || !summary.localVariables.empty() ||
                            llvm::any_of(info.args, [](const ArgInfo& arg) { return arg.kind == ArgKind::Local; });
   info.observesGroups = summary.observesGroups;
