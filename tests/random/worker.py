@@ -71,7 +71,7 @@ class Worker:
         self.environment = os.environ | environment
         self.options = f"{OPTIONS} {options}"
         self.is_weft = is_weft
-        self.patience = 120  # seconds for one request
+        self.patience = 120 if is_weft else 30  # seconds for one request
         self.process = None
         self.log = None
         self.loaded = None
