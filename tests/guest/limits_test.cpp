@@ -2,6 +2,7 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include <array>
+#include <ctime>
 #include <fstream>
 #include <numeric>
 
@@ -34,6 +35,9 @@ void expectRefusal(const std::string& source, const std::string& reason) {
     onThread(kSmallStack, [&] {
       const Application application;
       EXPECT_THAT(application.refusal(source), HasSubstr(reason));
+      if (isFullSize())
+        std::printf("%.1f s, %zu MiB: %s\n", 1.0 * std::clock() / CLOCKS_PER_SEC, statusField("VmHWM") >> 10,
+                    reason.c_str());
       EXPECT_TRUE(application.works());
     });
   });
@@ -85,9 +89,6 @@ TEST(Limits, DeepNestingWithinThemRuns) {
 TEST(Limits, SourceThatMultipliesIsRefused) {
   expectRefusal(std::string(64 * kMebibyte + 1, ' '), "the limit is 67108864");
   expectRefusal("#define P(a) a##a\n#define D(a) P(a)\n" + enclosed("D(", "x", ")", 60), "more than 65536 characters");
-  expectRefusal("#define S \"" + std::string(kMebibyte, 'a') + "\"\nconstant char a[] =" + repeat(" S", 10'000) + ";",
-                "more than 268435456 bytes");
-  expectRefusal("#define M(a)" + repeat(" a", 1000) + "\nM(M(M(M(1))))", "memory in one piece");
   expectRefusal("constant int a[] = {[4000000000] = 1};", "memory in one piece");
   expectRefusal(kernelOf("int a[1 << 30] = {[0 ... (1 << 30) - 1] = 1};"), "memory in one piece");
   expectRefusal("struct S0 {};" + repeat("struct S` { struct S@ a, b; };", 80) + "constant struct S80 s = {};",
@@ -95,8 +96,13 @@ TEST(Limits, SourceThatMultipliesIsRefused) {
   const std::string doubling = repeat("int f`(int x) { return f@(f@(x)); }", 19) + kernelOf("*p = f19(*p);");
   expectRefusal("int f0(int x) { return x + get_global_id(0); }" + doubling, "the limit is 4194304");
   expectRefusal("int f0(int x) { return " + repeat("x + ", 20) + "1; }" + doubling, "the limit is 16777216");
+  expectRefusal("void f() {" + repeat("barrier(0);", 200) + "}" + kernelOf(repeat("f();", 200)),
+                "the limit is 4194304");
   if (!isFullSize()) return;
 
+  expectRefusal("#define M(a)" + repeat(" a", 1000) + "\nM(M(M(M(1))))", "memory in one piece");
+  expectRefusal("#define S \"" + std::string(kMebibyte, 'a') + "\"\nconstant char a[] =" + repeat(" S", 10'000) + ";",
+                "more than 268435456 bytes");
   expectRefusal("#define M0\n" + repeat("#define M` M@ M@\n", 60) + "M60", "more than 33554432 tokens");
   expectRefusal("#define M0 ;\n" + repeat("#define M` M@ M@\n", 60) + kernelOf("M60"),
                 "more than 8388608 tokens of code");
@@ -164,7 +170,7 @@ TEST(Limits, LargePrivateArraysRunAtTheLargestGroupSize) {
       inChild([&] {
         setenv(name, value, 1);
         // The checker clears a shadow of each array for each work-item.
-        const size_t ints = isFullSize() ? (4 << 20) - 64 : name == std::string("WEFT_CHECK") ? 1 << 12 : 1 << 18;
+        const size_t ints = name == std::string("WEFT_CHECK") ? 1 << 14 : isFullSize() ? (4 << 20) - 64 : 1 << 18;
         onThread(stack, [&] {
           const Application application;
           for (const char* barrier : {"", "barrier(CLK_LOCAL_MEM_FENCE)"})
@@ -209,6 +215,13 @@ TEST(Limits, AKernelTooLargeToOptimizeStillRuns) {
        kernelOf("uint x = p[get_global_id(0)];" + repeat("for (int i = 0; i < 32; i++) x = x * ` ^ x >> i;", 4000) +
                 "p[get_global_id(0)] = x + 3;"),
        3);
+  runs("0",
+       kernelOf("local int l[16]; const int i = get_local_id(0); int x = 0;" +
+                repeat("for (int j = 0; j < 1; j++) { l[i] = x; barrier(CLK_LOCAL_MEM_FENCE); x = l[i ^ 1] + 1; "
+                       "barrier(CLK_LOCAL_MEM_FENCE); }",
+                       1000) +
+                "p[i] = x;"),
+       1000);
   if (!isFullSize()) return;
   runs("",
        "float f0(float x) { return pow(x, x); }" + repeat("float f`(float x) { return f@(f@(x)); }", 16) +

@@ -42,8 +42,10 @@ class CpuKernel final : public KernelCode {
 
   size_t maxGroupSize() const override {
     if (!info_.sharesWithinGroup) return groupLimit_;
-    // Half of the room is left for idle lanes and for the values that live across barriers.
-    const size_t fitting = KernelLaunch::kMaxScratchBytes / 2 / std::max<size_t>(info_.privateBytes, 1);
+    // Half of the room is left for idle lanes and for the values that live across barriers. The checker's shadow
+    // doubles each variable.
+    const size_t room = KernelLaunch::kMaxScratchBytes / (checks_.hasAny(check::kWatchedKinds) ? 4 : 2);
+    const size_t fitting = room / std::max<size_t>(info_.privateBytes, 1);
     return std::min(groupLimit_, std::bit_floor(fitting));
   }
 

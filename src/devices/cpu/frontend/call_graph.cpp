@@ -27,6 +27,7 @@ FunctionSummary summarizeBuiltin(const llvm::Function& builtin) {
   const llvm::StringRef name = unmangledName(builtin.getName());
   FunctionSummary summary;
   summary.synchronizes = llvm::is_contained(kSynchronizing, name);
+  if (summary.synchronizes) summary.plainInstructions = kBarrierInstructions;
   // An asynchronous copy is shared out by local id.
   summary.observesGroups = llvm::is_contained(kGroupQueries, name) || name.starts_with("async_work_group");
   summary.printsOutput = name == "printf";
@@ -77,7 +78,8 @@ CallGraph::CallGraph(const llvm::Module& module) {
 void CallGraph::summarize(const llvm::Function& function, unsigned callers) {
   if (!entered_.insert(&function).second) return;
   FunctionSummary summary = function.isDeclaration() ? summarizeBuiltin(function) : FunctionSummary{};
-  summary.instructions = summary.plainInstructions = function.getInstructionCount();
+  summary.instructions = function.getInstructionCount();
+  summary.plainInstructions += summary.instructions;
   uint64_t frameBytes = 0;
   for (const llvm::Instruction& inst : llvm::instructions(function)) {
     for (const llvm::Value* operand : inst.operands()) noteLocalVariables(*operand, summary);

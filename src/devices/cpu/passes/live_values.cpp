@@ -14,6 +14,8 @@ using namespace llvm;
 // A kept value costs a store and a load. Scalar operations often fold into an address or leave the inner loop.
 constexpr unsigned kMaxRecomputeCost = 12;
 constexpr unsigned kVectorCost = 3;
+// Each search may cover the function. In a larger one, cheap values are computed again whether they cross or not.
+constexpr size_t kMaxSearchedBlocks = 4096;
 
 BasicBlock* blockOfUse(const Use& use) {
   auto* user = cast<Instruction>(use.getUser());
@@ -43,9 +45,14 @@ class Liveness {
             values.push_back(&instruction);
         }
 
+    const bool isHuge = prologue_.getParent()->size() > kMaxSearchedBlocks;
     SmallVector<LiveValue> kept;
     for (Instruction* value : values) {
       if (value->getParent() == &prologue_) continue;
+      if (isHuge && costs_.contains(value)) {
+        recomputeAtUses(*value);
+        continue;
+      }
       LiveValue live{value, barriersCrossed(*value)};
       if (live.barriers.empty()) continue;
       if (costs_.contains(value))

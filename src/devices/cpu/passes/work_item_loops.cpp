@@ -83,9 +83,10 @@ class LoopBuilder {
     SmallVector<Instruction*> barriers;
     for (Instruction& instruction : instructions(entry_))
       if (markerOf(instruction) == Marker::Barrier) barriers.push_back(&instruction);
+    // Last to first, so that each split moves only what lies before the next barrier.
+    for (Instruction* barrier : reverse(barriers)) barrier->getParent()->splitBasicBlock(barrier, "resume");
     for (Instruction* barrier : barriers) {
-      BasicBlock* stop = barrier->getParent();
-      points_.push_back({stop, stop->splitBasicBlock(barrier, "resume")});
+      points_.push_back({barrier->getParent()->getSinglePredecessor(), barrier->getParent()});
       barrier->eraseFromParent();
     }
   }
