@@ -114,6 +114,12 @@ TEST(Limits, SourceThatMultipliesIsRefused) {
   expectRefusal("#include \"" + (folder.path / "60").string() + "\"", "the source expands to more than");
 }
 
+TEST(Limits, ClangIsStoppedAfterAMinute) {
+  if (!isFullSize()) GTEST_SKIP() << "set WEFT_TEST_FULL";
+  // Clang is quadratic in the length of each chain.
+  expectRefusal(kernelOf(repeat("*p =" + repeat("*p && ", 15'000) + "1;", 100)), "more than 60 s of CPU time");
+}
+
 TEST(Limits, HeadersHaveThemToo) {
   const TemporaryFolder folder;
   const std::string include = "#include \"" + (folder.path / "header").string() + "\"\n";
@@ -317,7 +323,8 @@ TEST(Limits, NoOriginRegionOrPitchWrapsAround) {
     // Two origins, a region, and two pairs of pitches.
     using Numbers = std::array<size_t, 13>;
     const Numbers good{0, 0, 0, 4, 4, 4, 4, 4, 4, 16, 128, 16, 128};
-    const auto expectRefusals = [&](const char* name, std::vector<int> used, std::function<cl_int(size_t*)> call) {
+    const auto expectRefusals = [&](const char* name, const std::vector<int>& used,
+                                    const std::function<cl_int(size_t*)>& call) {
       EXPECT_EQ(call(Numbers(good).data()), CL_SUCCESS) << name;
       for (const int index : used) {
         for (const size_t huge : {SIZE_MAX, SIZE_MAX - 3, size_t{1} << 63, (size_t{1} << 63) + 16}) {

@@ -21,7 +21,9 @@ int entriesUntilKilled = 0;
 
 // Takes the place of the C library's, for Weft too.
 extern "C" [[gnu::visibility("default")]] ssize_t write(int descriptor, const void* bytes, size_t count) {
-  const bool dies = count > 512 && entriesUntilKilled > 0 && --entriesUntilKilled == 0;
+  const bool counts = count > 512 && entriesUntilKilled > 0;
+  entriesUntilKilled -= counts;
+  const bool dies = counts && entriesUntilKilled == 0;
   const ssize_t written = syscall(SYS_write, descriptor, bytes, dies ? count / 2 : count);
   if (dies) raise(SIGKILL);
   return written;

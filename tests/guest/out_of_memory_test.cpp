@@ -10,8 +10,9 @@
 namespace weft::test {
 namespace {
 
-const auto kIsOutOfMemory =
-    testing::AnyOf(CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+auto isOutOfMemory() {
+  return testing::AnyOf(CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+}
 
 // Leaves the process this much more address space, for as long as it lives.
 class Room {
@@ -74,7 +75,7 @@ TEST(OutOfMemory, InTheFirstBuildAndLaunch) {
         status = tryEverything(application);
       }
       if (mebibytes < 100 || (mebibytes < 300 && status != CL_SUCCESS))
-        EXPECT_THAT(status, kIsOutOfMemory);
+        EXPECT_THAT(status, isOutOfMemory());
       else
         EXPECT_EQ(status, CL_SUCCESS);
       EXPECT_TRUE(application.works());
@@ -101,11 +102,11 @@ TEST(OutOfMemory, AtEachStepOfACachedBuildAndLaunch) {
           const Ballast ballast(spared);
           status = tryEverything(application);
         }
-        EXPECT_THAT(status, kIsOutOfMemory) << spared;
+        EXPECT_THAT(status, isOutOfMemory()) << spared;
       }
       for (size_t pages = 0; pages < 8; ++pages) {
         const Room room(bytes + pages * 4096);
-        EXPECT_THAT(tryEverything(application), testing::AnyOf(CL_SUCCESS, kIsOutOfMemory));
+        EXPECT_THAT(tryEverything(application), testing::AnyOf(CL_SUCCESS, isOutOfMemory()));
       }
       EXPECT_EQ(tryEverything(application), CL_SUCCESS);
     });
