@@ -133,6 +133,13 @@ TEST_F(Settings, CompileALargeKernelOnceForAllShortRanges) {
   EXPECT_EQ(occurrences(runProcess("-DADD=add1", environment, "1 2 4 8"), "kernel k: width"), 4);
 }
 
+TEST_F(Settings, CompileAKernelThatStaysScalarOnceAsItsRangeGrows) {
+  writeFile("source.cl", "kernel void k(global int* out) { atomic_add(out, get_global_id(0) + 1); }");
+  const std::string output = runProcess("-cl-opt-disable", "WEFT_THREADS=1 WEFT_WIDTH=8", "1 3 8 12");
+  EXPECT_EQ(occurrences(output, "kernel k: width"), 1);
+  EXPECT_THAT(output, HasSubstr("result 1\nresult 6\nresult 36\nresult 78\n"));
+}
+
 TEST_F(Settings, LogCodeAndRefuseAnUnknownCpu) {
   writeFile("source.cl", storing("123456"));
   EXPECT_THAT(runProcess("", "WEFT_LOG=ir,asm"), AllOf(HasSubstr("i32 123456"), HasSubstr("$123456")));

@@ -223,5 +223,15 @@ TEST_F(Kernels, CompileSafelyFromManyThreads) {
     });
 }
 
+TEST_F(Kernels, ThatStayScalarRunEachItemOnceAsTheRangeShrinks) {
+  const Owned<cl_kernel> visit =
+      kernel(build("kernel void k(global int* out) { ++out[get_global_id(0)]; }", "-cl-opt-disable"));
+  for (const size_t size : {4096, 37, 12, 6, 3}) {
+    std::vector<cl_int> visits(size);
+    run(visit, {{size}, {1}}, visits);
+    EXPECT_THAT(visits, Each(1)) << size;
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

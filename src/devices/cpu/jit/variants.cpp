@@ -24,6 +24,15 @@ bool isConsistent(const CompiledVariant& code, const VariantKey& key) {
          lowered.scratchBytesPerGang <= kMaxGangBytes && code.stackBytes <= kMaxGangBytes;
 }
 
+// Never a narrower key: even scalar code counts on boxes that start at a multiple of its key's width.
+bool isSameButWider(VariantKey key, const VariantKey& other) {
+  if (key.width < other.width) return false;
+  key.width = other.width;
+  key.paired = other.paired;
+  key.fullVectors = other.fullVectors;
+  return key == other;
+}
+
 }  // namespace
 
 struct Variants::Node {
@@ -33,6 +42,11 @@ struct Variants::Node {
   std::atomic<bool> ready = false;
   std::unique_ptr<LoadedObject> object;
   Variant variant;
+  bool staysScalar = false;  // so compiling it for a wider key would give the same code
+
+  bool serves(const VariantKey& wanted) const {
+    return key == wanted || (ready.load(std::memory_order_acquire) && staysScalar && isSameButWider(wanted, key));
+  }
 };
 
 Variants::~Variants() { delete newest_.load(); }
@@ -46,12 +60,12 @@ Variant& Variants::generic(const VariantKey& key) { return compiled(*findOrAdd(k
 
 Variants::Node* Variants::find(const VariantKey& key) const {
   Node* node = newest_.load(std::memory_order_acquire);
-  while (node && node->key != key) node = node->older.get();
+  while (node && !node->serves(key)) node = node->older.get();
   return node;
 }
 
 Variants::Node* Variants::findOrAdd(const VariantKey& key, unsigned limit) {
-  if (Node* last = lastUsed_.load(std::memory_order_acquire); last && last->key == key) return last;
+  if (Node* last = lastUsed_.load(std::memory_order_acquire); last && last->serves(key)) return last;
   Node* node = find(key);
   if (!node) {
     const std::lock_guard lock(growing_);
@@ -100,6 +114,7 @@ void Variants::compile(Node& node) {
   traceVariant(start, program_, digest_, kernel_, *code);
 
   const LoweredKernel& lowered = code->lowered;
+  node.staysScalar = lowered.width == 1 && !lowered.narrowReason.empty();
   node.variant.flushesDenormals = program_.compiled.flushesDenormals;
   node.variant.entry = node.object->entry();
   node.variant.stackBytes = code->stackBytes;

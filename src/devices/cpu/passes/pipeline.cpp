@@ -86,10 +86,9 @@ class Lowering {
     step("work-item functions", [&] { lowerWorkItemFunctions(*entry_, key_); });
     if (!options_.plain) passes_.run(*entry_, {Sroa});
     if (options_.optimize) passes_.run(*entry_, {EarlyCse, SimplifyCfg});
-    if (key_.width > 1) {
-      const StringRef reason = options_.optimize ? reasonToStayScalar(*entry_) : "it is built with -cl-opt-disable";
-      if (!reason.empty()) stayScalar(reason.str());
-    }
+    // Asked at width 1 too, so that the variant can serve wider launches.
+    const StringRef reason = options_.optimize ? reasonToStayScalar(*entry_) : "it is built with -cl-opt-disable";
+    if (!reason.empty()) stayScalar(reason.str());
     if (key_.width == 1) step("one lane", [&] { for_each(module_, resolveForOneLane); });
     if (options_.optimize) optimizeScalar();
     const bool loops = hasLoops(*entry_);

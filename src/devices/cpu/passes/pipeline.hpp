@@ -21,7 +21,7 @@ struct LoweredKernel {
   unsigned width = 1;
   bool paired = false;       // the width is that of two registers
   unsigned serialLoops = 0;  // loops that run lane by lane
-  std::string narrowReason;  // why the width is below the key's, if it is
+  std::string narrowReason;  // why the width is 1 whatever the key's, if it is
   // WorkContext::scratch needs this many bytes for each gang (one vector of work-items) that is alive at once:
   // every gang of the group if the kernel has barriers, else one.
   uint64_t scratchBytesPerGang = 0;
