@@ -4,26 +4,21 @@ if(NOT WEFT_SANITIZE)
   return()
 endif()
 
-function(weft_instrument)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "FLAGS;EXCEPT")
-  # weft-pack only runs during the build.
-  set(instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,weft-pack;${arg_EXCEPT}>>")
-  add_compile_options("$<${instrumented}:${arg_FLAGS}>")
-endfunction()
-
-set(common -O1 -gline-tables-only -fno-omit-frame-pointer)
+set(flags -O1 -gline-tables-only -fno-omit-frame-pointer)
 if(WEFT_SANITIZE STREQUAL "address")
   # The check of function types reads the bytes before a function, which a kernel's code does not have.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all)
-  weft_instrument(FLAGS ${common} ${sanitizers} -D_GLIBCXX_ASSERTIONS EXCEPT weft_passes)
-  weft_instrument(FLAGS -fsanitize=fuzzer-no-link EXCEPT weft_passes)
+  list(APPEND flags ${sanitizers} -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link)
 elseif(WEFT_SANITIZE STREQUAL "thread")
   set(sanitizers -fsanitize=thread)
-  # The passes work on a module that one thread owns.
-  weft_instrument(FLAGS ${common} ${sanitizers} EXCEPT weft_passes)
+  list(APPEND flags ${sanitizers})
 else()
   message(FATAL_ERROR "WEFT_SANITIZE is '${WEFT_SANITIZE}'; give address or thread")
 endif()
+
+# weft-pack only runs during the build. The passes read no file and share nothing between threads; left plain, they come
+# from the compiler cache.
+add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,weft-pack;weft_passes>>:${flags}>")
 
 # The runtime goes into each executable, where the library finds it.
 add_library(weft_sanitizer_options OBJECT ${PROJECT_SOURCE_DIR}/tests/support/sanitizer_options.cpp)
