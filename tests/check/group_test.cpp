@@ -51,6 +51,19 @@ TEST_F(Races, SpareAtomicsNeighboursAndEqualStores) {
       {{4096}}, ints(1), ints(1024), ints(4096), ints(1), ints(1));
 }
 
+TEST_F(Races, SpareOtherComponentsWhateverComputesTheSubscript) {
+  run(R"(
+    int lane(int i) { return i % 3; }
+    kernel void k(global int4* four, global int3* three) {
+      int i = get_global_id(0);
+      four[i / 3][lane(i)] = four[i / 3][lane(i)] + four[i / 3][i < 3 ? i : i % 3];
+      three[i / 3][i % 3] = three[i / 3][i % 3] + three[i / 3][lane(i)];
+      if (i == 0) four[2].w = 1;  // ! data-race
+      if (i == 1) four[0].w = four[2][lane(i) + 2];  // ! data-race
+    })",
+      {{6}}, ints(12), ints(8));
+}
+
 TEST_F(Races, CompareTheBytesThatAreStored) {
   run(R"(
     kernel void k(global int* same, global float3* point, global int* other, write_only image2d_t picture) {
@@ -219,6 +232,14 @@ TEST_F(Barriers, MustBeReachedInTheSameTurnOfEachLoop) {
            int rows = get_local_id(0) ? 2 : 3;
            for (int row = 0; row < rows; ++row)
              for (int column = 0; column < 6 / rows; ++column) meet();
+         })",
+      {{4}, {4}});
+  run(R"(kernel void k() {
+           int step = get_local_id(0), last = step + 4;
+           while (step < last) {
+             if (++step & 1) continue;
+             barrier(CLK_LOCAL_MEM_FENCE);  // ! barrier-divergence
+           }
          })",
       {{4}, {4}});
   run(R"(kernel void k() {

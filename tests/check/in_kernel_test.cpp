@@ -106,6 +106,25 @@ TEST_F(InKernel, HoldsAHelperToTheRowOrMemberThatItIsGiven) {
   expectBound("constant", "(constant int*)&fixed", false);
 }
 
+TEST_F(InKernel, LetsACastReachTheTableOrStructAroundAnArray) {
+  run(R"(
+    typedef struct { int length; int values[4]; int tail; } Node;
+    typedef struct { int a, b, c, d, e; } Five;
+    global Node* nodeOf(global int* values) { return (global Node*)(values - 1); }
+    kernel void k(global Node* nodes, global int* out, int n) {
+      int square[2][2] = {0};
+      global int* values = nodes[get_global_id(0)].values;
+      out += get_global_id(0);
+      *out = (*(int4*)&square[0][0]).w + (*(int4*)square[0]).w + ((Five*)&square[0][0])->d;
+      *out += nodeOf(values)->length + nodeOf(values)->tail + nodeOf(values)->values[n - 1];
+      *out += nodeOf(values)->values[n];  // ! out-of-bounds
+      *out += nodeOf(values + n)->tail;  // ! out-of-bounds
+      *out += ((global Five*)values)->e;  // ! out-of-bounds
+      *out += ((Five*)&square[1][0])->c;  // ! out-of-bounds
+    })",
+      {{16}}, ints(128), ints(16), 4);
+}
+
 TEST_F(InKernel, BoundsSubscriptsOnVectors) {
   std::vector<cl_int> out = ints(32, -1);
   const auto findings = run(R"(

@@ -70,6 +70,36 @@ TEST_F(Unset, TravelsInAStructFromOneKernelToTheNext) {
       {{1}}, items, ints(2));
 }
 
+TEST_F(Unset, TravelsInAStructThatIsCopiedPieceByPiece) {
+  run(R"(
+    typedef struct { char tag; long value; long spare; } Item;
+    void copyBytes(global void* to, const void* from, int count) {
+      const char* next = from;
+      for (int i = 0; i < count; ++i) ((global char*)to)[i] = *next++;
+    }
+    long spareOf(const void* opaque) {
+      const Item* item = opaque;
+      return item->spare;
+    }
+    kernel void k(global Item* items, global long* out) {
+      local Item staged[1];
+      Item item;
+      item.value = item.tag = 1;
+      staged[0] = item;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      event_t copy = async_work_group_copy((global int*)items, (local int*)staged, sizeof item / 4, 0);
+      wait_group_events(1, &copy);
+      copyBytes(&items[1], &item, sizeof item);
+      for (int i = 0; i < 3; ++i) vstore2(vload2(i, (int*)&item), i, (global int*)&items[2]);
+      for (int i = 0; i < 3; ++i) out[0] = items[i].tag + items[i].value;
+      out[0] = items[0].spare;  // ! uninitialized
+      out[0] = items[1].spare;  // ! uninitialized
+      out[0] = spareOf(&item);  // ! uninitialized
+      out[0] = ((long*)&item)[2] + 1;  // ! uninitialized
+    })",
+      {{1}}, fresh(72), ints(2));
+}
+
 TEST_F(Unset, IsAFindingInAStructThatHasNothingElse) {
   const auto findings = run(R"(
     typedef struct { char found; float distance; } Hit;

@@ -24,8 +24,9 @@ struct CheckSite {
   uint32_t frame = 0;
   bool reads = false;
   bool writes = false;
-  bool isElement = false;  // the access is to one whole element of an array
-  uint64_t bytes = 0;      // of the access, or of an element of an asynchronous copy; 0 if it varies
+  bool isElement = false;     // the access is to one whole element of an array
+  uint64_t bytes = 0;         // of the access, or of an element of an asynchronous copy; 0 if it varies
+  bool copiesStruct = false;  // what it writes is a struct's pieces, which may be padding
 
   char imageForm = 0;  // 'f', 'i' or 'u', as in read_imagef
   bool realCoordinates = false;

@@ -2,18 +2,19 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/RecordLayout.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "devices/cpu/check/passes/array_mark.hpp"
+#include "devices/cpu/check/passes/pointer_mark.hpp"
 
 namespace weft::cpu {
 namespace {
 
 using namespace clang;
 
-// T (T value, ulong arrayBytes), with a number after the name for each T.
+// T (T value, ulong note, ulong bytes), with a number after the name for each T. The last two are a PointerMark.
 constexpr llvm::StringLiteral kKeep = "weft.keep.";
 
 // What the expression around a pointer does with it.
@@ -56,6 +57,18 @@ uint64_t bytesOfHiddenArray(const CastExpr& decay, Usage usage, const ASTContext
   return isRow || isMember ? context.getTypeSizeInChars(type).getQuantity() : 0;
 }
 
+PointerMark markOfCast(const CastExpr& conversion, const ASTContext& context) {
+  const auto recordAt = [&](const Expr& pointer) {
+    const RecordDecl* record = context.getBaseElementType(pointer.getType()->getPointeeType())->getAsRecordDecl();
+    return record ? record->getDefinition() : nullptr;
+  };
+  const RecordDecl* record = recordAt(conversion);
+  if (!record) return {recordAt(*conversion.getSubExpr()) ? IrNote::Pieces : IrNote::None};
+  const bool mayHaveArray =
+      llvm::any_of(record->fields(), [](const FieldDecl* field) { return field->getType()->isAggregateType(); });
+  return {IrNote::Struct, mayHaveArray ? context.getASTRecordLayout(record).getSize().getQuantity() : uint64_t{0}};
+}
+
 bool isUndefinedConstantDivision(const BinaryOperator& operation, const ASTContext& context) {
   return llvm::is_contained({BO_Div, BO_Rem}, operation.getOpcode()) &&
          operation.getType()->hasIntegerRepresentation() && operation.getRHS()->isEvaluatable(context) &&
@@ -83,7 +96,7 @@ class Keeper {
         continue;
       }
       if (auto* operation = dyn_cast<BinaryOperator>(*slot))
-        if (isUndefinedConstantDivision(*operation, context_)) operation->setRHS(keep(operation->getRHS(), 0));
+        if (isUndefinedConstantDivision(*operation, context_)) operation->setRHS(keep(operation->getRHS(), {}));
       for (Stmt*& operand : (*slot)->children()) pending_.emplace_back(&operand, usageOfOperands(**slot, usage));
       if (auto* conversion = dyn_cast<CastExpr>(*slot)) *slot = rewriteCast(conversion, usage);
     }
@@ -98,35 +111,40 @@ class Keeper {
   }
 
   Expr* rewriteCast(CastExpr* conversion, Usage usage) {
-    // Where a pointer into a variable is cast, Clang would ask only for the alignment that the variable is known to
-    // have.
-    if (isa<ExplicitCastExpr>(conversion) && conversion->getCastKind() == CK_BitCast &&
-        conversion->getType()->isPointerType())
-      return keep(conversion, 0);
+    if (conversion->getCastKind() == CK_BitCast && conversion->getType()->isPointerType() &&
+        conversion->getSubExpr()->getType()->isPointerType()) {
+      // Where a pointer into a variable is cast, Clang would ask only for the alignment that the variable is known to
+      // have.
+      const PointerMark mark = markOfCast(*conversion, context_);
+      return mark.note != IrNote::None || isa<ExplicitCastExpr>(conversion) ? keep(conversion, mark) : conversion;
+    }
     if (conversion->getCastKind() != CK_ArrayToPointerDecay) return conversion;
     const uint64_t bytes = bytesOfHiddenArray(*conversion, usage, context_);
-    return bytes != 0 ? keep(conversion, bytes) : conversion;
+    return bytes != 0 ? keep(conversion, {IrNote::Array, bytes}) : conversion;
   }
 
-  Expr* keep(Expr* value, uint64_t arrayBytes) {
+  Expr* keep(Expr* value, PointerMark mark) {
     const SourceLocation place = value->getExprLoc();
     FunctionDecl* function = functionFor(value->getType().getCanonicalType().getUnqualifiedType());
     Expr* name = DeclRefExpr::Create(context_, {}, {}, function, false, place, function->getType(), VK_LValue);
     Expr* callee = ImplicitCastExpr::Create(context_, context_.getPointerType(function->getType()),
                                             CK_FunctionToPointerDecay, name, nullptr, VK_PRValue, {});
-    Expr* bytes = IntegerLiteral::Create(context_, llvm::APInt(64, arrayBytes), context_.UnsignedLongTy, place);
-    return CallExpr::Create(context_, callee, {value, bytes}, value->getType(), VK_PRValue, place, {});
+    const auto number = [&](uint64_t bits) {
+      return IntegerLiteral::Create(context_, llvm::APInt(64, bits), context_.UnsignedLongTy, place);
+    };
+    return CallExpr::Create(context_, callee, {value, number(static_cast<uint64_t>(mark.note)), number(mark.bytes)},
+                            value->getType(), VK_PRValue, place, {});
   }
 
   FunctionDecl* functionFor(QualType type) {
     FunctionDecl*& function = functions_[type];
     if (function) return function;
-    const std::array<QualType, 2> types{type, context_.UnsignedLongTy};
+    const std::array<QualType, 3> types{type, context_.UnsignedLongTy, context_.UnsignedLongTy};
     const FunctionProtoType::ExtProtoInfo convention(context_.getDefaultCallingConvention(false, false));
     function = FunctionDecl::Create(context_, context_.getTranslationUnitDecl(), {}, {},
                                     &context_.Idents.get((kKeep + llvm::Twine(functions_.size())).str()),
                                     context_.getFunctionType(type, types, convention), nullptr, SC_Extern);
-    llvm::SmallVector<ParmVarDecl*, 2> parameters;
+    llvm::SmallVector<ParmVarDecl*, 3> parameters;
     for (const QualType parameter : types)
       parameters.push_back(
           ParmVarDecl::Create(context_, function, {}, {}, nullptr, parameter, nullptr, SC_None, nullptr));
@@ -142,8 +160,11 @@ class Keeper {
 llvm::Value* replacementOf(llvm::CallInst& call) {
   llvm::Value* value = call.getArgOperand(0);
   if (!value->getType()->isPointerTy()) return new llvm::FreezeInst(value, "", call.getIterator());
-  auto* bytes = cast<llvm::ConstantInt>(call.getArgOperand(1));
-  return bytes->isZero() ? value : createArrayMark(value, bytes, call);
+  const auto number = [&](unsigned index) {
+    return cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+  };
+  const PointerMark mark{static_cast<IrNote>(number(1)), number(2)};
+  return mark.note == IrNote::None ? value : createPointerMark(value, mark, call);
 }
 
 }  // namespace

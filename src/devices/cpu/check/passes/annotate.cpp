@@ -5,9 +5,9 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "devices/cpu/check/passes/array_mark.hpp"
 #include "devices/cpu/check/passes/check_subscripts.hpp"
 #include "devices/cpu/check/passes/notes.hpp"
+#include "devices/cpu/check/passes/pointer_mark.hpp"
 #include "devices/cpu/passes/address_spaces.hpp"
 
 namespace weft::cpu {
@@ -56,10 +56,10 @@ bool isOnlyAccessed(const Value& address) {
   });
 }
 
-// &table[0][0] is the usual way to take a whole table as one row.
+// &table[0][0] is the usual way to take a whole table as one row, also for one access to a wider type.
 bool mayFlatten(const GetElementPtrInst& element) {
   const auto* row = dyn_cast<GetElementPtrInst>(element.getPointerOperand());
-  return (!row || row->hasAllZeroIndices()) && !isOnlyAccessed(element);
+  return (!row || row->hasAllZeroIndices()) && (element.hasAllZeroIndices() || !isOnlyAccessed(element));
 }
 
 Type* variableType(const Value& address) {
@@ -95,9 +95,11 @@ void noteArray(GetElementPtrInst& element) {
   element.setOperand(0, createNote(builder, IrNote::Array, start->getType(), {start, bytes}));
 }
 
-void noteMarkedArray(Instruction& mark, Value* bytes) {
-  IRBuilder<> builder(&mark);
-  mark.setOperand(0, createNote(builder, IrNote::Array, mark.getType(), {mark.getOperand(0), bytes}));
+void noteMark(Instruction& step, check::FaultSet kinds) {
+  const auto [note, bytes] = pointerMarkOf(step);
+  if (note == IrNote::None || (note == IrNote::Array && !kinds.has(check::Fault::OutOfBounds))) return;
+  IRBuilder<> builder(&step);
+  step.setOperand(0, createNote(builder, note, step.getType(), {step.getOperand(0), builder.getInt64(bytes)}));
 }
 
 // The inliner would fold away x / 0, and a subscript past a vector's end. It does not look through memory.
@@ -165,17 +167,21 @@ class ComponentAccess {
     }
     auto* user = whole_.hasOneUse() ? cast<Instruction>(whole_.user_back()) : nullptr;
     if (!user || user->getOperand(0) != &whole_) return;
+    Value* part = nullptr;
     if (StoreInst* store = storeBack(*user)) {
       narrowStore(*user, *store);
-    } else if (Value* part = narrowLoad(*user)) {
-      user->replaceAllUsesWith(part);
     } else {
-      return;
+      part = narrowLoad(*user);
+      if (!part) return;
+      user->replaceAllUsesWith(part);
     }
     builder_.SetInsertPoint(&whole_);
     noteAlignment(builder_, whole_.getPointerOperand(), whole_.getAlign().value());
     user->eraseFromParent();
     whole_.eraseFromParent();
+    // A 3-vector is itself a part of what Clang loads.
+    if (auto* rest = dyn_cast_or_null<LoadInst>(part); rest && rest->getType()->isVectorTy())
+      ComponentAccess(*rest).narrow();
   }
 
  private:
@@ -225,8 +231,9 @@ class ComponentAccess {
     whole.eraseFromParent();
   }
 
+  // A vector and its subscript may be evaluated in either order, so the load may wait for the subscript.
   Value* narrowLoad(Instruction& user) {
-    if (!followsClosely(user)) return nullptr;
+    if (!isa<ExtractElementInst>(user) && !followsClosely(user)) return nullptr;
     builder_.SetInsertPoint(user.getParent(), user.getIterator());
     builder_.SetCurrentDebugLocation(whole_.getDebugLoc());
     if (isa<ExtractElementInst>(user)) return load(user.getType(), user.getOperand(1));
@@ -253,9 +260,9 @@ void annotateForChecks(Function& function, check::FaultSet kinds) {
   SmallVector<LoadInst*> vectorLoads;
   for (Instruction* instruction : original) {
     if (auto* slot = dyn_cast<AllocaInst>(instruction)) noteDeclaration(*slot, firstStatement);
-    if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element && kinds.has(check::Fault::OutOfBounds)) {
-      noteArray(*element);
-      if (Value* bytes = markedArrayBytes(*element)) noteMarkedArray(*element, bytes);
+    if (auto* element = dyn_cast<GetElementPtrInst>(instruction); element) {
+      if (kinds.has(check::Fault::OutOfBounds)) noteArray(*element);
+      noteMark(*element, kinds);
     }
     if (instruction->isIntDivRem() || isDoubtfulSubscript(*instruction)) hideConstantLastOperand(*instruction);
     if (auto* call = dyn_cast<CallInst>(instruction)) annotateCall(*call);

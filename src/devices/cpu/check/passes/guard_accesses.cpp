@@ -1,6 +1,7 @@
 #include "devices/cpu/check/passes/guard_accesses.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -39,6 +40,18 @@ bool isElement(const Value& pointer, uint64_t bytes, const DataLayout& layout) {
   return !isMember && layout.getTypeAllocSize(address->getResultElementType()) == bytes;
 }
 
+bool leadsToPieces(const Value* pointer) {
+  SmallVector<const Value*> starts;
+  getUnderlyingObjects(pointer, starts);
+  return all_of(starts, [](const Value* start) { return noteOf(*start) == IrNote::Pieces; });
+}
+
+// OpenCL C has no memcpy, so a kernel may copy a struct in a loop over its words.
+bool storesPiece(const Instruction& access) {
+  const auto* piece = isa<StoreInst>(access) ? dyn_cast<LoadInst>(access.getOperand(0)) : nullptr;
+  return piece && leadsToPieces(piece->getPointerOperand());
+}
+
 class OperationFinder {
  public:
   OperationFinder(CheckEmitter& emitter, PointerOrigins& origins, Instruction& instruction)
@@ -48,7 +61,10 @@ class OperationFinder {
     Instruction& at = *operation_.instruction;
     if (isa<LoadInst, StoreInst>(at)) {
       add(getLoadStorePointerOperand(&at), bytesOf(getLoadStoreType(&at)), getLoadStoreAlignment(&at),
-          {.kind = CheckSite::Memory, .reads = isa<LoadInst>(at), .writes = isa<StoreInst>(at)});
+          {.kind = CheckSite::Memory,
+           .reads = isa<LoadInst>(at),
+           .writes = isa<StoreInst>(at),
+           .copiesStruct = storesPiece(at)});
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(at)) {
       const auto* update = dyn_cast<AtomicRMWInst>(&at);
       const bool reads = !update || update->getOperation() != AtomicRMWInst::Xchg || !at.use_empty();
@@ -106,7 +122,11 @@ class OperationFinder {
         elements = builder_.CreateSelect(builder_.CreateIsNull(count), count, builder_.CreateAdd(last, one));
       }
       add(pointer, builder_.CreateMul(elements, builder_.getInt64(elementBytes)), Align(elementBytes),
-          {.kind = CheckSite::AsyncCopy, .reads = side == 1, .writes = side == 0, .bytes = elementBytes});
+          {.kind = CheckSite::AsyncCopy,
+           .reads = side == 1,
+           .writes = side == 0,
+           .bytes = elementBytes,
+           .copiesStruct = leadsToPieces(copy.getArgOperand(1))});
     }
   }
 

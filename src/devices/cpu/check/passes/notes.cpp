@@ -9,8 +9,14 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::array<StringLiteral, 6> kNames{
-    "", "weft.note.unset", "weft.note.declare", "weft.note.array", "weft.note.aligned", "weft.note.derived"};
+constexpr std::array<StringLiteral, 8> kNames{"",
+                                              "weft.note.unset",
+                                              "weft.note.declare",
+                                              "weft.note.array",
+                                              "weft.note.struct",
+                                              "weft.note.pieces",
+                                              "weft.note.aligned",
+                                              "weft.note.derived"};
 constexpr StringLiteral kVariable = "weft.variable";
 constexpr StringLiteral kUnchecked = "weft.unchecked";
 

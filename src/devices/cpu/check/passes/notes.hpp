@@ -6,11 +6,13 @@
 
 namespace weft::cpu {
 
-enum class IrNote {
+enum class IrNote : uint8_t {
   None,
   Unset,    // T (): the value of a variable that was just declared
   Declare,  // void (ptr): the same for an array or a struct
   Array,    // ptr (ptr, i64 bytes): the pointer may not leave the array that starts here
+  Struct,   // ptr (ptr, i64 bytes): it is cast to a struct, whose arrays it may leave; 0 bytes if that can have none
+  Pieces,   // ptr (ptr, i64): it is cast from a struct to a type that knows nothing of members and padding
   Aligned,  // void (ptr, i64 alignment)
   Derived,  // T (T value, U source): the value, which is unset where the source is
 };

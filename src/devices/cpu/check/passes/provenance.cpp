@@ -73,6 +73,17 @@ bool holdsEncodedPointer(const Instruction& access) {
          is_contained({kPrivateSpace, kLocalSpace}, getLoadStoreAddressSpace(&access));
 }
 
+// A pointer from a member array may be cast to the struct around that array, and is then free of it.
+Provenance widen(IRBuilderBase& builder, const Provenance& member, Value* structBytes) {
+  Value* noArray = builder.getInt64(PointerOrigins::kNoArray);
+  if (member.arrayBytes == noArray || structBytes == builder.getInt64(0)) return member;
+  Value* before = builder.CreateSub(member.arrayStart, member.offset);
+  Value* isAround = builder.CreateICmpULE(before, builder.CreateSub(structBytes, member.arrayBytes));
+  isAround = builder.CreateAnd(isAround, builder.CreateICmpULT(member.arrayBytes, structBytes));
+  return {member.object, member.offset, builder.CreateSelect(isAround, builder.getInt64(0), member.arrayStart),
+          builder.CreateSelect(isAround, noArray, member.arrayBytes)};
+}
+
 }  // namespace
 
 PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments)
@@ -254,7 +265,8 @@ Provenance PointerOrigins::derive(Instruction& pointer) {
     return moved;
   }
   if (noteOf(pointer) == IrNote::Array) return narrow(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
-  if (isa<FreezeInst>(pointer)) return trace(pointer.getOperand(0));
+  if (noteOf(pointer) == IrNote::Struct) return widen(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
+  if (isa<FreezeInst>(pointer) || noteOf(pointer) == IrNote::Pieces) return trace(pointer.getOperand(0));
 
   builder.SetInsertPoint(pointer.getNextNode());
   Value* address = builder.CreatePtrToInt(&pointer, builder.getInt64Ty());

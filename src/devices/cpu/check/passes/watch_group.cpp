@@ -13,6 +13,14 @@ namespace {
 
 using namespace llvm;
 
+// Not so a loop of gotos, of which two may share one head. Inlining gives each `continue` a mark of its own, and
+// Loop::getLoopID then sees none.
+bool isLoopStatement(const Loop& loop) {
+  return any_of(predecessors(loop.getHeader()), [&](const BasicBlock* from) {
+    return loop.contains(from) && from->getTerminator()->hasMetadata(LLVMContext::MD_loop);
+  });
+}
+
 // Gives a block a number that differs from one turn of the loops around it to another.
 class LoopTurns {
  public:
@@ -21,9 +29,8 @@ class LoopTurns {
   Value* at(IRBuilderBase& builder) {
     constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
     Value* turns = builder.getInt64(0);
-    // Only loops that the source has are marked. Two that are made of gotos may share one head.
     for (const Loop* loop = loops_.getLoopFor(builder.GetInsertBlock()); loop; loop = loop->getParentLoop())
-      if (loop->getLoopID())
+      if (isLoopStatement(*loop))
         turns = builder.CreateAdd(builder.CreateMul(turns, builder.getInt64(kSpread)), counterOf(*loop));
     return turns;
   }

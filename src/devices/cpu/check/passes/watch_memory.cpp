@@ -130,7 +130,7 @@ class MemoryWatcher {
   // A buffer counts as set once the finding is made, so that one bug does not raise one in each later kernel.
   void storeShadow(const MemoryAccess& access, Value* bits, const Shadow& shadow) {
     Value* set = builder_.CreateNot(shadow.unset);
-    if (access.space() == kGlobalSpace) {
+    if (access.space() == kGlobalSpace && !emitter_.tables().sites[access.site].copiesStruct) {
       emitter_.reportIf(builder_, anyBit(builder_, shadow.unset), Problem::UnsetStore, access.site,
                         {access.provenance.object, shadow.origin});
       set = Constant::getAllOnesValue(set->getType());

@@ -167,7 +167,8 @@ uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {
 }
 
 void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
-  const uint64_t bytes = launch_.code.tables.sites[actor.site].bytes;
+  const CheckSite& site = launch_.code.tables.sites[actor.site];
+  const uint64_t bytes = site.bytes;
   const Actor reader{actor.site + 1, actor.item};
   const auto& [to, from, count, event] = operands;
   for (uint64_t index = 0; index < count; ++index) {
@@ -179,7 +180,7 @@ void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
     std::memcpy(to.data + toStep, data, bytes);
     if (!followsUnset_) continue;
     std::memcpy(target, source, bytes);
-    if (!objects_[to.object].isLocal)
+    if (!objects_[to.object].isLocal && !site.copiesStruct)
       requireAnySet(actor, to.object, {target, bytes},
                     UnsetOrigin::of(reader.site, from.object, from.offset + fromStep));
   }
