@@ -77,8 +77,8 @@ TYPED_TEST(Math, StaysWithinItsBounds) {
 }
 
 TYPED_TEST(Math, RoundsSteepAnglesWell) {
-  std::vector<Arguments<TypeParam>> steep;
-  for (int i = 0; i < 4000; ++i) steep.push_back({.x = static_cast<TypeParam>(4 + i / 100.0)});
+  std::vector<Arguments<TypeParam>> steep(4000);
+  for (size_t i = 0; i < steep.size(); ++i) steep[i].x = 4 + static_cast<TypeParam>(i) / 100;
   const auto& all = functions<TypeParam>();
   const Function<TypeParam>& atan = *std::ranges::find(all, "atan", &Function<TypeParam>::name);
   Accuracy<TypeParam> accuracy;
