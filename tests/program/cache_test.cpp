@@ -130,6 +130,7 @@ TEST_F(Settings, CompileALargeKernelOnceForAllShortRanges) {
   EXPECT_EQ(occurrences(large, "result 2048"), 4);
   EXPECT_EQ(occurrences(large, "kernel k: width"), 2);
   EXPECT_THAT(large, AllOf(HasSubstr("width 1"), HasSubstr("width 8")));
+  EXPECT_THAT(runProcess("-DADD=add512", "WEFT_THREADS=4 WEFT_WIDTH=8", "8"), HasSubstr("width 8"));
   EXPECT_EQ(occurrences(runProcess("-DADD=add1", environment, "1 2 4 8"), "kernel k: width"), 4);
 }
 

@@ -57,8 +57,8 @@ bool needsGroupBoxes(const KernelInfo& kernel, const Size3& local, unsigned maxW
 }
 
 // Self-tests and tuners launch 1, 2, 4... work-items. A large kernel is not worth compiling at each of those widths.
-unsigned widthWorthCompiling(const KernelInfo& kernel, size_t items, unsigned maxWidth, unsigned workers) {
-  return kernel.instructions >= kLargeKernelInstructions && items / workers <= maxWidth / 2 ? 1 : maxWidth;
+unsigned widthWorthCompiling(const KernelInfo& kernel, size_t items, unsigned maxWidth) {
+  return kernel.instructions >= kLargeKernelInstructions && items <= maxWidth / 2 ? 1 : maxWidth;
 }
 
 // Boxes that ignore the groups' borders: runs of whole rows where they fit, so that memory is walked in order.
@@ -115,7 +115,8 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   if (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth))
     planGroupBoxes(plan, maxWidth);
   else
-    planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth, workers), workers);
+    planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth),
+                  workers);
   for (size_t d = 0; d < 3; ++d) plan.boxCount[d] = divideUp(range.globalSize[d], plan.boxSize[d]);
 
   plan.key.smallIds = hasSmallIds(range);
