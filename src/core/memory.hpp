@@ -81,12 +81,4 @@ class Memory : public Object, public _cl_mem {
   std::vector<DestructorCall> destructors_;
 };
 
-// Fails with CL_INVALID_VALUE for unknown or contradictory flags.
-void validateMemoryFlags(cl_mem_flags flags);
-// The flags of a new object with storage of its own. Also fails with CL_INVALID_HOST_PTR.
-cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void* hostPointer);
-// The flags of a view: those given, and the rest from its parent. Fails with CL_INVALID_VALUE if they allow more than
-// the parent's, or say where the storage is.
-cl_mem_flags inheritedMemoryFlags(cl_mem_flags flags, const Memory& parent);
-
 }  // namespace weft

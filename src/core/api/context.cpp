@@ -54,17 +54,10 @@ std::vector<Ref<Device>> distinctDevices(cl_uint count, const cl_device_id* hand
   return devices;
 }
 
-std::vector<cl_device_id> deviceHandles(const Context& context) {
-  std::vector<cl_device_id> handles;
-  handles.reserve(context.devices().size());
-  for (const Ref<Device>& device : context.devices()) handles.push_back(device->handle());
-  return handles;
-}
-
 constexpr Query<Context> kContextQueries[] = {
     query<cl_uint>(CL_CONTEXT_REFERENCE_COUNT, [](const Context& c) { return c.userRefs.load(); }),
     query<cl_uint>(CL_CONTEXT_NUM_DEVICES, [](const Context& c) { return c.devices().size(); }),
-    query<std::vector<cl_device_id>>(CL_CONTEXT_DEVICES, [](const Context& c) { return deviceHandles(c); }),
+    query<std::vector<cl_device_id>>(CL_CONTEXT_DEVICES, [](const Context& c) { return handlesOf(c.devices()); }),
     query<Properties>(CL_CONTEXT_PROPERTIES, [](const Context& c) { return c.properties(); }),
 };
 

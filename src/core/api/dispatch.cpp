@@ -19,10 +19,13 @@ void fillDispatchTable() {
     addEventCalls(dispatchTable);
     addMemoryCalls(dispatchTable);
     addBufferCalls(dispatchTable);
+    addBufferTransferCalls(dispatchTable);
     addNativeKernelCalls(dispatchTable);
     addProgramCalls(dispatchTable);
+    addProgramInfoCalls(dispatchTable);
     addKernelCalls(dispatchTable);
     addImageCalls(dispatchTable);
+    addImageTransferCalls(dispatchTable);
     addSamplerCalls(dispatchTable);
   });
 }

@@ -5,6 +5,7 @@
 
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
+#include "core/api/memory_flags.hpp"
 #include "core/api/query.hpp"
 #include "core/buffer.hpp"
 
@@ -115,7 +116,6 @@ void addImageCalls(cl_icd_dispatch& table) {
   table.clCreateImage3D = clCreateImage3D;
   table.clGetSupportedImageFormats = clGetSupportedImageFormats;
   table.clGetImageInfo = clGetImageInfo;
-  addImageTransferCalls(table);
 }
 
 }  // namespace weft::api

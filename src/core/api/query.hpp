@@ -7,8 +7,10 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "core/error.hpp"
+#include "core/object.hpp"
 
 namespace weft::api {
 
@@ -71,6 +73,14 @@ void answer(const Query<T> (&table)[kRows], const std::type_identity_t<T>& objec
   for (const Query<T>& row : table)
     if (row.parameter == parameter) return row.reply(object, reply);
   fail(CL_INVALID_VALUE, Hex{parameter}, " is not a parameter that this query has in OpenCL 1.2");
+}
+
+template <class T>
+std::vector<typename T::Handle> handlesOf(const std::vector<Ref<T>>& objects) {
+  std::vector<typename T::Handle> handles;
+  handles.reserve(objects.size());
+  for (const Ref<T>& object : objects) handles.push_back(object->handle());
+  return handles;
 }
 
 }  // namespace weft::api

@@ -21,7 +21,6 @@ using namespace llvm;
 constexpr uint64_t kTinyLoop = 260;
 constexpr uint64_t kArrayLoop = 2500;
 constexpr uint64_t kRequestedLoop = 8000;
-constexpr uint64_t kLookUpSize = 24;
 constexpr size_t kMaxLookUpSources = 24;
 // A longer array would not fit the registers anyway.
 constexpr uint64_t kMaxRegisterArrayBytes = 512;
@@ -61,7 +60,7 @@ bool worthUnrolling(const Loop& loop, unsigned trips) {
       hasBarrier |= markerOf(instruction) == Marker::Barrier;
       indexesArray |= indexesSmallArray(instruction, loop);
     }
-  if (!indexesArray) size += lookUps * kLookUpSize;
+  if (!indexesArray) size += lookUps * kGatherSize;
   const uint64_t limit = hasBarrier                   ? 0
                          : request == TM_ForcedByUser ? (indexesArray ? kRequestedLoop : kArrayLoop)
                          : indexesArray               ? kArrayLoop

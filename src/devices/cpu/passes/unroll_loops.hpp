@@ -8,6 +8,9 @@ class Loop;
 
 namespace weft::cpu {
 
+// The instructions that a gather counts for, wherever code size is weighed.
+inline constexpr uint64_t kGatherSize = 24;
+
 // Fully unrolls the loops with a constant count that are tiny, that the source asks for, or that index a private
 // array, which can then live in registers. The rest stay rolled: code size is build time. Returns whether it did any.
 bool unrollLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "devices/cpu/passes/entry_function.hpp"
+#include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/barrier_loops.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
@@ -22,7 +23,6 @@ constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
 constexpr uint64_t kMaxPairedSize = 320;
-constexpr uint64_t kGatherSize = 24;
 constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
 // Of the 16 registers, in pairs.

@@ -49,7 +49,7 @@ llvm::Error optimize(llvm::Module& module) {
     function.setSection("");
     if (specialised)
       function.removeFnAttr(llvm::Attribute::AlwaysInline);
-    else if (function.hasLocalLinkage() && !function.hasFnAttribute(llvm::Attribute::NoInline))
+    else if (function.hasLocalLinkage())
       function.addFnAttr(llvm::Attribute::AlwaysInline);
   }
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
