@@ -15,14 +15,15 @@ add_subdirectory(runtime/builtins)
 
 # IR to IR. A library of its own, so that the IR tests run passes without Clang or a platform.
 file(GLOB pass_sources CONFIGURE_DEPENDS devices/cpu/passes/*.cpp devices/cpu/vectorizer/*.cpp
-  devices/cpu/check/passes/*.cpp)
+  devices/cpu/check/passes/*.cpp devices/cpu/lowering/pipeline.cpp)
 add_library(weft_passes STATIC ${pass_sources})
 target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
 
 include(devices/cpu/frontend/Frontend.cmake)
 
-file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/jit/*.cpp devices/cpu/exec/*.cpp
-  devices/cpu/check/runtime/*.cpp devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp)
+file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/common/*.cpp devices/cpu/jit/*.cpp
+  devices/cpu/exec/*.cpp devices/cpu/check/runtime/*.cpp devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp
+  devices/cpu/lowering/debug_lowering.cpp)
 add_library(weft SHARED ${cpu_sources})
 target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
 target_link_options(weft PRIVATE
@@ -33,7 +34,7 @@ if(NOT WEFT_SANITIZE)
   target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
   foreach(function malloc realloc aligned_alloc pthread_once pthread_mutex_lock pthread_mutex_unlock
       __cxa_guard_acquire __cxa_guard_release)
-    target_link_options(weft PRIVATE LINKER:--wrap=${function}) # see devices/cpu/compiler_hooks.cpp
+    target_link_options(weft PRIVATE LINKER:--wrap=${function}) # see devices/cpu/common/compiler_hooks.cpp
   endforeach()
   # Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
   target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 #include "guest/child.hpp"
 
 namespace weft::test {

@@ -4,6 +4,7 @@
 
 #include "core/fork.hpp"
 #include "core/log.hpp"
+#include "devices/cpu/common/stopwatch.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/frontend/build_options.hpp"
 #include "devices/cpu/frontend/clang_arguments.hpp"
@@ -11,7 +12,6 @@
 #include "devices/cpu/frontend/frontend.hpp"
 #include "devices/cpu/frontend/program_binary.hpp"
 #include "devices/cpu/jit/disk_cache.hpp"
-#include "devices/cpu/stopwatch.hpp"
 #include "devices/cpu/tools/trace.hpp"
 
 namespace weft::cpu {

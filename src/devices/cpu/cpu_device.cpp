@@ -2,7 +2,7 @@
 
 #include "core/check/watched_commands.hpp"
 #include "core/settings.hpp"
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 #include "devices/cpu/cpu_compiler.hpp"
 #include "devices/cpu/cpu_traits.hpp"
 #include "devices/cpu/exec/host_transfer.hpp"

@@ -6,9 +6,9 @@
 
 #include "core/settings.hpp"
 #include "devices/cpu/check/runtime/checked_launch.hpp"
+#include "devices/cpu/common/host_target.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/exec/kernel_launch.hpp"
-#include "devices/cpu/host_target.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/kernel_code.hpp"
-#include "devices/cpu/digest.hpp"
+#include "devices/cpu/common/digest.hpp"
 
 namespace weft::cpu {
 

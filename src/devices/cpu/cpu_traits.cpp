@@ -9,7 +9,7 @@
 
 #include "core/host_resources.hpp"
 #include "core/sync.hpp"
-#include "devices/cpu/host_target.hpp"
+#include "devices/cpu/common/host_target.hpp"
 
 namespace weft::cpu {
 namespace {

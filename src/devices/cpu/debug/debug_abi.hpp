@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 
 namespace weft::cpu {
 

@@ -10,7 +10,7 @@
 #include "core/memory.hpp"
 #include "devices/cpu/exec/launch_plan.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
-#include "devices/cpu/jit/variants.hpp"
+#include "devices/cpu/exec/variant.hpp"
 
 namespace weft::cpu {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "core/kernel_info.hpp"
-#include "devices/cpu/kernel_abi.hpp"
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace weft::cpu {
 

@@ -6,8 +6,8 @@
 #include <llvm/IR/Instructions.h>
 
 #include "core/kernel_info.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/frontend/limits.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

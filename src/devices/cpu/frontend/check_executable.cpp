@@ -7,9 +7,9 @@
 #include <llvm/IR/Intrinsics.h>
 
 #include "core/settings.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/frontend/describe_kernel.hpp"
 #include "devices/cpu/frontend/limits.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
 #include "devices/cpu/passes/builtin_library.hpp"
 
 namespace weft::cpu {

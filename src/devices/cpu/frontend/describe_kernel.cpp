@@ -6,7 +6,7 @@
 
 #include "core/image_view.hpp"
 #include "core/sampler_state.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -9,7 +9,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "core/settings.hpp"
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 #include "devices/cpu/frontend/check_executable.hpp"
 #include "devices/cpu/frontend/limits.hpp"
 #include "devices/cpu/frontend/run_clang.hpp"

@@ -3,7 +3,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "core/archive.hpp"
-#include "devices/cpu/build_id.hpp"
+#include "devices/cpu/common/build_id.hpp"
 #include "devices/cpu/frontend/clang_arguments.hpp"
 #include "devices/cpu/frontend/consistency.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/kernel_info.hpp"
-#include "devices/cpu/digest.hpp"
+#include "devices/cpu/common/digest.hpp"
 
 namespace weft::cpu {
 

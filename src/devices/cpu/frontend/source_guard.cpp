@@ -2,7 +2,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 #include "devices/cpu/frontend/limits.hpp"
 
 namespace weft::cpu {

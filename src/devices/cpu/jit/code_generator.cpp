@@ -10,7 +10,7 @@
 #include <mutex>
 #include <vector>
 
-#include "devices/cpu/host_target.hpp"
+#include "devices/cpu/common/host_target.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -9,13 +9,13 @@
 #include <set>
 
 #include "core/log.hpp"
-#include "devices/cpu/compiler_thread.hpp"
-#include "devices/cpu/debug/debug_lowering.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
+#include "devices/cpu/common/stopwatch.hpp"
+#include "devices/cpu/common/too_costly.hpp"
 #include "devices/cpu/debug/debug_sources.hpp"
 #include "devices/cpu/jit/code_generator.hpp"
 #include "devices/cpu/jit/load_kernel.hpp"
-#include "devices/cpu/stopwatch.hpp"
-#include "devices/cpu/too_costly.hpp"
+#include "devices/cpu/lowering/debug_lowering.hpp"
 #include "devices/cpu/vectorizer/remarks.hpp"
 
 namespace weft::cpu {

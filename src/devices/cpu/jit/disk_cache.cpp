@@ -11,7 +11,7 @@
 
 #include "core/cache_names.hpp"
 #include "core/text.hpp"
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "core/archive.hpp"
 #include "core/settings.hpp"
-#include "devices/cpu/build_id.hpp"
-#include "devices/cpu/digest.hpp"
+#include "devices/cpu/common/build_id.hpp"
+#include "devices/cpu/common/digest.hpp"
 
 namespace weft::cpu {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 
 namespace weft::cpu {
 

@@ -6,11 +6,11 @@
 #include "core/error.hpp"
 #include "core/fork.hpp"
 #include "core/log.hpp"
-#include "devices/cpu/host_target.hpp"
+#include "devices/cpu/common/host_target.hpp"
+#include "devices/cpu/common/stopwatch.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
 #include "devices/cpu/jit/disk_cache.hpp"
 #include "devices/cpu/jit/loaded_object.hpp"
-#include "devices/cpu/stopwatch.hpp"
 #include "devices/cpu/tools/trace.hpp"
 
 namespace weft::cpu {

@@ -2,31 +2,15 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 
-#include "core/command.hpp"
-#include "devices/cpu/check/check_tables.hpp"
+#include "devices/cpu/common/variant_key.hpp"
+#include "devices/cpu/exec/variant.hpp"
 #include "devices/cpu/frontend/program_contents.hpp"
 #include "devices/cpu/jit/effort.hpp"
-#include "devices/cpu/kernel_abi.hpp"
-#include "devices/cpu/variant_key.hpp"
 
 namespace weft::cpu {
-
-struct Variant {
-  KernelEntry entry = nullptr;
-  uint64_t stackBytes = 0;
-  // As in LoweredKernel.
-  unsigned width = 1;
-  uint64_t scratchBytesPerGang = 0;
-  bool hasBarriers = false;
-  bool hasLoops = true;
-  bool flushesDenormals = false;
-  CheckTables checkTables;
-  Pace pace;
-};
 
 // Any thread may call these. Finding a variant that exists takes no lock, and compiling one holds up only the threads
 // that need the same. A failure to compile throws, and is tried again the next time.

@@ -4,8 +4,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "devices/cpu/kernel_abi.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace weft::cpu {
 

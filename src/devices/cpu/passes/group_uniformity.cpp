@@ -3,7 +3,7 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/passes/markers.hpp"
 
 namespace weft::cpu {

@@ -7,10 +7,10 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/too_costly.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/markers.hpp"
-#include "devices/cpu/too_costly.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 
-#include "devices/cpu/kernel_abi.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 
 namespace weft::cpu {

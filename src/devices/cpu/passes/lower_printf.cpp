@@ -4,8 +4,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "devices/cpu/passes/address_spaces.hpp"
-#include "devices/cpu/printf_abi.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/printf_abi.hpp"
 
 namespace weft::cpu {
 namespace {

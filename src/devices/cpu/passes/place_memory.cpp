@@ -6,8 +6,8 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "devices/cpu/kernel_abi.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/markers.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
-#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/lower_printf.hpp"
 #include "devices/cpu/passes/markers.hpp"

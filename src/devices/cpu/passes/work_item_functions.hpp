@@ -2,7 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace weft::cpu {
 

@@ -9,7 +9,7 @@
 
 #include <memory>
 
-#include "devices/cpu/kernel_abi.hpp"
+#include "devices/cpu/common/kernel_abi.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/gang_loop.hpp"
 #include "devices/cpu/passes/group_uniformity.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace llvm {
 class Function;

@@ -13,7 +13,7 @@
 #include "core/plain_locale.hpp"
 #include "core/wrapped_command.hpp"
 #include "devices/cpu/frontend/source_lines.hpp"
-#include "devices/cpu/jit/compile_variant.hpp"
+#include "devices/cpu/lowering/compiled_variant.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -4,9 +4,9 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
-#include "devices/cpu/variant_key.hpp"
 
 namespace weft::cpu {
 namespace {

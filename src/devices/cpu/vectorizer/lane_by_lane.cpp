@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/vectorizer/row_loops.hpp"
 
 namespace weft::cpu {

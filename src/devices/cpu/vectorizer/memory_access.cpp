@@ -3,7 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "core/memory_slack.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/vectorizer/lane_by_lane.hpp"
 #include "devices/cpu/vectorizer/lane_tests.hpp"
 #include "devices/cpu/vectorizer/regroup.hpp"

@@ -6,7 +6,7 @@
 
 #include <list>
 
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/shape_analysis.hpp"
 

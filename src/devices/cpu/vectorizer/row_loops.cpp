@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "devices/cpu/check/check_abi.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"

@@ -3,7 +3,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace weft::cpu {
 namespace {

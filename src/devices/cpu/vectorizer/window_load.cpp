@@ -4,7 +4,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "core/memory_slack.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/regroup.hpp"
 

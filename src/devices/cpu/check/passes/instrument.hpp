@@ -5,8 +5,8 @@
 
 #include "core/kernel_info.hpp"
 #include "devices/cpu/check/check_tables.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
-#include "devices/cpu/variant_key.hpp"
 
 namespace weft::cpu {
 

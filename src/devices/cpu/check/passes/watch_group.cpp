@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "devices/cpu/check/passes/notes.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

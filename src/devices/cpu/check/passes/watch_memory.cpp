@@ -5,7 +5,7 @@
 
 #include "devices/cpu/check/passes/notes.hpp"
 #include "devices/cpu/check/passes/unset_values.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

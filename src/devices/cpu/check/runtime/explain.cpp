@@ -7,8 +7,8 @@
 #include "core/check/finding_text.hpp"
 #include "core/image.hpp"
 #include "devices/cpu/check/runtime/launch_state.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/frontend/source_lines.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/pack_texel.hpp"
 #include "devices/cpu/check/runtime/texels.hpp"
-#include "devices/cpu/passes/address_spaces.hpp"
+#include "devices/cpu/common/address_spaces.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "devices/cpu/debug/debug_lowering.hpp"
+#include "devices/cpu/lowering/debug_lowering.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/cpu/passes/pipeline.hpp"
+#include "devices/cpu/lowering/pipeline.hpp"
 
 namespace weft::cpu {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 
 using weft::cpu::beforeAllocating;
 using weft::cpu::countLocksHeld;

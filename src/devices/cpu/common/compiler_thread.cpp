@@ -1,4 +1,4 @@
-#include "devices/cpu/compiler_thread.hpp"
+#include "devices/cpu/common/compiler_thread.hpp"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <sys/mman.h>
@@ -16,7 +16,7 @@
 #include "core/plain_locale.hpp"
 #include "core/text.hpp"
 #include "core/thread.hpp"
-#include "devices/cpu/too_costly.hpp"
+#include "devices/cpu/common/too_costly.hpp"
 
 namespace weft::cpu {
 namespace {

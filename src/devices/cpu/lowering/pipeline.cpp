@@ -1,4 +1,4 @@
-#include "devices/cpu/passes/pipeline.hpp"
+#include "devices/cpu/lowering/pipeline.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>

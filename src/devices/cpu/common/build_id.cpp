@@ -1,4 +1,4 @@
-#include "devices/cpu/build_id.hpp"
+#include "devices/cpu/common/build_id.hpp"
 
 #include <elf.h>
 #include <llvm/Support/MathExtras.h>

@@ -7,7 +7,7 @@
 
 #include "core/kernel_info.hpp"
 #include "devices/cpu/check/check_tables.hpp"
-#include "devices/cpu/variant_key.hpp"
+#include "devices/cpu/common/variant_key.hpp"
 
 namespace llvm {
 class Module;

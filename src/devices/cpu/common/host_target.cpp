@@ -1,4 +1,4 @@
-#include "devices/cpu/host_target.hpp"
+#include "devices/cpu/common/host_target.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
