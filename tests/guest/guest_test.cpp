@@ -457,8 +457,8 @@ TEST(Guest, SharesNoSymbolAndNeedsOnlyTheCLibrary) {
             "NeededLibraries [\n  ld-linux-x86-64.so.2\n  libc.so.6\n  libm.so.6\n]\n");
 }
 
-TEST(Guest, LoadsBesideAnotherLlvmInEitherOrder) {
-  for (const std::string library : {WEFT_LLVM_LIB "/libLLVM.so", "libstdc++.so.6"}) {
+TEST(Guest, LoadsBesideOtherLibrariesInEitherOrder) {
+  for (const std::string library : {WEFT_LLVM_LIB "/libLLVM.so", "libstdc++.so.6", "libtbb.so.12"}) {
     EXPECT_EQ(outputOf("'" BYSTANDER "' " + library + " run"), "Weft is right\n");
     EXPECT_EQ(outputOf("'" BYSTANDER "' run " + library + " run"), "Weft is right\nWeft is right\n");
   }

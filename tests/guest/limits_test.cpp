@@ -78,6 +78,8 @@ TEST(Limits, DeepNestingWithinThemRuns) {
   expectResult(kernelOf("*p =" + enclosed("(1 +", "*p", ")", 2000) + ";"), 2001);
   expectResult(kernelOf(enclosed("{", "*p = 5;", "}", 2000)), 5);
   expectResult(kernelOf("int x = *p; *p =" + repeat("~", 4001) + "x;"), -2);
+  expectResult("constant int t[1][1][1] = {2};" + kernelOf("*p =" + repeat("t[0][0][0] * t[0][0][0] +", 1500) + "1;"),
+               6001);
   expectResult(kernelOf(repeat("if (*p == -@) p[1] = @; else ", 300) + "*p = 3;"), 3);
   expectResult("struct S0 { int a; };" + repeat("struct S` { struct S@ a; };", 250) +
                    kernelOf("struct S250 s = {*p + 1}; *p = s" + repeat(".a", 251) + ";"),
@@ -185,6 +187,21 @@ TEST(Limits, LargePrivateArraysRunAtTheLargestGroupSize) {
       });
     }
   }
+}
+
+TEST(Limits, SmallArraysThatTheOptimizerRemovesLeaveTheGroupSizeAlone) {
+  inChild([] {
+    std::vector<int> data(1024);
+    Application().run("int f(int x) { int a[4096]; a[0] = x; return a[0] + 1; }" +
+                          kernelOf("int x = 0; barrier(CLK_LOCAL_MEM_FENCE);" + repeat("x = f(x);", 100) +
+                                   "p[get_global_id(0)] = x;"),
+                      {{data.size()}, {data.size()}}, data);
+    EXPECT_THAT(data, Each(100));
+  });
+}
+
+TEST(Limits, StrictFloatingPointIsNoForbiddenIntrinsic) {
+  expectResult(kernelOf("\n#pragma clang fp exceptions(strict)\n*p = *p * 2.5f + 1;"), 3);
 }
 
 TEST(Limits, NoFrameOverflowsTheCallersStack) {

@@ -44,9 +44,12 @@ struct Job {
 thread_local Job* currentJob = nullptr;
 // Spares allocations the look at `currentJob`.
 std::atomic<unsigned> overdueJobs = 0;
+// A later job would wait for that lock for ever.
+std::atomic<bool> abandonedALock = false;
 
 // LLVM is built without exceptions, so unwinding through it would leave half-destroyed objects. This jumps over it.
 [[noreturn]] void abandon() {
+  if (currentJob->locksHeld > 0) abandonedALock = true;
   std::longjmp(currentJob->escape, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
 }
 
@@ -98,6 +101,9 @@ void catchFailuresInLlvm() {
 }
 
 llvm::Error runOnCompilerThread(llvm::function_ref<llvm::Error()> work, std::chrono::seconds cpuTime) {
+  if (abandonedALock)
+    return llvm::createStringError(
+        "an earlier compile failed while LLVM held a lock; this process can compile no more");
   const ForkRefusal refusal;
   Job job{work, affordableStackBytes()};
   const bool started = runOnNewThread(job.stackBytes, runJob, &job, [&](std::chrono::seconds used) {

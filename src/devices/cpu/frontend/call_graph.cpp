@@ -16,6 +16,9 @@ constexpr llvm::StringLiteral kSynchronizing[] = {"barrier", "async_work_group_c
                                                   "wait_group_events"};
 constexpr llvm::StringLiteral kGroupQueries[] = {"get_local_id", "get_local_size", "get_group_id", "get_num_groups"};
 
+// The optimiser removes many smaller ones, so counting each call's would refuse groups that fit.
+constexpr uint64_t kLargeVariableBytes = 32 << 10;
+
 // "barrier" for _Z7barrierj.
 llvm::StringRef unmangledName(llvm::StringRef symbol) {
   size_t length = 0;
@@ -86,7 +89,7 @@ void CallGraph::summarize(const llvm::Function& function, unsigned callers) {
     if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&inst)) {
       const bool isOverAligned = variable->getAlign() > kMaxAlignment;
       frameBytes = llvm::SaturatingAdd(frameBytes, bytesOf(*variable));
-      if (isOverAligned || variable->getAllocatedType()->isAggregateType())
+      if (bytesOf(*variable) >= kLargeVariableBytes)
         summary.arrayBytes = llvm::SaturatingAdd(summary.arrayBytes, bytesOf(*variable));
       summary.mustBeInlined |= isOverAligned;
     }

@@ -13,7 +13,7 @@ namespace weft::cpu {
 struct FunctionSummary {
   llvm::SmallSetVector<const llvm::GlobalVariable*, 4> localVariables;
   uint64_t privateBytes = 0;       // along its deepest chain of calls
-  uint64_t arrayBytes = 0;         // of private arrays and structs, with each call inlined
+  uint64_t arrayBytes = 0;         // of large private variables, with each call inlined
   uint64_t instructions = 0;       // with each call inlined
   uint64_t plainInstructions = 0;  // with only the calls inlined that must be
   bool mustBeInlined = false;      // as passes/plain_code.cpp will find

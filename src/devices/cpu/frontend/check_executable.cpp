@@ -25,7 +25,7 @@ constexpr llvm::StringLiteral kAllowedIntrinsics =
 
 bool isAllowedIntrinsic(const llvm::Function& function, llvm::StringRef family) {
   llvm::SmallVector<llvm::Type*> overloadedTypes;
-  return kAllowedIntrinsics.contains((" " + family + " ").str()) &&
+  return (kAllowedIntrinsics.contains((" " + family + " ").str()) || function.isConstrainedFPIntrinsic()) &&
          llvm::Intrinsic::getIntrinsicSignature(function.getIntrinsicID(), function.getFunctionType(), overloadedTypes);
 }
 

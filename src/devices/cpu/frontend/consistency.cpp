@@ -28,7 +28,7 @@ bool isConsistentKernel(const KernelInfo& kernel) {
     end = uint64_t{arg.offset} + arg.size;
   }
   const Size3& group = kernel.requiredGroupSize;
-  return end == kernel.argumentBytes && std::max(end, kernel.privateBytes) <= kMaxPrivateBytes &&
+  return end == kernel.argumentBytes && end <= kMaxPrivateBytes && kernel.privateBytes <= kMaxInlinedPrivateBytes &&
          kernel.localBytes <= kMaxLocalBytes && (group == Size3{} || std::ranges::min(group) > 0);
 }
 

@@ -32,7 +32,7 @@ inline constexpr uint64_t kMaxInstructions = uint64_t{1} << 24;
 inline constexpr uint64_t kMaxPlainInstructions = uint64_t{1} << 22;
 // What a barrier or an asynchronous copy counts as there, for the loops that it brings.
 inline constexpr uint64_t kBarrierInstructions = 128;
-// Along one chain of calls; and with the arrays and structs of each inlined call apart, as they are at run time.
+// Along one chain of calls; and with the large variables of each inlined call apart, as they are at run time.
 inline constexpr uint64_t kMaxPrivateBytes = uint64_t{16} << 20;
 inline constexpr uint64_t kMaxInlinedPrivateBytes = uint64_t{64} << 20;
 // Of all the __constant variables in a program.

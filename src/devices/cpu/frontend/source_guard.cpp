@@ -11,11 +11,10 @@ namespace tok = clang::tok;
 
 namespace {
 
-// For each scope and each dimension of an array, Clang goes through all those around it.
+// For each scope, Clang goes through all those around it.
 unsigned nestingWeight(tok::TokenKind previous, const clang::Token& token) {
   const bool opensScope = token.isOneOf(tok::kw_if, tok::kw_for, tok::kw_while, tok::kw_switch);
-  const bool addsDimension = token.is(tok::l_square) && previous == tok::r_square;
-  return (opensScope && previous != tok::kw_else) || addsDimension ? kScopeNesting : 1;
+  return opensScope && previous != tok::kw_else ? kScopeNesting : 1;
 }
 
 }  // namespace
@@ -87,6 +86,7 @@ void SourceGuard::countCode(const clang::Token& token) {
 void SourceGuard::measureNesting(const clang::Token& token) {
   if (std::exchange(afterStatement_, false) && token.isNot(tok::kw_else)) depth_ = brackets_.back().depth;
   const tok::TokenKind previous = std::exchange(previous_, token.getKind());
+  if (previous == tok::r_square) weighDimensions(token);
   if (token.is(tok::identifier) || token.isLiteral()) return;
 
   depth_ += nestingWeight(previous, token);
@@ -105,6 +105,14 @@ void SourceGuard::measureNesting(const clang::Token& token) {
   } else if (token.is(tok::comma) && outer.isInitializer) {
     depth_ = outer.depth;
   }
+}
+
+// Clang goes through an array's dimensions as it does through scopes, but only within one run of subscripts.
+void SourceGuard::weighDimensions(const clang::Token& next) {
+  unsigned& weight = brackets_.back().dimensionWeight;
+  depth_ -= weight;
+  weight = next.is(tok::l_square) ? weight + kScopeNesting - 1 : 0;
+  depth_ += weight;
 }
 
 // Later stages recurse into what the parser reads in a loop, so their need is reckoned from the depth. Macro arguments

@@ -29,12 +29,14 @@ class SourceGuard {
     unsigned depth;  // just inside it
     bool isInitializer;
     bool isWithinInitializer;
+    unsigned dimensionWeight = 0;  // what the current run of subscripts within it adds to the depth
   };
 
   void watch(clang::Token& token);
   void count(const clang::Token& token);
   void countCode(const clang::Token& token);
   void measureNesting(const clang::Token& token);
+  void weighDimensions(const clang::Token& next);
   void requireStack(const clang::Token& token);
   void refuse(const clang::Token& token, const char* problem, uint64_t limit);
   void stop();

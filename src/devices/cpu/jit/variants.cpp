@@ -106,7 +106,10 @@ void Variants::compile(Node& node) {
   if (!code || !isConsistent(*code, node.key)) {
     Effort effort = effort_;
     require(compileVariant(program_, kernel_, node.key, effort, timings).moveInto(code));
-    if (effort != Effort::Full) effort_ = effort;
+    if (effort != Effort::Full) {
+      effort_ = effort;
+      if (settings().logErrors) logLine(concat("kernel ", kernel_.name, " will be slow: ", code->lowered.narrowReason));
+    }
     if (!settings().debugging()) entry.store(*code);
     stopwatch.lap();
   }
