@@ -9,6 +9,7 @@
 #include "devices/cpu/common/host_target.hpp"
 #include "devices/cpu/cpu_program.hpp"
 #include "devices/cpu/exec/kernel_launch.hpp"
+#include "devices/cpu/jit/variants.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -7,7 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "devices/cpu/common/pointer_mark.hpp"
+#include "devices/cpu/check/passes/pointer_mark.hpp"
 
 namespace weft::cpu {
 namespace {

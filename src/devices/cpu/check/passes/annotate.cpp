@@ -7,8 +7,8 @@
 
 #include "devices/cpu/check/passes/check_subscripts.hpp"
 #include "devices/cpu/check/passes/notes.hpp"
+#include "devices/cpu/check/passes/pointer_mark.hpp"
 #include "devices/cpu/common/address_spaces.hpp"
-#include "devices/cpu/common/pointer_mark.hpp"
 
 namespace weft::cpu {
 namespace {
