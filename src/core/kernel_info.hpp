@@ -45,7 +45,7 @@ struct KernelInfo {
   Size3 requiredGroupSize{};  // zeros without reqd_work_group_size
   uint64_t localBytes = 0;    // of its own __local variables, which come before the local arguments
   uint64_t privateBytes = 0;
-  uint64_t instructions = 0;  // before optimisation, with its own functions inlined
+  uint64_t instructions = 0;       // before optimisation, with its own functions inlined
   bool sharesWithinGroup = false;  // reaches a barrier or has local memory, so a group must run as a whole
   bool observesGroups = false;     // asks for a local id or size, a group id or the number of groups
   bool printsOutput = false;
