@@ -92,7 +92,8 @@ constexpr Command kCheck{
     .summary = "Find bugs in an application's kernels and OpenCL calls",
     .description =
         "Runs APP with the checker, which prints each finding on standard error. APP needs no rebuilding.\n"
-        "The exit status is 1 if APP succeeds and there are findings.\n",
+        "The exit status is 1 if APP succeeds and there are findings.\n"
+        "share/doc/weft/checker.md describes the kinds of finding.\n",
     .options = {kKindsOption,
                 kKernelsOption,
                 kSuppressOption,

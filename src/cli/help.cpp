@@ -63,6 +63,7 @@ std::string manualPage() {
     page += ".PP\nExamples:\n";
     for (const Example& example : command->examples) page += concat(".TP\n", roff(example.line), roff(example.effect));
   }
+  page += ".SH ENVIRONMENT\nshare/doc/weft/settings.md lists the WEFT_ variables.\n";
   return concat(page, ".SH EXIT STATUS\n", roff(kExitStatus), ".SH SEE ALSO\n.BR clinfo (1),\n.BR gdb (1)\n");
 }
 

@@ -31,7 +31,6 @@ struct ImageView {
   ImageLevel base;           // level 0 again, within reach of the argument block
 
   // Whether every byte offset within the image fits a signed 32-bit integer.
-  bool compact() const { return (word & kImageCompact) != 0; }
   bool hasSlack() const { return (word & kImageHasSlack) != 0; }
 };
 

@@ -18,7 +18,9 @@ def direct_uses() -> dict[str, set[str]]:
 
     def resolve(name: str) -> str:
         """The last column names a folder by its shortest path that ends so."""
-        return name if name == LLVM else min((folder for folder in folders if f"/{folder}".endswith(f"/{name}/")), key=len)
+        return (
+            name if name == LLVM else min((folder for folder in folders if f"/{folder}".endswith(f"/{name}/")), key=len)
+        )
 
     return {folder: {resolve(name) for name in re.findall(r"[\w/]+", uses)} for folder, uses in rows} | {LLVM: set()}
 
@@ -43,7 +45,7 @@ def forbidden_includes(path: Path, text: str) -> list[str]:
     def source_of(header: str) -> str | None:
         if re.match(r"(llvm|clang)(-c)?/", header):
             return LLVM
-        candidates = ((base / header).resolve() for base in (path.parent, SOURCES))
+        candidates = ((base / header).resolve() for base in (path.parent, SOURCES, ROOT / "include"))
         return next((folder_of(found) for found in candidates if found.is_file()), None)
 
     headers = re.findall(r'^\s*#\s*include\s*[<"]([^>"]+)', text, re.MULTILINE)

@@ -41,8 +41,8 @@ BuildResult runFrontend(const CacheEntry& entry, cl_program_binary_type type, si
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  return runFrontend(CacheEntry("source", unit, type, settings().limits, describesVariables()), type,
-                     unit.source.size(), [&] { return compileUnit(std::move(unit), type); });
+  return runFrontend(CacheEntry("source", unit, type, settings().limits, buildsForChecker()), type, unit.source.size(),
+                     [&] { return compileUnit(std::move(unit), type); });
 }
 
 class CpuCompiler final : public Compiler {
@@ -77,7 +77,7 @@ class CpuCompiler final : public Compiler {
     llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
-    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits, describesVariables()),
+    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits, buildsForChecker()),
                        contents->type, binary.size(),
                        [&] { return recompileUnits(std::move(contents->units), contents->type); });
   }

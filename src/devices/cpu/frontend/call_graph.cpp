@@ -8,6 +8,7 @@
 #include "core/kernel_info.hpp"
 #include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/frontend/limits.hpp"
+#include "devices/cpu/passes/builtin_library.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -18,13 +19,6 @@ constexpr llvm::StringLiteral kGroupQueries[] = {"get_local_id", "get_local_size
 
 // The optimiser removes many smaller ones, so counting each call's would refuse groups that fit.
 constexpr uint64_t kLargeVariableBytes = 32 << 10;
-
-// "barrier" for _Z7barrierj.
-llvm::StringRef unmangledName(llvm::StringRef symbol) {
-  size_t length = 0;
-  if (!symbol.consume_front("_Z") || symbol.consumeInteger(10, length)) return symbol;
-  return symbol.take_front(length);
-}
 
 FunctionSummary summarizeBuiltin(const llvm::Function& builtin) {
   const llvm::StringRef name = unmangledName(builtin.getName());

@@ -36,12 +36,12 @@ bool isLanguageExtension(llvm::StringRef name) {
                       [&](const Extension& known) { return known.inKernels && name == llvm::StringRef(known.name); });
 }
 
-bool describesVariables() { return static_cast<bool>(settings().check.kinds); }
+bool buildsForChecker() { return static_cast<bool>(settings().check.kinds); }
 
 std::vector<std::string> clangArguments(const BuildOptions& options) {
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   arguments.push_back("-cl-std=" + options.standard);
-  arguments.emplace_back(describesVariables() ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
+  arguments.emplace_back(buildsForChecker() ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
 
   std::string supported = "-cl-ext=-all";
   for (const Extension& extension : kExtensions) {

@@ -16,6 +16,6 @@ bool isLanguageExtension(llvm::StringRef name);
 std::vector<std::string> clangArguments(const BuildOptions& options);
 
 // Whether bitcode names its variables and keeps what else the checker needs. It always has line tables.
-bool describesVariables();
+bool buildsForChecker();
 
 }  // namespace weft::cpu

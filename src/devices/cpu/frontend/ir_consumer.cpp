@@ -94,7 +94,7 @@ bool IrConsumer::HandleTopLevelDecl(clang::DeclGroupRef group) {
 void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
   if (context.getDiagnostics().hasErrorOccurred()) return;
   const Functions reached = mayPrune_ ? reachedByKernels(functions_) : Functions();
-  if (describesVariables()) keepForChecks(context, functions_);
+  if (buildsForChecker()) keepForChecks(context, functions_);
   for (FunctionDecl* function : functions_) {
     if (reached.empty() || reached.contains(function->getCanonicalDecl()))
       generator_.HandleTopLevelDecl(clang::DeclGroupRef(function));
@@ -105,7 +105,7 @@ void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
   llvm::Module* module = generator_.GetModule();
   if (!module) return;
   for (const clang::VarDecl* sampler : samplers_) resolveSampler(*sampler, *module);
-  if (describesVariables()) replaceKeepingCalls(*module);
+  if (buildsForChecker()) replaceKeepingCalls(*module);
 }
 
 // Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of mix,

@@ -46,7 +46,7 @@ llvm::Expected<ProgramContents> readProgramBinary(std::string_view binary) {
       contents.units.empty())
     return llvm::createStringError("the binary is malformed");
   // The shortcut may lack the variables' names.
-  if (writer.empty() || describesVariables() || writer != buildId() || !unarchive(shortcut, contents.compiled) ||
+  if (writer.empty() || buildsForChecker() || writer != buildId() || !unarchive(shortcut, contents.compiled) ||
       !isConsistent(contents))
     contents.compiled = {};
   return contents;

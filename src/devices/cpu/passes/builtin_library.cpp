@@ -96,4 +96,10 @@ llvm::Error linkBuiltins(llvm::Module& module) {
   return llvm::Error::success();
 }
 
+llvm::StringRef unmangledName(llvm::StringRef symbol) {
+  size_t length = 0;
+  if (!symbol.consume_front("_Z") || symbol.consumeInteger(10, length)) return symbol;
+  return symbol.take_front(length);
+}
+
 }  // namespace weft::cpu

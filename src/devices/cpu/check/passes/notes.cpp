@@ -4,6 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include "devices/cpu/passes/builtin_library.hpp"
+
 namespace weft::cpu {
 namespace {
 
@@ -73,9 +75,8 @@ StringRef builtinName(const Value& value) {
 }
 
 StringRef builtinName(const Function& function) {
-  StringRef symbol = function.getName();
-  size_t length = 0;
-  return symbol.consume_front("_Z") && !symbol.consumeInteger(10, length) ? symbol.take_front(length) : "";
+  const StringRef name = unmangledName(function.getName());
+  return name != function.getName() ? name : "";
 }
 
 }  // namespace weft::cpu
