@@ -30,7 +30,6 @@ struct ImageView {
   const ImageLevel* levels;  // all of them, owned by the image
   ImageLevel base;           // level 0 again, within reach of the argument block
 
-  // Whether every byte offset within the image fits a signed 32-bit integer.
   bool hasSlack() const { return (word & kImageHasSlack) != 0; }
 };
 
