@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenCL REQUIRED)
 
 # Khronos' headers, with every entry point of the dispatch table declared.

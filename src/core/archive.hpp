@@ -3,13 +3,14 @@
 #pragma once
 
 #include <bit>
-#include <boost/pfr/core.hpp>
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+
+#include "core/fields.hpp"
 
 namespace weft {
 
@@ -36,7 +37,7 @@ class ArchiveWriter {
       if constexpr (!requires { std::tuple_size<T>::value; }) writeOne(uint64_t{value.size()});
       for (const auto& element : value) writeOne(element);
     } else {
-      boost::pfr::for_each_field(value, [this](const auto& field) { this->writeOne(field); });
+      std::apply([this](const auto&... fields) { this->write(fields...); }, fieldsOf(value));
     }
   }
 
@@ -91,7 +92,7 @@ class ArchiveReader {
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
       return std::apply([this](auto&... elements) { return this->read(elements...); }, value);
     } else {
-      auto fields = boost::pfr::structure_tie(value);
+      auto fields = fieldsOf(value);
       return readOne(fields);
     }
   }

@@ -3,8 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <boost/json/src.hpp>
-#include <boost/locale/encoding_utf.hpp>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "core/log.hpp"
@@ -12,51 +11,47 @@
 namespace weft::check {
 namespace {
 
-namespace json = boost::json;
+using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
 constexpr size_t kCountWidth = 20;  // the digits of any 64-bit count
 // A whole program may be one line.
 constexpr size_t kMaxSourceBytes = 1000;
 
-// JSON must be UTF-8, and a kernel's comments need not be.
-json::string text(const std::string& bytes) { return json::string(boost::locale::conv::utf_to_utf<char>(bytes)); }
-
-void describe(const Place& place, json::object& object) {
-  object["file"] = text(place.file);
+void describe(const Place& place, Json& object) {
+  object["file"] = place.file;
   object["line"] = place.line;
   object["column"] = place.column;
-  if (!place.function.empty()) object["function"] = text(place.function);
-  if (!place.source.empty() && place.source.size() <= kMaxSourceBytes) object["source"] = text(place.source);
+  if (!place.function.empty()) object["function"] = place.function;
+  if (!place.source.empty() && place.source.size() <= kMaxSourceBytes) object["source"] = place.source;
 }
 
-json::object describe(const Finding& finding) {
-  json::object object;
+Json describe(const Finding& finding) {
+  Json object;
   object["version"] = kFormatVersion;
   object["kind"] = concat(nameOf(finding.kind));
-  object["message"] = text(finding.message);
-  if (!finding.kernel.empty()) object["kernel"] = text(finding.kernel);
-  if (!finding.call.empty()) object["call"] = text(finding.call);
-  if (!finding.argument.empty()) object["argument"] = text(finding.argument);
+  object["message"] = finding.message;
+  if (!finding.kernel.empty()) object["kernel"] = finding.kernel;
+  if (!finding.call.empty()) object["call"] = finding.call;
+  if (!finding.argument.empty()) object["argument"] = finding.argument;
   if (!finding.places.empty()) {
-    object["work_item"] = json::value_from(finding.workItem);
+    object["work_item"] = finding.workItem;
     describe(finding.places.front(), object);
   }
   if (finding.other) {
     object["other_line"] = finding.other->place.line;
     object["other_column"] = finding.other->place.column;
-    object["other_work_item"] = json::value_from(finding.other->workItem);
+    object["other_work_item"] = finding.other->workItem;
   }
 
-  json::array calls;
-  for (size_t depth = 1; depth < finding.places.size(); ++depth)
-    describe(finding.places[depth], calls.emplace_back(json::object()).as_object());
+  Json calls;
+  for (size_t depth = 1; depth < finding.places.size(); ++depth) describe(finding.places[depth], calls.emplace_back());
   if (!calls.empty()) object["calls"] = std::move(calls);
 
-  json::array notes;
+  Json notes;
   for (const Note& note : finding.notes) {
-    json::object& entry = notes.emplace_back(json::object()).as_object();
-    entry["message"] = text(note.message);
+    Json& entry = notes.emplace_back();
+    entry["message"] = note.message;
     if (note.place) describe(*note.place, entry);
   }
   if (!notes.empty()) object["notes"] = std::move(notes);
@@ -86,7 +81,8 @@ ReportFile::ReportFile(const std::string& path) {
 
 ReportLine ReportFile::append(const Finding& finding) const {
   if (appending_ < 0) return {};
-  std::string head = json::serialize(describe(finding));
+  // JSON must be UTF-8, and a kernel's comments need not be.
+  std::string head = describe(finding).dump(-1, ' ', false, Json::error_handler_t::ignore);
   head.replace(head.size() - 1, 1, ",\"count\":");
   const std::string line = concat(head, countField(1), '\n');
   const auto bytes = static_cast<ssize_t>(line.size());
