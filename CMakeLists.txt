@@ -22,7 +22,7 @@ add_custom_target(weft_product)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)
+add_subdirectory(examples)
 if(BUILD_TESTING)
   add_subdirectory(tests)
-  add_subdirectory(examples)
 endif()

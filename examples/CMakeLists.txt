@@ -6,7 +6,8 @@ foreach(name IN ITEMS missing_halo promote sparse_multiply struct_sum)
   target_compile_options(example_${name} PRIVATE -O0)
   target_link_libraries(example_${name} PRIVATE OpenCL::OpenCL)
   add_dependencies(example_${name} weft)
-  if(name STREQUAL missing_halo) # wrong on purpose: the command's tests find its bug
+  if(name STREQUAL missing_halo) # wrong on purpose: the command's tests find its bug, and the README shows it
+    add_dependencies(weft_product example_${name})
     continue()
   endif()
   add_test(NAME example.${name} COMMAND example_${name})

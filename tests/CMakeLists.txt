@@ -9,6 +9,14 @@ target_link_libraries(weft_test_support PUBLIC weft_opencl_headers OpenCL::OpenC
 
 set(WEFT_TEST_ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors WEFT_CACHE=0 WEFT_VERIFY=1)
 
+add_executable(if_cpu_runs support/if_cpu_runs.cpp)
+
+# Runs a test program on code for an older or newer CPU. It is skipped where the machine cannot run that code.
+function(weft_add_test_for_cpu name program cpu)
+  add_test(NAME ${name} COMMAND if_cpu_runs ${cpu} $<TARGET_FILE:${program}> --gtest_brief=1 ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_CPU=${cpu}" SKIP_RETURN_CODE 77)
+endfunction()
+
 # Builds the folder's *_test.cpp files, and SOURCES, into build/bin/NAME_tests, which reach Weft through the ICD loader.
 # It runs once for each of WIDTHS, or once at the CPU's own width.
 function(weft_add_tests name)

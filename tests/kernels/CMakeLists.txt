@@ -4,8 +4,7 @@ weft_add_tests(kernels WIDTHS 1 8 16)
 add_test(NAME kernels COMMAND kernels_tests --gtest_brief=1)
 set_tests_properties(kernels PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}")
 
-# Other instruction sets take other paths through the vectorizer. On a host that lacks one, Weft uses the host's.
-foreach(cpu x86-64-v2 x86-64-v4)
-  add_test(NAME kernels.${cpu} COMMAND kernels_tests --gtest_brief=1)
-  set_tests_properties(kernels.${cpu} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_CPU=${cpu}")
+# Other instruction sets take other paths through the vectorizer.
+foreach(cpu x86-64-v2 x86-64-v3 x86-64-v4)
+  weft_add_test_for_cpu(kernels.${cpu} kernels_tests ${cpu})
 endforeach()

@@ -13,5 +13,4 @@ target_compile_definitions(math_tests PRIVATE WEFT_ULP_COMMAND="$<TARGET_FILE:we
 add_dependencies(math_tests weft-ulp)
 
 # Exact products take another path on a CPU without FMA.
-add_test(NAME math.without_fma COMMAND math_tests --gtest_brief=1 --gtest_filter=Math/*)
-set_tests_properties(math.without_fma PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_CPU=x86-64-v2")
+weft_add_test_for_cpu(math.without_fma math_tests x86-64-v2 --gtest_filter=Math/*)

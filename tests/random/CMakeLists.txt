@@ -1,6 +1,6 @@
 add_executable(random_worker worker.cpp)
 target_link_libraries(random_worker PRIVATE weft_test_support)
-add_dependencies(random_worker weft)
+add_dependencies(random_worker weft if_cpu_runs)
 
 add_test(NAME random.kernels COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --build ${PROJECT_BINARY_DIR})
 add_test(NAME random.harness COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/harness_test.py)

@@ -3,6 +3,7 @@ import argparse
 import collections
 import functools
 import random
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,11 +33,11 @@ class Harness:
         # The checker also watches the generator: a kernel that is not well defined gets a finding.
         self.weights = {weft("checker", WEFT_CHECK="1"): EXTRA_WEIGHT, weft("threads", WEFT_THREADS="3"): EXTRA_WEIGHT}
         for cpu, cpu_weight in CPUS.items():
-            settings = {"WEFT_CPU": cpu.replace("host", "")}
-            if is_accepted(weft(cpu, **settings)):
-                for width, weight in WIDTHS.items():
-                    worker = weft(f"{cpu}/{width}", WEFT_WIDTH=width.replace("default", ""), **settings)
-                    self.weights[worker] = cpu_weight * weight
+            if cpu != "host" and subprocess.run([build / "bin/if_cpu_runs", cpu], check=False).returncode != 0:
+                continue
+            for width, weight in WIDTHS.items():
+                settings = {"WEFT_CPU": cpu.replace("host", ""), "WEFT_WIDTH": width.replace("default", "")}
+                self.weights[weft(f"{cpu}/{width}", **settings)] = cpu_weight * weight
         self.peer = peer and Worker("peer", build / "bin/random_worker", {"OCL_ICD_VENDORS": str(peer)}, is_weft=False)
         self.binary_of = functools.lru_cache(1)(self.builder.binary_of)
         self.counts = collections.defaultdict(collections.Counter)
@@ -109,14 +110,6 @@ class Harness:
                     workers.append(self.peer)
                 if failures := self.failures(case, workers, source):
                     yield kernel, *next(iter(failures.items()))
-
-
-def is_accepted(worker):
-    """Weft names a setting that it cannot use, such as a CPU whose code the host does not run."""
-    worker.start()
-    complaint = worker.take_log()
-    worker.stop()
-    return "WEFT_CPU" not in complaint
 
 
 def require_same(expected, outcome):
