@@ -1,4 +1,4 @@
-// A texture turns 16-bit samples into floats, straight from the host's memory, in a program loaded from its binary.
+// A 1D texture over the host's own memory turns 16-bit samples into floats, in a program loaded from its binary.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -12,12 +12,9 @@ namespace {
 constexpr const char* kSource = R"(
 #include <CL/weft_texture_kernel.h>
 
-kernel void promote(WEFT_TEXTURE_2D(samples), global float* out) {
-  int2 at = (int2)(get_global_id(0), get_global_id(1));
-  out[at.y * get_image_width(samples) + at.x] = WEFT_READ_F(samples, at).x;
+kernel void promote(WEFT_BINDING(short, samples), global float* out) {
+  out[get_global_id(0)] = WEFT_FETCH(float, samples, get_global_id(0));
 })";
-
-constexpr size_t kSide = 256;
 
 // An application would build once and ship these bytes.
 cl::Program loadedFromBinary(const Example& example) {
@@ -28,15 +25,15 @@ cl::Program loadedFromBinary(const Example& example) {
 }
 
 bool promote(const Example& example) {
-  std::vector<int16_t> samples(kSide * kSide);
+  std::vector<int16_t> samples(1 << 16);
   std::iota(samples.begin(), samples.end(), INT16_MIN);  // every code
-  const auto texture = weft::texture_view<int16_t, 2>::over_host_memory(example.context, {kSide, kSide}, samples,
-                                                                        {.read = weft::read_mode::normalized_float});
+  const auto texture =
+      weft::texture_binding<int16_t>::over_host_memory(example.context, samples, weft::read_mode::normalized_float);
 
   const cl::Kernel kernel(loadedFromBinary(example), "promote");
   const cl::Buffer out(example.context, CL_MEM_WRITE_ONLY, samples.size() * sizeof(float));
   weft::set_args(kernel, texture, out);
-  example.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {kSide, kSide});
+  example.queue.enqueueNDRangeKernel(kernel, cl::NullRange, samples.size());
   const std::vector<float> promoted = example.download<float>(out);
 
   // Weft gives the quotient exactly. OpenCL allows an error of 1.5 ulp.

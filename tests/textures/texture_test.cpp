@@ -6,7 +6,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "support/session.hpp"
+#include "textures/fixture.hpp"
 
 namespace {
 bool hideExtensions = false;
@@ -26,46 +26,58 @@ using testing::ElementsAre;
 using FloatPlane = texture_view<float, 2>;
 
 static_assert(std::movable<FloatPlane> && !std::copyable<FloatPlane> && std::equality_comparable<FloatPlane>);
-static_assert(std::movable<texture_binding<int>> && !std::copyable<texture_binding<int>>);
-static_assert(std::random_access_iterator<texture_iterator<std::array<char, 7>>>);
 static_assert(texel<cl_short4> && texel<std::array<half, 2>> && !texel<double> && !texel<std::array<float, 3>>);
 static_assert(format_of<cl_uchar4>().image_channel_order == CL_RGBA);
 static_assert(format_of<cl_uchar4>().image_channel_data_type == CL_UNSIGNED_INT8);
 static_assert(format_of<cl_short2>().image_channel_order == CL_RG);
 static_assert(format_of<cl_short2>(read_mode::normalized_float).image_channel_data_type == CL_SNORM_INT16);
 static_assert(format_of<half>().image_channel_data_type == CL_HALF_FLOAT);
-static_assert(sizeof(texture_iterator<std::array<char, 48>>::texel_type) == 16);
-static_assert(sizeof(texture_iterator<std::array<char, 24>>::texel_type) == 8);
-static_assert(sizeof(texture_iterator<std::array<char, 6>>::texel_type) == 2);
 
-auto throws(cl_int code, const std::string& reason) {
-  return testing::Throws<texture_error>(
-      testing::AllOf(testing::Property(&texture_error::code, code),
-                     testing::Property(&texture_error::what, testing::HasSubstr(reason))));
+struct alignas(16) AlignedFloats {
+  float x, y, z, w;
+};
+struct alignas(16) Padded {
+  float x, y, z;
+};
+struct InnerArray {
+  int16_t channels[2];
+};
+struct Packed {
+  unsigned red : 10, green : 10, blue : 12;
+};
+template <class First, class Second>
+struct Pair {
+  First first;
+  Second second;
+};
+
+template <class T>
+constexpr bool hasFormat(cl_channel_order order, cl_channel_type type) {
+  return format_of<T>().image_channel_order == order && format_of<T>().image_channel_data_type == type;
+}
+static_assert(hasFormat<Plain<uint8_t, 4>>(CL_RGBA, CL_UNSIGNED_INT8) &&
+              hasFormat<Plain<int, 1>>(CL_R, CL_SIGNED_INT32));
+static_assert(hasFormat<AlignedFloats>(CL_RGBA, CL_FLOAT) && hasFormat<InnerArray>(CL_RG, CL_SIGNED_INT16));
+static_assert(hasFormat<Plain<half, 1>>(CL_R, CL_HALF_FLOAT) && hasFormat<Plain<half, 2>>(CL_RG, CL_HALF_FLOAT));
+static_assert(hasFormat<cl_half2>(CL_RG, CL_HALF_FLOAT) && hasFormat<cl_half4>(CL_RGBA, CL_HALF_FLOAT));
+static_assert(hasFormat<cl_ushort4>(CL_RGBA, CL_UNSIGNED_INT16));
+static_assert(!texel<Padded> && !texel<Packed> && !texel<Plain<double, 2>> && !texel<Plain<int64_t, 1>>);
+static_assert(!texel<Pair<float, int>> && !texel<Pair<int, unsigned>> && !texel<Pair<int, short>>);
+static_assert(!texel<Pair<half, uint16_t>> && !texel<Pair<uint16_t, half>> && !texel<std::string>);
+
+// Holds a reference and gives out the raw handle, as the classes of opencl.hpp do.
+template <class Handle>
+struct Wrapper {
+  Handle operator()() const { return owned.get(); }
+  Owned<Handle> owned;
+};
+
+cl_uint samplerReferences(cl_sampler sampler) {
+  return detail::info<cl_uint>(clGetSamplerInfo, sampler, CL_SAMPLER_REFERENCE_COUNT);
 }
 
-cl_uint references(cl_mem memory) { return detail::info<cl_uint>(clGetMemObjectInfo, memory, CL_MEM_REFERENCE_COUNT); }
-
-class Texture : public testing::Test, protected Session {
+class Texture : public TextureFixture {
  protected:
-  // Runs the kernel `k`, whose last parameter receives `count` results.
-  template <class Result, class... Args>
-  std::vector<Result> results(const std::string& source, size_t count, const Args&... args) const {
-    const auto built = kernel(build("#include <CL/weft_texture_kernel.h>\n" + source, "-I \"" WEFT_INCLUDE_DIR "\""));
-    std::vector<Result> out(count);
-    const Owned<cl_mem> memory = upload(out);
-    set_args(built.get(), args..., memory.get());
-    check(clEnqueueNDRangeKernel(queue(), built.get(), 1, nullptr, &count, nullptr, 0, nullptr, nullptr));
-    check(clEnqueueReadBuffer(queue(), memory.get(), CL_TRUE, 0, count * sizeof(Result), out.data(), 0, nullptr,
-                              nullptr));
-    return out;
-  }
-
-  template <class T>
-  Owned<cl_mem> upload(const std::vector<T>& data) const {
-    return buffer(data.data(), data.size() * sizeof(T));
-  }
-
   std::vector<float> redAt(const FloatPlane& view, const std::vector<cl_float2>& at) const {
     return results<float>(R"(
       float look(WEFT_TEXTURE_2D(t), float2 at) { return WEFT_READ_F(t, at).x; }
@@ -75,20 +87,29 @@ class Texture : public testing::Test, protected Session {
                           at.size(), view, upload(at).get());
   }
 
-  // Reads elements 3 to 39 on both sides, from an iterator whose binding starts at element 1.
-  template <size_t kBytes>
-  void expectIteratorReads() {
-    using Blob = std::array<uint8_t, kBytes>;
-    std::vector<Blob> blobs(40);
-    for (size_t i = 0; i < 40 * kBytes; ++i) blobs[i / kBytes][i % kBytes] = i * 7 + i / 256;
-    const auto first = texture_iterator<Blob>(queue(), upload(blobs).get(), 1) + 2;
-    const std::vector<Blob> expected(blobs.begin() + 3, blobs.end());
-    EXPECT_EQ(std::vector<Blob>(first, first + 37), expected);
-    EXPECT_EQ(results<Blob>("typedef struct { uchar bytes[" + std::to_string(kBytes) + R"(]; } Blob;
-                WEFT_DEFINE_ITERATOR(Blob)
-                kernel void k(WEFT_ITERATOR(it), global Blob* out) { out[get_global_id(0)] = WEFT_AT(Blob, it, get_global_id(0)); })",
-                            37, first),
-              expected);
+  // Four codes as an array of this rank. Views in both read modes must show them, and what either view then writes.
+  template <size_t kRank>
+  void expectBothReadModes(const std::array<size_t, kRank>& extent, const std::string& coordinate, bool inPlace) {
+    using View = texture_view<Plain<int8_t, 1>, kRank>;
+    const std::string head = "kernel void k(WEFT_TEXTURE_" + std::to_string(kRank) +
+                             "D(t), global float* out) { int i = get_global_id(0); out[i] = ";
+    std::vector<Plain<int8_t, 1>> codes{{-128}, {-127}, {0}, {127}};
+    View raw = inPlace ? View::over_host_memory(context(), extent, codes) : View(context(), extent, codes);
+    const View sibling = raw.with_sampling({.address = address_mode::clamp});
+    View scaled = sibling.with_sampling({.read = read_mode::normalized_float});
+    const auto integers = [&] { return results<float>(head + "WEFT_READ_I(t, " + coordinate + ").x; }", 4, raw); };
+    const auto floats = [&] { return results<float>(head + "WEFT_READ_F(t, " + coordinate + ").x; }", 4, scaled); };
+    EXPECT_THAT(integers(), ElementsAre(-128, -127, 0, 127));
+    EXPECT_THAT(floats(), ElementsAre(-1, -1, 0, 1));
+    EXPECT_EQ(scaled.with_sampling({}).image(), raw.image());
+    EXPECT_EQ(raw.with_sampling({.read = read_mode::normalized_float}).image(), scaled.image());
+
+    raw.write(queue(), std::vector<Plain<int8_t, 1>>{{127}, {0}, {0}, {-127}});
+    EXPECT_THAT(floats(), ElementsAre(1, 0, 0, -1));
+    scaled.write(queue(), std::vector<Plain<int8_t, 1>>{{0}, {127}, {0}, {0}});
+    EXPECT_THAT(integers(), ElementsAre(0, 127, 0, 0));
+    codes[0].x = 127;
+    EXPECT_THAT(floats(), ElementsAre(inPlace ? 1 : 0, 1, 0, 0));
   }
 
   std::vector<float> six_{1, 2, 3, 4, 5, 6};
@@ -170,14 +191,80 @@ TEST_F(Texture, MovesKeepWhoOwnsTheHandles) {
   EXPECT_EQ(references(image), 1);
 }
 
+TEST_F(Texture, WrapCanTakeOwnership) {
+  const FloatPlane maker(context(), {3, 2}, six_);
+  const auto counts = [&] { return std::array{references(maker.image()), samplerReferences(maker.sampler())}; };
+  const auto retainBoth = [&] {
+    check(clRetainMemObject(maker.image()));
+    check(clRetainSampler(maker.sampler()));
+  };
+  retainBoth();
+  EXPECT_THROW((texture_view<int, 2>::wrap(maker.image(), maker.sampler(), ownership::take)), texture_error);
+  {
+    const FloatPlane owner = FloatPlane::wrap(maker.image(), maker.sampler(), ownership::take);
+    EXPECT_TRUE(owner.owns_handles());
+    EXPECT_THAT(counts(), ElementsAre(2, 2));
+  }
+  EXPECT_THAT(counts(), ElementsAre(1, 1));
+
+  retainBoth();
+  {
+    const FloatPlane owner = FloatPlane::wrap(Wrapper<cl_mem>{Owned<cl_mem>(maker.image())},
+                                              Wrapper<cl_sampler>{Owned<cl_sampler>(maker.sampler())}, ownership::take);
+    EXPECT_THAT(counts(), ElementsAre(2, 2));
+  }
+  EXPECT_THAT(counts(), ElementsAre(1, 1));
+}
+
+TEST_F(Texture, ViewsShareAnArrayAndOutliveEachOther) {
+  auto point = std::make_unique<FloatPlane>(context(), FloatPlane::extent_type{3, 2}, six_);
+  const FloatPlane smooth = point->with_sampling({.address = address_mode::clamp, .filter = filter_mode::linear});
+  EXPECT_EQ(smooth.image(), point->image());
+  EXPECT_THAT(redAt(*point, {{{1, 0.5f}}, {{9, 0.5f}}}), ElementsAre(2, 0));
+  EXPECT_THAT(redAt(smooth, {{{1, 0.5f}}, {{9, 0.5f}}}), ElementsAre(1.5f, 3));
+  point->write(queue(), std::vector<float>{3, 5, 7, 0, 0, 0});
+  point.reset();
+  EXPECT_THAT(redAt(smooth, {{{1, 0.5f}}, {{9, 0.5f}}}), ElementsAre(4, 7));
+  EXPECT_EQ(references(smooth.image()), 1);
+}
+
+TEST_F(Texture, ViewsOfOneArrayMayDifferInReadMode) {
+  for (const bool inPlace : {false, true}) {
+    expectBothReadModes<1>({4}, "i", inPlace);
+    expectBothReadModes<2>({2, 2}, "(int2)(i % 2, i / 2)", inPlace);
+    expectBothReadModes<3>({2, 1, 2}, "(int4)(i % 2, 0, i / 2, 0)", inPlace);
+  }
+}
+
+TEST_F(Texture, FiltersStructsOfHalves) {
+  const std::vector<Plain<half, 2>> pairs{{{0}, {0x3c00}}, {{0}, {0x4200}}};
+  const texture_view<Plain<half, 2>, 1> line(context(), {2}, pairs, {.filter = filter_mode::linear});
+  EXPECT_THAT(results<float>("kernel void k(WEFT_TEXTURE_1D(t), global float* out) { *out = WEFT_READ_F(t, 1.0f).y; }",
+                             1, line),
+              ElementsAre(2));
+}
+
+// The expected values are those of CUDA 13.0 on an H200.
+TEST_F(Texture, RepeatingModesClampWithoutNormalizedCoordinates) {
+  const std::vector<float> four{1, 2, 3, 4};
+  const std::vector<cl_float2> at{{{-2.5f, 0.5f}}, {{0, 0.5f}}, {{1.5f, 0.5f}}, {{4, 0.5f}}, {{5.5f, 0.5f}}};
+  for (const address_mode mode : {address_mode::wrap, address_mode::mirror})
+    for (const filter_mode filter : {filter_mode::point, filter_mode::linear})
+      EXPECT_THAT(redAt({context(), {4, 1}, four, {.address = mode, .filter = filter}}, at),
+                  ElementsAre(1, 1, 2, 4, 4));
+}
+
+TEST_F(Texture, OnlyTheRepeatingAxisClamps) {
+  const FloatPlane view(context(), {3, 2}, six_, {.address = {address_mode::mirror, address_mode::border}});
+  EXPECT_THAT(redAt(view, {{{4.5f, 0}}, {{0, 2.5f}}}), ElementsAre(3, 0));
+}
+
 TEST_F(Texture, ErrorsCarryACodeAndAReason) {
   using IntLine = texture_view<int, 1>;
   const std::vector<int> ints(4);
   const FloatPlane plane(context(), {3, 2}, six_);
   EXPECT_THAT([&] { FloatPlane(context(), {3, 3}, six_); },
               throws(CL_INVALID_VALUE, "6 elements do not make a texture of size 3 x 3"));
-  EXPECT_THAT([&] { FloatPlane(context(), {3, 2}, six_, {.address = address_mode::wrap}); },
-              throws(CL_INVALID_VALUE, "normalized coordinates"));
   EXPECT_THAT([&] { IntLine(context(), {4}, ints, {.filter = filter_mode::linear}); },
               throws(CL_INVALID_VALUE, "linear"));
   EXPECT_THAT([&] { IntLine(context(), {4}, ints, {.read = read_mode::normalized_float}); },
@@ -189,68 +276,6 @@ TEST_F(Texture, ErrorsCarryACodeAndAReason) {
               throws(CL_IMAGE_FORMAT_MISMATCH, "format"));
   EXPECT_THAT([&] { texture_binding<int>(upload(ints).get(), 2, 3); }, throws(CL_INVALID_VALUE, "4 elements"));
   EXPECT_THAT([&] { texture_binding<int>(plane.image(), 0); }, throws(CL_INVALID_MEM_OBJECT, "only a buffer"));
-}
-
-TEST_F(Texture, BindsFromAnyOffsetWithNoCopy) {
-  std::vector<int16_t> values(400);
-  const Owned<cl_mem> memory = upload(values);
-  const cl_buffer_region tail{128, 672};
-  const Owned<cl_mem> part(clCreateSubBuffer(memory.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &tail, nullptr));
-  const texture_binding<int16_t> aligned(memory.get(), 128, 10);
-  const texture_binding<int16_t> shifted(part.get(), 75);
-  EXPECT_EQ(aligned.offset(), 0);
-  EXPECT_EQ(shifted.offset(), 11);
-  EXPECT_EQ(shifted.size(), 261);
-
-  std::iota(values.begin(), values.end(), -200);
-  check(clEnqueueWriteBuffer(queue(), memory.get(), CL_TRUE, 0, 800, values.data(), 0, nullptr, nullptr));
-  for (const std::string choice : {"0", "1"}) {
-    const std::string source = "#undef WEFT_USE_TEXTURE\n#define WEFT_USE_TEXTURE " + choice + R"(
-      kernel void k(WEFT_BINDING(short, x), global short* out) { out[get_global_id(0)] = WEFT_FETCH(short, x, get_global_id(0)); })";
-    EXPECT_EQ(results<int16_t>(source, 261, shifted), std::vector(values.begin() + 139, values.end()));
-  }
-}
-
-TEST_F(Texture, ABindingLetsGoOfItsBuffer) {
-  for (const size_t first : {0, 40}) {
-    Owned<cl_mem> memory = upload(std::vector<float>(64));
-    bool freed = false;
-    check(clSetMemObjectDestructorCallback(
-        memory.get(), [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &freed));
-    {
-      const texture_binding<float> binding(memory.get(), first);
-      memory.reset();
-      EXPECT_FALSE(freed);
-    }
-    EXPECT_TRUE(freed);
-  }
-}
-
-TEST_F(Texture, IteratorReadsStructsOfAnySizeAlikeOnBothSides) {
-  expectIteratorReads<3>();
-  expectIteratorReads<6>();
-  expectIteratorReads<20>();
-  expectIteratorReads<24>();
-  expectIteratorReads<48>();
-}
-
-TEST_F(Texture, IteratorsAreOrderedAndStepBothWays) {
-  const Owned<cl_mem> memory = upload(std::vector<double>{1, 3, 5, 7, 9, 11});
-  const texture_iterator<double> first(queue(), memory.get());
-  const auto last = 6 + first;
-  EXPECT_TRUE(first < last && first <= last && last > first && last >= first && first != last);
-  EXPECT_FALSE(last < first || last <= first || first > last || first >= last || first < first + 0);
-  EXPECT_TRUE(first + 2 == texture_iterator<double>(queue(), memory.get(), 2, 1));
-  EXPECT_EQ(first - last, -6);
-  EXPECT_EQ(last[-1], 11);
-
-  auto it = first;
-  EXPECT_EQ(*it++, 1);
-  EXPECT_EQ(*++it, 5);
-  EXPECT_EQ(*it--, 5);
-  EXPECT_EQ(*--it, 1);
-  EXPECT_EQ(std::ranges::lower_bound(first, last, 6.0) - first, 3);
-  EXPECT_THAT([&] { *last; }, throws(CL_INVALID_VALUE, "element 6 is outside"));
 }
 
 }  // namespace

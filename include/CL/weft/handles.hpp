@@ -35,10 +35,11 @@ concept wrapper_of = std::same_as<std::remove_cvref_t<std::invoke_result_t<const
 template <class Handle>
 struct handle_arg {
   handle_arg(Handle raw) : handle(raw) {}
-  handle_arg(const wrapper_of<Handle> auto& wrapper) : handle(wrapper()) {}
+  handle_arg(const wrapper_of<Handle> auto& wrapper) : handle(wrapper()), from_wrapper(true) {}
   operator Handle() const { return handle; }
 
   Handle handle;
+  bool from_wrapper = false;
 };
 
 namespace detail {
@@ -64,6 +65,21 @@ struct release {
 
 template <class Handle>
 using holder = std::unique_ptr<std::remove_pointer_t<Handle>, release>;
+
+inline holder<cl_mem> retained(cl_mem handle) {
+  check(clRetainMemObject(handle), "clRetainMemObject");
+  return holder<cl_mem>(handle);
+}
+
+inline holder<cl_sampler> retained(cl_sampler handle) {
+  check(clRetainSampler(handle), "clRetainSampler");
+  return holder<cl_sampler>(handle);
+}
+
+inline holder<cl_command_queue> retained(cl_command_queue handle) {
+  check(clRetainCommandQueue(handle), "clRetainCommandQueue");
+  return holder<cl_command_queue>(handle);
+}
 
 template <class Result, class Query, class Handle>
 Result info(Query query, Handle handle, cl_uint parameter) {
@@ -91,6 +107,8 @@ inline holder<cl_mem> create_image(cl_context context, cl_mem_flags flags, cl_im
   holder<cl_mem> image(clCreateImage(context, flags, &format, &description, host_memory, &status));
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED)
     throw texture_error(status, "this device has no image format for the texture's element type");
+  if (status == CL_INVALID_IMAGE_SIZE && description.image_type == CL_MEM_OBJECT_IMAGE1D)
+    throw texture_error(status, "the texture is larger than this device allows; a texture_binding can be longer");
   if (status == CL_INVALID_IMAGE_SIZE) throw texture_error(status, "the texture is larger than this device allows");
   check(status, "clCreateImage");
   return image;

@@ -81,12 +81,14 @@ template <class Channel>
 holder<cl_sampler> create_sampler(cl_context context, cl_device_id device, std::size_t dimensions, sampling state) {
   auto& axes = state.address.axes;
   std::fill(axes.begin() + dimensions, axes.end(), axes[0]);
+  if (!state.normalized_coordinates) {  // OpenCL refuses to repeat these, and CUDA clamps them
+    std::ranges::replace(axes, address_mode::wrap, address_mode::clamp);
+    std::ranges::replace(axes, address_mode::mirror, address_mode::clamp);
+  }
   const auto count = [&](address_mode mode) { return std::ranges::count(axes, mode); };
   const bool reads_floats = real_channel<Channel> || state.read == read_mode::normalized_float;
   if (state.filter == filter_mode::linear && !reads_floats)
     throw texture_error(CL_INVALID_VALUE, "a linear filter returns floats; ask for read_mode::normalized_float");
-  if (!state.normalized_coordinates && count(address_mode::wrap) + count(address_mode::mirror) != 0)
-    throw texture_error(CL_INVALID_VALUE, "wrap and mirror addressing need normalized coordinates");
 
   cl_int status = CL_SUCCESS;
   holder<cl_sampler> sampler;

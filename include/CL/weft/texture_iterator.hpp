@@ -24,6 +24,12 @@ class texture_iterator {
   using reference = T;
   using difference_type = std::ptrdiff_t;
 
+  // What operator-> returns: a copy of the element, which lasts to the end of the expression.
+  struct pointer {
+    const T* operator->() const noexcept { return std::addressof(element); }
+    T element;
+  };
+
   // The widest texel that divides sizeof(T). weft_texture_kernel.h makes the same choice.
   using texel_type = std::tuple_element_t<std::countr_zero(sizeof(T) | 16),
                                           std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, cl_uint2, cl_uint4>>;
@@ -32,13 +38,15 @@ class texture_iterator {
   texture_iterator() = default;
 
   // Binds `count` elements from `first` on, and points to the first of them. Host reads go through `queue`.
+  // OpenCL has no empty buffer, so `buffer` may be null if `first` and `count` are 0.
   texture_iterator(handle_arg<cl_command_queue> queue, handle_arg<cl_mem> buffer, std::size_t first = 0,
                    std::size_t count = to_end)
       : position_(static_cast<difference_type>(first)) {
-    count = detail::checked_count(buffer, sizeof(T), first, count);
-    texture_binding<texel_type> binding(buffer, first * texels_per_element, count * texels_per_element);
-    detail::check(clRetainCommandQueue(queue), "clRetainCommandQueue");
-    range_ = std::make_shared<const range>(range{detail::holder<cl_command_queue>(queue), std::move(binding), position_,
+    if (buffer.handle || first != 0 || count != 0) count = detail::checked_count(buffer, sizeof(T), first, count);
+    using binding_type = texture_binding<texel_type>;
+    binding_type binding = count == 0 ? binding_type::over_host_memory(queue, {})
+                                      : binding_type(buffer, first * texels_per_element, count * texels_per_element);
+    range_ = std::make_shared<const range>(range{detail::retained(queue.handle), std::move(binding), position_,
                                                  position_ + static_cast<difference_type>(count)});
   }
 
@@ -51,6 +59,7 @@ class texture_iterator {
         "clEnqueueReadBuffer");
     return std::bit_cast<T>(bytes);
   }
+  pointer operator->() const { return {**this}; }
   T operator[](difference_type n) const { return *(*this + n); }
 
   texture_iterator& operator+=(difference_type n) noexcept {

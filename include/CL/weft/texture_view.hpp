@@ -1,28 +1,22 @@
 #pragma once
 
 #include <CL/weft/handles.hpp>
+#include <CL/weft/place.hpp>
 #include <CL/weft/sampling.hpp>
 #include <CL/weft/texel.hpp>
+#include <CL/weft/twin_images.hpp>
+#include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
 
 namespace weft {
 
-// Where a texture lives. A context alone means its first device, and a queue means the queue's.
-struct place {
-  place(handle_arg<cl_context> owner, handle_arg<cl_device_id> member) : context(owner), device(member) {}
-  place(const std::convertible_to<handle_arg<cl_context>> auto& owner)
-      : context(handle_arg<cl_context>(owner)), device(detail::devices_of(context).at(0)) {}
-  place(const std::convertible_to<handle_arg<cl_command_queue>> auto& wrapped) {
-    const cl_command_queue queue = handle_arg<cl_command_queue>(wrapped);
-    context = detail::info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
-    device = detail::info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-  }
-
-  cl_context context;
-  cl_device_id device;
+enum class ownership {
+  borrow,  // the caller keeps the handles alive, and releases them
+  take,    // the view releases them
 };
 
 // An N-dimensional array of T together with its sampling state. A kernel takes it as WEFT_TEXTURE_1D, _2D or _3D.
@@ -44,16 +38,24 @@ class texture_view {
     return {where, extent, elements, state, CL_MEM_USE_HOST_PTR};
   }
 
-  // Neither retains nor releases the handles. Throws unless they share a context and the image has this type and rank.
-  static texture_view wrap(handle_arg<cl_mem> image, handle_arg<cl_sampler> sampler) {
+  // Throws unless the handles share a context and the image has this type and rank. They then remain the caller's.
+  static texture_view wrap(handle_arg<cl_mem> image, handle_arg<cl_sampler> sampler,
+                           ownership mode = ownership::borrow) {
     const auto context = detail::info<cl_context>(clGetMemObjectInfo, image.handle, CL_MEM_CONTEXT);
     if (context != detail::info<cl_context>(clGetSamplerInfo, sampler.handle, CL_SAMPLER_CONTEXT))
       throw texture_error(CL_INVALID_CONTEXT, "the image and the sampler belong to different contexts");
     if (detail::info<cl_mem_object_type>(clGetMemObjectInfo, image.handle, CL_MEM_TYPE) != image_type)
       throw texture_error(CL_INVALID_MEM_OBJECT, "the object is not a " + std::to_string(N) + "D image");
-    if (!holds_elements(detail::info<cl_image_format>(clGetImageInfo, image.handle, CL_IMAGE_FORMAT)))
+    if (!holds_elements(image))
       throw texture_error(CL_IMAGE_FORMAT_MISMATCH, "the image's format is not that of the texture's element type");
-    return {context, {image, {.owns = false}}, {sampler, {.owns = false}}};
+    return {context, hold(image, mode), hold(sampler, mode), std::make_shared<detail::twin_images>()};
+  }
+
+  // Another view of the same array. It owns its handles, so it may outlive this one.
+  texture_view with_sampling(const sampling& state) const {
+    if (!image_) throw texture_error(CL_INVALID_MEM_OBJECT, "the view has been moved from");
+    auto sampler = detail::create_sampler<channel>(context(), device(), N, state);
+    return {place_, twins_->in_format(place_, image(), format_of<T>(state.read)), std::move(sampler), twins_};
   }
 
   cl_context context() const noexcept { return place_.context; }
@@ -64,19 +66,15 @@ class texture_view {
   bool owns_handles() const noexcept { return image_ && image_.get_deleter().owns; }
 
   extent_type extent() const {
-    constexpr cl_image_info names[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
     extent_type result;
-    for (std::size_t i = 0; i < N; ++i) result[i] = detail::info<std::size_t>(clGetImageInfo, image(), names[i]);
+    std::copy_n(detail::region_of(image()).begin(), N, result.begin());
     return result;
   }
 
-  // Replaces every element, and waits until that is done.
+  // Replaces every element, for all views of the array, and waits until that is done.
   void write(handle_arg<cl_command_queue> queue, std::span<const T> elements) {
-    const std::array<std::size_t, 3> origin{};
-    const std::array<std::size_t, 3> region = checked_region(extent(), elements.size());
-    detail::check(clEnqueueWriteImage(queue, image(), CL_TRUE, origin.data(), region.data(), 0, 0, elements.data(), 0,
-                                      nullptr, nullptr),
-                  "clEnqueueWriteImage");
+    checked_region(extent(), elements.size());
+    twins_->write(queue, image(), elements.data());
   }
 
   // Sets the image and the sampler, and returns the index of the next parameter.
@@ -94,24 +92,29 @@ class texture_view {
   static constexpr cl_mem_object_type image_type =
       std::array{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D}[N - 1];
 
-  texture_view(const place& where, detail::holder<cl_mem> image, detail::holder<cl_sampler> sampler)
-      : place_(where), image_(std::move(image)), sampler_(std::move(sampler)) {}
+  texture_view(const place& where, detail::holder<cl_mem> image, detail::holder<cl_sampler> sampler,
+               std::shared_ptr<detail::twin_images> twins)
+      : place_(where), image_(std::move(image)), sampler_(std::move(sampler)), twins_(std::move(twins)) {}
 
   texture_view(const place& where, const extent_type& extent, std::span<const T> elements, const sampling& state,
                cl_mem_flags storage)
-      : place_(where), sampler_(detail::create_sampler<channel>(where.context, where.device, N, state)) {
-    const auto [width, height, depth] = checked_region(extent, elements.size());
-    cl_image_desc description{};
-    description.image_type = image_type;
-    description.image_width = width;
-    description.image_height = height;
-    description.image_depth = depth;
+      : place_(where),
+        sampler_(detail::create_sampler<channel>(where.context, where.device, N, state)),
+        twins_(std::make_shared<detail::twin_images>()) {
+    const cl_image_desc description = detail::describe(image_type, checked_region(extent, elements.size()));
     image_ = detail::create_image(where.context, CL_MEM_READ_ONLY | storage, format_of<T>(state.read), description,
                                   const_cast<T*>(elements.data()));
   }
 
-  static std::array<std::size_t, 3> checked_region(const extent_type& extent, std::size_t count) {
-    std::array<std::size_t, 3> region{1, 1, 1};
+  template <class Handle>
+  static detail::holder<Handle> hold(handle_arg<Handle> given, ownership mode) {
+    // A wrapper of opencl.hpp will release its own reference, so the view needs another.
+    if (mode == ownership::take && given.from_wrapper) return detail::retained(given.handle);
+    return {given.handle, {.owns = mode == ownership::take}};
+  }
+
+  static detail::region checked_region(const extent_type& extent, std::size_t count) {
+    detail::region region{1, 1, 1};
     std::size_t left = count;  // dividing cannot overflow, as the product of the sides could
     std::string sides;
     for (std::size_t i = 0; i < N; ++i) {
@@ -124,18 +127,15 @@ class texture_view {
     return region;
   }
 
-  static bool holds_elements(cl_image_format format) {
-    const auto reads_as = [&](read_mode mode) {
-      const cl_image_format own = format_of<T>(mode);
-      return format.image_channel_order == own.image_channel_order &&
-             format.image_channel_data_type == own.image_channel_data_type;
-    };
-    return reads_as(read_mode::element) || (sizeof(channel) < 4 && reads_as(read_mode::normalized_float));
+  static bool holds_elements(cl_mem image) {
+    return detail::has_format(image, format_of<T>(read_mode::element)) ||
+           (sizeof(channel) < 4 && detail::has_format(image, format_of<T>(read_mode::normalized_float)));
   }
 
   place place_;
   detail::holder<cl_mem> image_;
   detail::holder<cl_sampler> sampler_;
+  std::shared_ptr<detail::twin_images> twins_;
 };
 
 }  // namespace weft
