@@ -54,12 +54,17 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     std::string source;
     for (cl_uint i = 0; i < count; ++i) {
       if (!strings[i]) fail(CL_INVALID_VALUE, "string ", i, " is NULL");
-      std::string_view text(strings[i], lengths && lengths[i] != 0 ? lengths[i] : std::strlen(strings[i]));
-      // Each string may be a file, and a compiler skips a byte order mark only at the very start.
-      if (i != 0 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+      // A length is often that of a buffer, whose bytes after the terminator were never set.
+      std::string_view text(strings[i],
+                            lengths && lengths[i] != 0 ? strnlen(strings[i], lengths[i]) : std::strlen(strings[i]));
+      // A byte order mark starts a file. A compiler skips only the first, and the file before may lack its last
+      // newline.
+      if (!source.empty() && text.starts_with("\xEF\xBB\xBF")) {
+        text.remove_prefix(3);
+        if (!source.ends_with('\n')) source += '\n';
+      }
       source += text;
     }
-    std::erase(source, '\0');
     return makeRef<Program>(owner, std::move(source)).detach();
   });
 }
