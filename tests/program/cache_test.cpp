@@ -67,6 +67,20 @@ TEST_F(Cache, NoticesChangedAndNewHeaders) {
   EXPECT_THAT(runProcess("-Iearly -Ilate"), hits(3));
 }
 
+TEST_F(Cache, NoticesWhereASymbolicLinkLeads) {
+  writeFile("source.cl", "#include <link/../n.h>\n" + storing("N"));
+  writeFile("n.h", "#define N 1");
+  writeFile("here/file", "");
+  writeFile("far/n.h", "#define N 2");
+  writeFile("far/away/file", "");
+  fs::create_directory_symlink("here", folder / "link");
+  EXPECT_THAT(runProcess(), compiles(1));
+  fs::remove(folder / "link");
+  fs::create_directory_symlink("far/away", folder / "link");
+  EXPECT_THAT(runProcess(), compiles(2));
+  EXPECT_THAT(runProcess(), hits(2));
+}
+
 TEST_F(Cache, KeepsNoProgramThatReadsTheClock) {
   writeFile("source.cl", storing("sizeof(__TIME__)"));
   runProcess();

@@ -16,8 +16,18 @@ constexpr llvm::StringLiteral kBaseHeader = "#pragma clang system_header\n"
 #include "opencl_c_base.inc"
     ;
 constexpr uint32_t kBaseHeaderIdentity = UINT32_MAX;
+// That of a stored header which says that its path leads to no file.
+constexpr uint32_t kNoFile = UINT32_MAX;
 
-std::string normalized(llvm::StringRef path) {
+// `..` stays, as only the disk knows where it leads from a symbolic link.
+std::string withoutSingleDots(llvm::StringRef path) {
+  llvm::SmallString<128> result(path);
+  llvm::sys::path::remove_dots(result);
+  return result.str().str();
+}
+
+// Where the path would lead if there were no symbolic links.
+std::string withoutDots(llvm::StringRef path) {
   llvm::SmallString<128> result(path);
   llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
   return result.str().str();
@@ -65,36 +75,53 @@ bool DiskLookup::stillHolds() const {
 
 HeaderFiles::HeaderFiles(const std::vector<Header>& given, bool useDisk) : useDisk_(useDisk) {
   for (const Header& header : given) {
-    entries_.try_emplace(normalized(header.path), Entry{header});
+    const auto [position, isNew] =
+        entries_.try_emplace(useDisk ? withoutDots(header.path) : withoutSingleDots(header.path));
+    if (!isNew || header.identity == kNoFile) continue;
+    position->second = {.header = Header{position->first, header.text, header.identity}, .isEmbedded = useDisk};
     nextIdentity_ = std::max(nextIdentity_, header.identity + 1);
   }
 }
 
 std::vector<Header> HeaderFiles::usedHeaders() const {
   std::vector<Header> headers;
-  for (const auto& [name, entry] : entries_)
+  for (const auto& [name, entry] : entries_) {
     if (entry.used) headers.push_back(*entry.header);
+    if (entry.header || entry.sameAs) continue;
+    // Without this, a later build would take the missing path for the header that its text names.
+    if (const auto named = entries_.find(withoutDots(name)); named != entries_.end() && named->second.used)
+      headers.push_back({name, "", kNoFile});
+  }
   return headers;
 }
 
-std::error_code HeaderFiles::readFromDisk(const std::string& path, const std::string& name, Entry& entry) {
+void HeaderFiles::readFromDisk(const std::string& name, Entry& entry) {
   fs::file_status status;
-  llvm::ErrorOr<std::string> text = readRegularFile(path, status);
-  diskLookups_.push_back({path, text ? digestOf(*text) : Digest{}});
-  if (!text) return text.getError();
+  llvm::ErrorOr<std::string> text = readRegularFile(name, status);
+  diskLookups_.push_back({name, text ? digestOf(*text) : Digest{}});
+  entry.error = text.getError();
+  if (!text) return;
   const uint32_t identity = diskIdentities_.try_emplace(status.getUniqueID(), nextIdentity_++).first->second;
   entry.header = Header{name, std::move(*text), identity};
-  return {};
+}
+
+// A path with `..` stands for the one that its text names, unless the disk says otherwise. That keeps one copy of a
+// header for all its spellings, and lets embedded headers, which lie in no real directory, find each other.
+HeaderFiles::Entry& HeaderFiles::entryOf(const std::string& name) {
+  const auto [position, isNew] = entries_.try_emplace(name);
+  Entry& entry = position->second;
+  if (isNew && useDisk_) readFromDisk(name, entry);
+  if (const std::string textual = withoutDots(name); isNew && textual != name) {
+    Entry& named = entryOf(textual);
+    if (!useDisk_ || (entry.header ? fs::equivalent(name, textual) : named.isEmbedded)) entry = {.sameAs = &named};
+  }
+  return entry.sameAs ? *entry.sameAs : entry;
 }
 
 llvm::ErrorOr<HeaderFiles::Found> HeaderFiles::find(const std::string& path) {
   if (path == kBaseHeaderPath) return Found{kBaseHeader, kBaseHeaderIdentity};
-  const std::string name = normalized(path);
-  auto [position, isNew] = entries_.try_emplace(name);
-  Entry& entry = position->second;
-  if (isNew && useDisk_)
-    if (const std::error_code error = readFromDisk(path, name, entry)) return error;
-  if (!entry.header) return std::make_error_code(std::errc::no_such_file_or_directory);
+  Entry& entry = entryOf(withoutSingleDots(path));
+  if (!entry.header) return entry.error;
   entry.used = true;
   return Found{entry.header->text, entry.header->identity};
 }
@@ -103,7 +130,7 @@ llvm::ErrorOr<HeaderFiles::Found> HeaderFiles::find(const std::string& path) {
 llvm::ErrorOr<vfs::Status> HeaderFiles::status(const llvm::Twine& path) {
   if (const llvm::ErrorOr<Found> file = find(path.str()))
     return makeStatus(path, fs::file_type::regular_file, file->identity, file->text.size());
-  return makeStatus(path, fs::file_type::directory_file, llvm::xxh3_64bits(normalized(path.str())), 0);
+  return makeStatus(path, fs::file_type::directory_file, llvm::xxh3_64bits(withoutSingleDots(path.str())), 0);
 }
 
 llvm::ErrorOr<std::unique_ptr<vfs::File>> HeaderFiles::openFileForRead(const llvm::Twine& path) {

@@ -32,7 +32,10 @@ class HeaderFiles final : public llvm::vfs::FileSystem {
  private:
   struct Entry {
     std::optional<Header> header;
+    std::error_code error = std::make_error_code(std::errc::no_such_file_or_directory);  // why there is no header
+    Entry* sameAs = nullptr;  // for a path with `..` that leads where its text says
     bool used = false;
+    bool isEmbedded = false;
   };
   struct Found {
     llvm::StringRef text;
@@ -40,7 +43,8 @@ class HeaderFiles final : public llvm::vfs::FileSystem {
   };
 
   llvm::ErrorOr<Found> find(const std::string& path);
-  std::error_code readFromDisk(const std::string& path, const std::string& name, Entry& entry);
+  Entry& entryOf(const std::string& name);
+  void readFromDisk(const std::string& name, Entry& entry);
 
   std::map<std::string, Entry> entries_;
   std::map<llvm::sys::fs::UniqueID, uint32_t> diskIdentities_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 namespace weft::cpu {
 namespace {
@@ -52,9 +53,12 @@ void forEachSourceLine(const Unit& unit, const std::function<bool(const SourceLi
 
 std::string sourceLine(const Unit& unit, std::string_view file, uint32_t number) {
   std::string text;
+  // A header is stored without the `..` in its path, unless that led through a symbolic link.
+  const std::string textual = std::filesystem::path(file).lexically_normal();
   forEachSourceLine(unit, [&](const SourceLine& line) {
-    const bool found = line.number == number && withoutDot(line.file) == withoutDot(file);
-    if (found) text = line.text;
+    if (line.number != number) return true;
+    const bool found = withoutDot(line.file) == withoutDot(file);
+    if (found || line.file == textual) text = line.text;
     return !found;
   });
   return text;
