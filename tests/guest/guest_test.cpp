@@ -266,7 +266,7 @@ TEST(Guest, KernelsReachNoSymbolOfTheHost) {
         {"__asm__(\"call getpid\"); #", "inline assembly"},
         {"#__builtin_allow_sanitize_check();", "error"},
         {"#__builtin_abort();", "'abort' is called but never defined"},
-        {"#_Complex float c = *p; *p = c * c;", "'__mulsc3' is called but never defined"},
+        {"#_Complex float c = as_float(*p); *p = c * c;", "'__mulsc3' is called but never defined"},
         {"#*p = __builtin_elementwise_sin((float)*p);", "__builtin_sin is not part of OpenCL C"},
         {"#*p = (long)__builtin_frame_address(0);", "is not part of OpenCL C"},
         {"void f(void) __asm__(\"llvm.x86.sse2.pause\"); #f();", "is not part of OpenCL C"},

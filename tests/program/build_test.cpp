@@ -17,7 +17,7 @@ std::string concatenated(std::initializer_list<std::string> parts) {
   return result;
 }
 
-TEST_F(Build, SplitsOptionsAsAShellWould) {
+TEST_F(Build, SplitsOptionsAtUnquotedSpaces) {
   writeFile("base.h", "#define BASE 400\n");
   EXPECT_EQ(resultOf("#include \"base.h\"\n" + storing("BASE + SUM + FLAG + sizeof(WORD)"),
                      includeOption() + R"( -D SUM="10 + 20"  -DFLAG -D 'WORD="a -w"')"),
@@ -233,9 +233,81 @@ TEST_F(Build, AttributesForLinkersAreIgnored) {
   EXPECT_EQ(resultOf("__attribute__((used)) constant int c = 4; __attribute__((used)) " + storing("c")), 4);
 }
 
-TEST_F(Build, TerminatorsAreStrippedFromTheSource) {
-  const Program program = fromSource(std::string("int a;\0int b;\0", 14));
+TEST_F(Build, EachStringEndsAtItsTerminator) {
+  const std::string first("int a;\0\xCD\xCD stale", 15);
+  const char* strings[] = {first.data(), "int b; not counted"};
+  const size_t lengths[] = {first.size(), 6};
+  const Program program(clCreateProgramWithSource(context(), 2, strings, lengths, nullptr));
   EXPECT_EQ(info<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_SOURCE), "int a;int b;");
+}
+
+TEST_F(Build, ReadsFilesThatArePastedTogether) {
+  const std::string mark = "\xEF\xBB\xBF";
+  EXPECT_EQ(resultOf("#define A 1\r\n" + mark + "#define B 2\r\n" + mark + storing("A + B"), "-Werror"), 3);
+  const std::string first = mark + "#define A 4 // no last newline";
+  const std::string second = mark + storing("A");
+  const char* strings[] = {"", first.c_str(), second.c_str()};
+  const Program program(clCreateProgramWithSource(context(), 3, strings, nullptr, nullptr));
+  ASSERT_EQ(buildStatus(program, "-Werror"), CL_SUCCESS) << logOf(program);
+  EXPECT_EQ(resultOf(program), 4);
+}
+
+TEST_F(Build, KeepsCharacterConstantsInDefinitions) {
+  const std::pair<const char*, int> cases[] = {
+      {"'7'", '7'},          {R"('\n')", '\n'},  {"' '", ' '},       {R"('"')", '"'},  {R"('\'')", '\''},
+      {R"('\\')", '\\'},     {R"('\x41')", 'A'}, {R"('\101')", 'A'}, {R"('\0')", 0},   {"'-'", '-'},
+      {"('a'+' '-'A')", 64}, {"'b'-'a'", 1},     {R"("'a'")", 'a'},  {R"(\'a\')", 'a'}};
+  for (const auto& [value, expected] : cases)
+    EXPECT_EQ(resultOf(storing("2 * (V) - (W)"), concatenated({"-D V=", value, " -DW=", value})), expected) << value;
+}
+
+TEST_F(Build, TakesApostrophesAsQuotesWhereAValueStarts) {
+  for (const char* options : {"-D V='90 + 7'", "-DV='97'", "-D'V=100 -3'", "-D 'X' -D 'V'='96'+X", "-D V=90' + '7",
+                              R"(-D 'V='"'"'a'"'"'')", R"(-D 'V='\''a'\')", R"(-D V='"a"[0]')"})
+    EXPECT_EQ(resultOf(storing("V"), options), 97) << options;
+}
+
+TEST_F(Build, TakesAnApostropheWithinAWordAsALetter) {
+  const std::string root = " -I \"" + folder.string() + "\"/";
+  for (const std::string name : {"it's", "dogs'", "'90s", "rock'n'roll", "a='b'"}) {
+    writeFile(name + "/v.h", "#define V " + std::to_string(name.size()));
+    EXPECT_EQ(resultOf("#include <v.h>\n" + storing("V + C"), concatenated({root, name, root, name, " -DC='a'"})),
+              name.size() + 'a');
+  }
+  writeFile("my own/v.h", "#define V 1");
+  EXPECT_EQ(resultOf("#include <v.h>\n" + storing("V"), root + "'my own'"), 1);
+}
+
+TEST_F(Build, WarnsOfWhatOlderCompilersWarnedOf) {
+  for (const std::string& source :
+       {storing("0 < *out <= 5"), storing("5 > *out >= 1"), "int f(a) { return a; }" + storing("f(1)"),
+        "f(int a) { return a; }" + storing("f(1)"), "int f(global uint* p) { return *p + 1; }" + storing("f(out)"),
+        "int f(long p) { return p != 0; }" + storing("f(out)"),
+        "int f(global int* p) { return p != 0; }" + storing("f(8)")}) {
+    const Program program = build(source);
+    EXPECT_THAT(logOf(program), HasSubstr("warning:")) << source;
+    EXPECT_EQ(resultOf(program), 1) << source;
+    EXPECT_THAT(refusal(source, "-Werror"), HasSubstr("error:"));
+    EXPECT_EQ(logOf(build(source, "-Werror -w")), "");
+  }
+}
+
+TEST_F(Build, NeedsNoDefinitionWhereConstantsSwitchAPathOff) {
+  const std::string declarations = R"(
+      int absent(int); extern constant int table[]; constant int never = 0;
+      typedef struct { int size, have; } Features;
+      int have() { return 0; }
+      __attribute__((noinline)) int choose(const Features* f, int x) { return f->have ? absent(x) : x + 7; }
+      kernel void k(global int* out) {)";
+  for (const char* body :
+       {"int flag = 0; *out = flag ? absent(1) : 7;", "*out = have() ? table[*out] : 7;",
+        "Features f = {3, 0}; *out = choose(&f, *out);", "*out = 7; for (int i = 0; i < never; ++i) *out += absent(i);",
+        "int modes[] = {1, 2}, i = 1; switch (modes[i]) { case 1: absent(0); break; default: *out = 7; }"})
+    for (const char* options : {"-Werror", "-cl-opt-disable"})
+      EXPECT_EQ(resultOf(declarations + body + "}", options), 7) << body;
+  EXPECT_THAT(refusal(declarations + "Features f = {3, *out}; *out = choose(&f, 1); }"),
+              HasSubstr("input.cl:5:89: error: function 'absent' is called but never defined"));
+  EXPECT_THAT(refusal("float sinf(float);" + storing("sinf(0.0f)")), HasSubstr("'sinf' is called but never"));
 }
 
 TEST_F(Build, SamplersAtProgramScopeMayBeChosenAtRunTime) {

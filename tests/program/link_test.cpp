@@ -90,6 +90,50 @@ TEST_F(Link, FindsEmbeddedHeadersFirst) {
   EXPECT_EQ(resultOf(link({program.get()})), 11);
 }
 
+TEST_F(Link, FindsEmbeddedHeadersThroughDots) {
+  const Program outer = fromSource("#include \"../base/inner.h\"");
+  const Program inner = fromSource("#define INNER 10");
+  const cl_program headers[] = {outer.get(), inner.get()};
+  const char* names[] = {"dir/outer.h", "base/inner.h"};
+  const Program program = fromSource("#include <dir/outer.h>\nint spare() { return 0; }" + storing("INNER"));
+  ASSERT_EQ(clCompileProgram(program.get(), 0, nullptr, "", 2, headers, names, nullptr, nullptr), CL_SUCCESS)
+      << logOf(program);
+  EXPECT_EQ(resultOf(link({program.get(), compile("").get()})), 10);
+}
+
+// The unit has a function that its kernel does not call, so linking it with another compiles it again from what it
+// stores.
+TEST_F(Link, RepeatsABuildWithoutItsFiles) {
+  writeFile("config.h", "#define APP 1");
+  writeFile("extra.h", "#define APP_EXTRA 10");
+  writeFile("library/config.h", "#define LIBRARY 100");
+  writeFile("library/cl/api.h", "#include \"../config.h\"\n#if __has_include(\"../extra.h\")\n#error\n#endif");
+  std::filesystem::create_directory_symlink("library/cl", folder / "link");
+  const Program object = compile(R"(
+      #include "config.h"
+      #include "extra.h"
+      #include "link/api.h"
+      #include "library/../config.h"
+      int spare() { return 0; })" + storing("APP + APP_EXTRA + LIBRARY + 1000 * C"),
+                                 includeOption() + " -DC='7'");
+  std::filesystem::remove_all(folder);
+  EXPECT_EQ(resultOf(link({object.get()})), 55111);
+  EXPECT_EQ(resultOf(link({fromBinary(binaryOf(object)).get(), compile("").get()})), 55111);
+}
+
+TEST_F(Link, ChoosesBetweenAnotherUnitsFunctionAndABuiltinByType) {
+  const Program helpers = compile("float abs(float x) { return 100; } int min(int a, int b) { return 20; }");
+  const Program caller = compile("float abs(float);" + storing("(int)abs(1.0f) + abs(-3) + min(4000, 5000)"));
+  EXPECT_EQ(resultOf(link({caller.get(), helpers.get()})), 4103);
+}
+
+TEST_F(Link, FollowsConstantsAcrossUnits) {
+  const Program caller = compile("int absent(); extern constant int have;" + storing("have ? absent() : 3"));
+  EXPECT_EQ(resultOf(link({caller.get(), compile("constant int have = 0;").get()})), 3);
+  EXPECT_THAT(logOf(link({caller.get(), compile("constant int have = 1;").get()}, "", CL_LINK_PROGRAM_FAILURE)),
+              HasSubstr("'absent' is called but never defined"));
+}
+
 TEST_F(Link, FailsWithALog) {
   const Program caller = compile("int f(int);" + storing("f(1)"));
   const Program right = compile("int f(int x) { return x; }");
@@ -151,6 +195,13 @@ TEST_F(Binary, OfVersion1Runs) {
   const Program program = fromBinary(readFile(SAMPLES "/version1.bin"));
   ASSERT_EQ(buildStatus(program), CL_SUCCESS);
   EXPECT_EQ(resultOf(program), 1234);
+}
+
+// Its options have -D V='7', which a shell reads as 7, and it includes "../top.h" from a header in a subdirectory.
+TEST_F(Binary, OfVersion1KeepsItsQuotesAndPaths) {
+  const Program program = fromBinary(readFile(SAMPLES "/version1_quoted.bin"));
+  ASSERT_EQ(buildStatus(program), CL_SUCCESS);
+  EXPECT_EQ(resultOf(program), 507);
 }
 
 TEST_F(Binary, IsRefusedAfterAnyDamage) {

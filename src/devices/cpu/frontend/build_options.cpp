@@ -1,7 +1,11 @@
 #include "devices/cpu/frontend/build_options.hpp"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+
+#include <iomanip>
+#include <sstream>
+
+#include "devices/cpu/frontend/option_words.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -122,37 +126,28 @@ class OptionParser {
   BuildOptions options_;
 };
 
-// A POSIX shell's quoting, with nothing expanded. LLVM's and Boost's splitters drop backslashes within single quotes.
-llvm::Expected<std::vector<std::string>> splitWords(std::string_view text) {
+llvm::Expected<BuildOptions> parse(BuildStep step, std::string_view text, Apostrophes apostrophes) {
   std::vector<std::string> words;
-  bool inWord = false;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
-    const bool escapes =
-        text[i] == '\\' && next != 0 && (quote == 0 || (quote == '"' && llvm::StringRef("\"\\$`\n").contains(next)));
-    if (escapes && next == '\n') {
-      ++i;
-    } else if (quote == 0 && llvm::isSpace(text[i])) {
-      inWord = false;
-    } else {
-      if (!std::exchange(inWord, true)) words.emplace_back();
-      if (quote == 0 ? text[i] == '"' || text[i] == '\'' : text[i] == quote)
-        quote = quote == 0 ? text[i] : '\0';
-      else
-        words.back() += escapes ? text[++i] : text[i];
-    }
-  }
-  if (quote != 0) return llvm::createStringError("the options have a " + llvm::Twine(quote) + " that is never closed");
-  return words;
+  if (llvm::Error error = splitOptionWords(text, apostrophes).moveInto(words)) return error;
+  return OptionParser(step, words).parse();
 }
 
 }  // namespace
 
 llvm::Expected<BuildOptions> parseBuildOptions(BuildStep step, std::string_view text) {
+  return parse(step, text, Apostrophes::ByContext);
+}
+
+llvm::Expected<std::string> toStoredOptions(std::string_view text) {
   std::vector<std::string> words;
-  if (llvm::Error error = splitWords(text).moveInto(words)) return error;
-  return OptionParser(step, words).parse();
+  if (llvm::Error error = splitOptionWords(text, Apostrophes::ByContext).moveInto(words)) return error;
+  std::ostringstream stored;
+  for (const std::string& word : words) stored << (&word == words.data() ? "" : " ") << std::quoted(word);
+  return stored.str();
+}
+
+llvm::Expected<BuildOptions> parseStoredOptions(std::string_view stored) {
+  return parse(BuildStep::Compile, stored, Apostrophes::AlwaysQuote);
 }
 
 }  // namespace weft::cpu

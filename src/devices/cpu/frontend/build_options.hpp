@@ -21,7 +21,11 @@ struct BuildOptions {
   bool enableLinkOptions = false;
 };
 
-// Splits the text as a shell would. Only options that Weft knows reach Clang.
+// Takes the text that an application gives. Only options that Weft knows reach Clang.
 llvm::Expected<BuildOptions> parseBuildOptions(BuildStep step, std::string_view text);
+
+// A unit stores its options with a shell's quoting, in which no apostrophe needs a guess.
+llvm::Expected<std::string> toStoredOptions(std::string_view text);
+llvm::Expected<BuildOptions> parseStoredOptions(std::string_view stored);
 
 }  // namespace weft::cpu

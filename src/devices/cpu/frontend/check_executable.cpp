@@ -10,7 +10,7 @@
 #include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/frontend/describe_kernel.hpp"
 #include "devices/cpu/frontend/limits.hpp"
-#include "devices/cpu/passes/builtin_library.hpp"
+#include "devices/cpu/frontend/undefined_symbols.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -56,6 +56,7 @@ class Checker {
       kernels.push_back(describeKernel(function, graph.summary(function)));
       checkLimits(function, kernels.back(), graph.summary(function));
     }
+    if (!failed_ && llvm::any_of(module_.global_values(), isMissing)) checkDefinitions(*reachableCodeOf(module_));
     if (failed_) return std::nullopt;
     return kernels;
   }
@@ -82,9 +83,7 @@ class Checker {
     if (!module_.getModuleInlineAsm().empty()) refuse("", "OpenCL C has no inline assembly");
     uint64_t constantBytes = 0;
     for (const llvm::GlobalVariable& variable : module_.globals()) {
-      if (variable.isDeclaration()) {
-        if (!variable.use_empty()) refuse("", "variable " + sourceName(variable) + " is used but never defined");
-      } else if (variable.getAddressSpace() != kLocalSpace) {
+      if (!variable.isDeclaration() && variable.getAddressSpace() != kLocalSpace) {
         if (variable.getAlign().valueOrOne() > kMaxConstantAlignment)
           refuse("", "variable " + sourceName(variable) + " is aligned to more than " +
                          llvm::Twine(kMaxConstantAlignment) + " bytes");
@@ -112,14 +111,22 @@ class Checker {
     if (!callee) return refuse(call, "OpenCL C has no function pointers");
     if (callee->getFunctionType() != call.getFunctionType())
       return refuse(call, "this call to " + sourceName(*callee) + " does not match the function's definition");
-    if (!callee->isDeclaration() || !checkedDeclarations_.insert(callee).second) return;
+    if (!callee->isIntrinsic() || !checkedDeclarations_.insert(callee).second) return;
+    const llvm::StringRef name = callee->getName().split('.').second.split('.').first;
+    if (!isAllowedIntrinsic(*callee, name)) refuse(call, "Clang's __builtin_" + name + " is not part of OpenCL C");
+  }
 
-    if (callee->isIntrinsic()) {
-      const llvm::StringRef name = callee->getName().split('.').second.split('.').first;
-      if (!isAllowedIntrinsic(*callee, name)) refuse(call, "Clang's __builtin_" + name + " is not part of OpenCL C");
-    } else if (!isBuiltin(callee->getName())) {
-      refuse(call, "function " + sourceName(*callee) + " is called but never defined");
-    }
+  void checkDefinitions(const llvm::Module& reachable) {
+    for (const llvm::GlobalVariable& variable : reachable.globals())
+      if (isMissing(variable)) refuse("", "variable " + sourceName(variable) + " is used but never defined");
+    llvm::DenseSet<const llvm::Function*> reported;
+    for (const llvm::Function& function : reachable)
+      for (const llvm::Instruction& inst : llvm::instructions(function)) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&inst);
+        const llvm::Function* callee = call ? calleeOf(*call) : nullptr;
+        if (callee && isMissing(*callee) && reported.insert(callee).second)
+          refuse(inst, "function " + sourceName(*callee) + " is called but never defined");
+      }
   }
 
   void checkLimits(const llvm::Function& function, const KernelInfo& kernel, const FunctionSummary& summary) {

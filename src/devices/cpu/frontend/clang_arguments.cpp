@@ -20,14 +20,19 @@ constexpr const char* kFixedArguments[] = {
     "-cl-kernel-arg-info", "-dwarf-version=5", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
     // OpenCL reserves the type, but literals such as 1.0L turn up, and 128 bits would need a library.
     "-mlong-double-64",
-    // Applications often count a string's terminator in its length.
+    // Generated headers and stored sources may hold a string's terminator.
     "-Wno-null-character",
     // Embedded headers and the working directory come before the application's own directories.
     "-nostdsysteminc", "-nobuiltininc", "-I."};
 
-// Errors in today's Clang, but warnings in the compilers that most kernels were written for.
-constexpr const char* kLenientArguments[] = {"-Wno-error=implicit-int", "-Wno-error=incompatible-pointer-types",
-                                             "-Wno-error=int-conversion"};
+// Each group with a diagnostic for OpenCL C that was a warning in Clang 14, as in the compilers that most kernels were
+// written for, and is an error today. Comparing `diagtool show-enabled` of two versions finds them.
+constexpr const char* kLenientArguments[] = {"-Wno-error=implicit-int",
+                                             "-Wno-error=incompatible-pointer-types",
+                                             "-Wno-error=incompatible-function-pointer-types",
+                                             "-Wno-error=int-conversion",
+                                             "-Wno-error=invalid-gnu-asm-cast",
+                                             "-Wno-error=parentheses"};
 
 }  // namespace
 
@@ -53,7 +58,8 @@ std::vector<std::string> clangArguments(const BuildOptions& options) {
   }
   arguments.push_back(supported);
 
-  if (options.warningsAreErrors)
+  // -w wins over -Werror, but would not silence what Clang makes an error by default.
+  if (options.warningsAreErrors && !llvm::is_contained(options.clangArguments, "-w"))
     arguments.emplace_back("-Werror");
   else
     llvm::append_range(arguments, kLenientArguments);

@@ -13,6 +13,7 @@
 #include "devices/cpu/frontend/check_executable.hpp"
 #include "devices/cpu/frontend/limits.hpp"
 #include "devices/cpu/frontend/run_clang.hpp"
+#include "devices/cpu/frontend/undefined_symbols.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -46,7 +47,7 @@ class ProgramBuilder {
   }
 
   bool addUnit(Unit unit, bool useDisk, llvm::ArrayRef<std::string> moreArguments = {}) {
-    llvm::Expected<BuildOptions> options = parseBuildOptions(BuildStep::Compile, unit.options);
+    llvm::Expected<BuildOptions> options = parseStoredOptions(unit.options);
     if (!options) return refuse(llvm::toString(options.takeError()));
     if (options->standard > "CL1.2")
       return refuse("this device compiles OpenCL C up to 1.2, not -cl-std=" + options->standard);
@@ -90,6 +91,7 @@ class ProgramBuilder {
       resolveAliases(*module_);
       std::optional<std::vector<KernelInfo>> kernels = checkExecutable(*module_, result_.log);
       if (!kernels) return;
+      dropMissingSymbols(*module_);
       contents_.compiled.kernels = std::move(*kernels);
     }
     writeBitcode();
@@ -157,6 +159,8 @@ FrontendResult buildProgram(cl_program_binary_type type, size_t inputs,
 }  // namespace
 
 FrontendResult compileUnit(Unit unit, cl_program_binary_type type) {
+  if (llvm::Error error = toStoredOptions(unit.options).moveInto(unit.options))
+    return {{}, "error: " + llvm::toString(std::move(error)) + "\n"};
   return buildProgram(type, 1, [&](ProgramBuilder& builder) { return builder.addUnit(std::move(unit), true); });
 }
 

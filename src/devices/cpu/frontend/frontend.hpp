@@ -18,7 +18,8 @@ struct FrontendResult {
   bool succeeded() const { return contents.type != CL_PROGRAM_BINARY_TYPE_NONE; }
 };
 
-// The unit's headers are the embedded ones; others come from the disk. `type` is an object or an executable.
+// The unit's options are as the application gave them. Its headers are the embedded ones; others come from the disk.
+// `type` is an object or an executable.
 FrontendResult compileUnit(Unit unit, cl_program_binary_type type);
 
 // `type` is a library or an executable.

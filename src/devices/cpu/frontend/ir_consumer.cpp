@@ -1,8 +1,8 @@
 #include "devices/cpu/frontend/ir_consumer.hpp"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/Sema/Lookup.h>
-#include <clang/Sema/Sema.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -67,12 +67,6 @@ void resolveSampler(const clang::VarDecl& sampler, llvm::Module& module) {
 
 }  // namespace
 
-// No body is skipped: this is the one call that comes between a function's declarator and its body.
-bool IrConsumer::shouldSkipFunctionBody(clang::Decl* declaration) {
-  if (auto* function = llvm::dyn_cast<FunctionDecl>(declaration)) revealBuiltins(*function);
-  return false;
-}
-
 bool IrConsumer::HandleTopLevelDecl(clang::DeclGroupRef group) {
   for (clang::Decl* declaration : group) {
     auto* function = llvm::dyn_cast<FunctionDecl>(declaration);
@@ -82,7 +76,6 @@ bool IrConsumer::HandleTopLevelDecl(clang::DeclGroupRef group) {
       generator_.HandleTopLevelDecl(clang::DeclGroupRef(declaration));
       continue;
     }
-    revealBuiltins(*function);
     keepBody(*function);
     functions_.push_back(function);
     // These name a function by a string, which the search for what kernels reach does not follow.
@@ -106,21 +99,6 @@ void IrConsumer::HandleTranslationUnit(clang::ASTContext& context) {
   if (!module) return;
   for (const clang::VarDecl* sampler : samplers_) resolveSampler(*sampler, *module);
   if (buildsForChecker()) replaceKeepingCalls(*module);
-}
-
-// Clang declares a built-in only when a name finds nothing else, so a kernel called exp, or one more overload of mix,
-// would hide every built-in of that name.
-void IrConsumer::revealBuiltins(FunctionDecl& function) {
-  if (!isKernel(&function) && !function.hasAttr<clang::OverloadableAttr>()) return;
-  if (function.isInvalidDecl() || !revealed_.insert(function.getIdentifier()).second) return;
-  clang::LookupResult builtins(*sema_, function.getDeclName(), function.getLocation(), clang::Sema::LookupOrdinaryName);
-  builtins.suppressDiagnostics();
-  sema_->LookupBuiltin(builtins);
-  for (clang::NamedDecl* found : builtins) {
-    auto* builtin = llvm::dyn_cast<FunctionDecl>(found);
-    if (builtin && builtin->hasAttr<clang::OverloadableAttr>() && sema_->IsOverload(&function, builtin, false))
-      sema_->PushOnScopeChains(builtin, sema_->TUScope, /*AddToContext=*/false);
-  }
 }
 
 }  // namespace weft::cpu

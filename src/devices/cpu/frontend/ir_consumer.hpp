@@ -1,8 +1,7 @@
 #pragma once
 
+#include <clang/AST/ASTConsumer.h>
 #include <clang/CodeGen/ModuleBuilder.h>
-#include <clang/Sema/SemaConsumer.h>
-#include <llvm/ADT/DenseSet.h>
 
 #include <vector>
 
@@ -10,14 +9,13 @@
 
 namespace clang {
 class FunctionDecl;
-class IdentifierInfo;
 class VarDecl;
 }  // namespace clang
 
 namespace weft::cpu {
 
 // Passes declarations from Clang's parser to its IR generator, after mending those that it would mistreat.
-class IrConsumer final : public clang::SemaConsumer {
+class IrConsumer final : public clang::ASTConsumer {
  public:
   // Programs often include a large library and use little of it. With `mayPrune`, a unit that has kernels gets IR only
   // for the functions that they reach.
@@ -27,24 +25,18 @@ class IrConsumer final : public clang::SemaConsumer {
   bool pruned() const { return pruned_; }
 
   void Initialize(clang::ASTContext& context) override { generator_.Initialize(context); }
-  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
     if (structs_.admit(*tag)) generator_.HandleTagDeclDefinition(tag);
   }
   void CompleteTentativeDefinition(clang::VarDecl* variable) override {
     generator_.CompleteTentativeDefinition(variable);
   }
-  bool shouldSkipFunctionBody(clang::Decl* declaration) override;
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
   void HandleTranslationUnit(clang::ASTContext& context) override;
 
  private:
-  void revealBuiltins(clang::FunctionDecl& function);
-
   clang::CodeGenerator& generator_;
   StructGuard structs_;
-  clang::Sema* sema_ = nullptr;
-  llvm::DenseSet<const clang::IdentifierInfo*> revealed_;
   std::vector<clang::FunctionDecl*> functions_;
   std::vector<const clang::VarDecl*> samplers_;
   bool mayPrune_;

@@ -9,6 +9,9 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/IR/Module.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
+#include "devices/cpu/frontend/builtin_overloads.hpp"
 #include "devices/cpu/frontend/clang_arguments.hpp"
 #include "devices/cpu/frontend/ir_consumer.hpp"
 #include "devices/cpu/frontend/later_builtins.hpp"
@@ -35,6 +38,30 @@ class LogPrinter final : public clang::TextDiagnosticPrinter {
 
   llvm::raw_ostream& log_;
   bool isFull_ = false;
+};
+
+// Takes the place of the engine's consumer while it lives, and passes on diagnostics up to the first undecided call.
+class UndecidedCallCollector final : public clang::DiagnosticConsumer {
+ public:
+  UndecidedCallCollector(clang::DiagnosticsEngine& diagnostics, const BuiltinOverloads& overloads, CallSites& calls)
+      : diagnostics_(diagnostics), printer_(*diagnostics.getClient()), overloads_(overloads), calls_(calls) {
+    diagnostics_.setClient(this, /*ShouldOwnClient=*/false);
+  }
+  ~UndecidedCallCollector() override { diagnostics_.setClient(&printer_, /*ShouldOwnClient=*/false); }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (overloads_.isUndecidedCall(diagnostic)) {
+      calls_.insert(diagnostic.getLocation());
+      diagnostics_.setErrorLimit(0);  // so that one parse finds them all
+    }
+    if (calls_.empty()) printer_.HandleDiagnostic(level, diagnostic);
+  }
+
+ private:
+  clang::DiagnosticsEngine& diagnostics_;
+  clang::DiagnosticConsumer& printer_;
+  const BuiltinOverloads& overloads_;
+  CallSites& calls_;
 };
 
 class PreprocessorHooks final : public clang::PPCallbacks {
@@ -83,9 +110,10 @@ void ignoreClangsOwnPragmas(clang::Preprocessor& preprocessor) {
     preprocessor.AddPragmaHandler("clang", new clang::EmptyPragmaHandler(name));  // it takes the old one's place
 }
 
-// Clang's own actions would bring in its back end and its guess at the size of the stack.
-void parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context, bool mayPrune,
-                      ClangResult& result) {
+// Clang's own actions would bring in its back end and its guess at the size of the stack. If this returns undecided
+// calls, the result is of no use.
+CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& context, bool mayPrune,
+                           const CallSites& plainCalls, ClangResult& result) {
   compiler.createPreprocessor(clang::TU_Complete);
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
@@ -100,31 +128,52 @@ void parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext& cont
   compiler.getDiagnosticClient().BeginSourceFile(compiler.getLangOpts(), &preprocessor);
   clang::Sema sema(preprocessor, compiler.getASTContext(), consumer);
   LaterBuiltins laterBuiltins(sema, compiler.getLangOpts());
-  SourceGuard guard(preprocessor, [&](const clang::Token& token) { laterBuiltins.see(token); });
-  clang::ParseAST(sema, /*PrintStats=*/false, /*SkipFunctionBodies=*/true);
+  BuiltinOverloads overloads(sema, compiler.getLangOpts(), plainCalls);
+  SourceGuard guard(preprocessor, [&](const clang::Token& token) {
+    overloads.see(token);
+    laterBuiltins.see(token);
+  });
+  CallSites undecidedCalls;
+  {
+    const UndecidedCallCollector collector(compiler.getDiagnostics(), overloads, undecidedCalls);
+    clang::ParseAST(sema);
+  }
   compiler.getDiagnosticClient().EndSourceFile();
   if (!compiler.getDiagnostics().hasErrorOccurred()) result.module = generator->ReleaseModule();
   result.pruned = consumer.pruned();
+  return undecidedCalls;
+}
+
+std::string asOneFile(const std::string& source) {
+  // Applications paste files together, and Clang skips a byte order mark only at the very start.
+  std::string text = boost::replace_all_copy(source, "\n\xEF\xBB\xBF", "\n");
+  // Clang finds columns in a last line without an end by searching it, which is quadratic for one-line programs.
+  text += '\n';
+  return text;
 }
 
 }  // namespace
 
 ClangResult runClang(const std::string& source, const BuildOptions& options, bool mayPrune,
                      const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
-  ClangResult result;
-  llvm::raw_string_ostream log(result.log);
-  clang::CompilerInstance compiler;
-  LogPrinter printer(log, compiler.getDiagnosticOpts());
-  compiler.setVirtualFileSystem(files);
-  if (!configure(compiler, options, printer)) return result;
+  const std::string text = asOneFile(source);
+  // An undecided call hides those that take its result, so each level of such calls takes one more parse.
+  for (CallSites plainCalls;;) {
+    ClangResult result;
+    llvm::raw_string_ostream log(result.log);
+    clang::CompilerInstance compiler;
+    LogPrinter printer(log, compiler.getDiagnosticOpts());
+    compiler.setVirtualFileSystem(files);
+    if (!configure(compiler, options, printer)) return result;
 
-  compiler.createFileManager();
-  compiler.createSourceManager();
-  clang::SourceManager& sources = compiler.getSourceManager();
-  // Clang finds columns in a last line without an end by searching it, which is quadratic for one-line programs.
-  sources.setMainFileID(sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(source + '\n', kSourceName)));
-  parseAndGenerate(compiler, context, mayPrune, result);
-  return result;
+    compiler.createFileManager();
+    compiler.createSourceManager();
+    clang::SourceManager& sources = compiler.getSourceManager();
+    sources.setMainFileID(sources.createFileID(llvm::MemoryBuffer::getMemBuffer(text, kSourceName)));
+    const CallSites undecidedCalls = parseAndGenerate(compiler, context, mayPrune, plainCalls, result);
+    if (undecidedCalls.empty()) return result;
+    plainCalls.insert_range(undecidedCalls);
+  }
 }
 
 }  // namespace weft::cpu
