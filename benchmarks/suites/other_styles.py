@@ -1,11 +1,11 @@
-"""Kernels in styles that the main suite lacks, for `bench.py --suite`. Each function's kernel is kernels/<name>.cl."""
+"""Kernels in styles that the main suite lacks. Each workload's kernel is other_styles/<its name>.cl."""
 
 from pathlib import Path
 
 import numpy as np
 from workload import Buffer, Image, Launch, f32, i32, picture, result, result_image, uniform
 
-KERNELS = Path(__file__).parent / "kernels"
+KERNELS = Path(__file__).with_suffix("")
 MILLION = 1 << 20
 u8, u32 = np.uint8, np.uint32
 
