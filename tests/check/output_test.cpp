@@ -97,6 +97,16 @@ TEST_F(Output, LeavesOutOtherKernelsAndSuppressedFindings) {
               AllOf(HasSubstr("1 finding\n"), HasSubstr("out-of-bounds")));
 }
 
+TEST_F(Output, ReadsSuppressionsWithAnyLineEnds) {
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    const std::string rules = std::string("\xef\xbb\xbfweft-suppressions 1 # caf\xc3\xa9") + end + end + "* k";
+    write("rules", rules);
+    EXPECT_THAT(run("WEFT_SUPPRESS=rules"), Not(HasSubstr("[out-of-bounds]")));
+    write("rules", rules + end + "race k");
+    EXPECT_THAT(run("WEFT_SUPPRESS=rules"), AllOf(HasSubstr("on line 4"), HasSubstr("[out-of-bounds]")));
+  }
+}
+
 TEST_F(Output, NamesWhatIsWrongWithASetting) {
   EXPECT_THAT(run("WEFT_CHECK=races", "8"), AllOf(HasSubstr("WEFT_CHECK=races is not valid"), HasSubstr("data-race")));
   write("rules", "weft-suppressions 1\ndata-race k\nrace k\n");

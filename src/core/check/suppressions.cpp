@@ -20,6 +20,19 @@ bool matches(const std::string& pattern, std::string_view text) {
   return fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
+// A line ends with LF, CRLF or CR.
+std::vector<std::string> linesOf(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<std::string> lines;
+  for (std::string upToLineFeed; std::getline(file, upToLineFeed);) {
+    std::istringstream part(upToLineFeed.ends_with('\r') ? upToLineFeed : upToLineFeed + '\r');
+    for (std::string line; std::getline(part, line, '\r');) lines.push_back(line);
+  }
+  if (!file.eof()) fail(CL_INVALID_VALUE, "cannot be read");
+  if (!lines.empty() && lines.front().starts_with(kByteOrderMark)) lines.front().erase(0, kByteOrderMark.size());
+  return lines;
+}
+
 std::vector<std::string> wordsOf(const std::string& line) {
   std::istringstream words(line.substr(0, line.find('#')));
   return {std::istream_iterator<std::string>(words), {}};
@@ -42,17 +55,13 @@ Suppressions::Suppressions(const std::string& path) {
 }
 
 std::vector<Suppressions::Rule> Suppressions::read(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) fail(CL_INVALID_VALUE, "cannot be read");
-  std::string line;
-  std::getline(file, line);
-  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-  if (wordsOf(line) != std::vector<std::string>{"weft-suppressions", "1"})
-    fail(CL_INVALID_VALUE, "must start with the line 'weft-suppressions 1'");
+  const std::vector<std::string> lines = linesOf(path);
+  if (lines.empty() || wordsOf(lines.front()) != std::vector<std::string>{"weft-suppressions", "1"})
+    fail(CL_INVALID_VALUE, "must start with the line 'weft-suppressions 1', in UTF-8");
 
   std::vector<Rule> rules;
-  for (unsigned number = 2; std::getline(file, line); ++number) {
-    const std::vector<std::string> words = wordsOf(line);
+  for (size_t number = 2; number <= lines.size(); ++number) {
+    const std::vector<std::string> words = wordsOf(lines[number - 1]);
     if (words.empty()) continue;
     const uint32_t sourceLine = words.size() == 3 ? numberIn(words[2]) : 0;
     if (words.size() != 2 && sourceLine == 0)
