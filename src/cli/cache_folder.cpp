@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/table.hpp"
-#include "core/cache_names.hpp"
+#include "core/cache_files.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
 
@@ -13,15 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> entries() {
+std::vector<CacheFile> entries() {
   const std::string& folder = settings().cacheDirectory;
   std::error_code error;
-  const fs::directory_iterator files(folder, error);
+  std::vector<CacheFile> found = listCacheEntries(folder, error);
   if (error && error != std::errc::no_such_file_or_directory) throw std::system_error(error, "cannot list " + folder);
-  std::vector<fs::path> found;
-  for (const fs::directory_entry& file : files)
-    if (file.path().filename().string().starts_with(kCacheEntryPrefix) && file.is_regular_file(error))
-      found.push_back(file);
   return found;
 }
 
@@ -29,22 +25,19 @@ std::vector<fs::path> entries() {
 
 std::string describeCache() {
   if (settings().cacheDirectory.empty()) return "The cache is off; WEFT_CACHE=DIR turns it on";
-  const std::vector<fs::path> found = entries();
-  uintmax_t bytes = 0;
-  for (const fs::path& entry : found) {
-    std::error_code pruned;
-    if (const uintmax_t size = fs::file_size(entry, pruned); !pruned) bytes += size;
-  }
+  const std::vector<CacheFile> found = entries();
+  uint64_t bytes = 0;
+  for (const CacheFile& entry : found) bytes += entry.bytes;
   return concat(settings().cacheDirectory, ": ", counted(found.size(), "entry", "entries"), ", ", (bytes + 1023) >> 10,
                 " KiB");
 }
 
 size_t clearCache() {
   size_t removed = 0;
-  for (const fs::path& entry : entries()) {
+  for (const CacheFile& entry : entries()) {
     std::error_code error;
-    removed += fs::remove(entry, error);
-    if (error) throw std::system_error(error, "cannot remove " + entry.string());
+    removed += fs::remove(entry.path, error);
+    if (error) throw std::system_error(error, "cannot remove " + entry.path);
   }
   return removed;
 }

@@ -149,7 +149,7 @@ class Info(CommandTest):
 
 class Cache(CommandTest):
     def test_is_shown_and_cleared_of_nothing_but_its_entries(self) -> None:
-        own = self.write("cache/notes.txt", "mine")
+        own = self.write("cache/llvmcache-" + 32 * "0", "mine")
         self.weft("run", *sample("difference"), WEFT_CACHE="cache")
         self.assertIn("cache: 2 entries", self.weft("cache", WEFT_CACHE="cache").stdout)
         self.assertIn("Removed 2 entries.\ncache: 0 entries", self.weft("cache", "--clear", WEFT_CACHE="cache").stdout)

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "core/archive.hpp"
-#include "core/cache_names.hpp"
+#include "core/cache_files.hpp"
 #include "devices/cpu/frontend/frontend.hpp"
 #include "devices/cpu/jit/compile_variant.hpp"
 #include "fuzz/sample_program.hpp"
@@ -48,14 +48,20 @@ class Entry {
 
   // Weft replaces an entry that it refuses.
   bool survives(const std::string& file, void (*use)()) const {
-    writeBytes(path_, file);
+    install(file);
     use();
     const bool kept = readBytes(path_) == file;
-    writeBytes(path_, file_);
+    install(file_);
     return kept;
   }
 
  private:
+  // Whatever the umask, as Weft refuses an entry that others can write.
+  void install(const std::string& file) const {
+    writeBytes(path_, file);
+    fs::permissions(path_, fs::perms::owner_read | fs::perms::owner_write);
+  }
+
   std::string path_;
   std::string file_;
   cpu::Digest key_{};

@@ -1,3 +1,4 @@
+#include <unistd.h>
 #include <utime.h>
 
 #include <cstdio>
@@ -28,6 +29,30 @@ class Cache : public ProgramFixture {
       if (path.filename().string().starts_with("llvmcache-")) paths.push_back(path);
     return paths;
   }
+
+  // A sparse file that was last used some days ago.
+  fs::path plant(const std::string& name, const std::string& start, uintmax_t bytes, int daysAgo) const {
+    writeFile("cache/" + name, start);
+    fs::path path = folder / "cache" / name;
+    fs::resize_file(path, bytes);
+    age(path, daysAgo);
+    return path;
+  }
+
+  // Its key is 16 times this letter.
+  fs::path plantEntry(char letter, uintmax_t bytes, int daysAgo) const {
+    std::string name = "llvmcache-";
+    for (int byte = 0; byte < 16; ++byte) name += {'6', static_cast<char>('1' + letter - 'a')};
+    return plant(name, std::string(16, letter), bytes, daysAgo);
+  }
+
+  static void age(const fs::path& path, int days) {
+    const time_t then = time(nullptr) - time_t{days} * 86400;
+    const utimbuf times{.actime = then, .modtime = then};
+    EXPECT_EQ(utime(path.c_str(), &times), 0);
+  }
+
+  void makePruningDue() const { writeFile("cache/weft-tally", std::string(5000, '|')); }
 };
 
 using Settings = Cache;
@@ -103,19 +128,48 @@ TEST_F(Cache, OnlyCostsTimeWhenDamagedOrUnwritable) {
   EXPECT_THAT(runProcess("", "WEFT_CACHE=source.cl/cache"), compiles(5));
 }
 
-TEST_F(Cache, DropsItsOldestEntriesWhenFull) {
+TEST_F(Cache, DropsTheEntriesUsedLeastRecentlyWhenFull) {
+  writeFile("source.cl", storing("N"));
+  runProcess("-DN=1");
+  for (const fs::path& path : entries()) age(path, 9);
+  const fs::path older = plantEntry('a', 600 << 20, 2);
+  const fs::path newer = plantEntry('b', 600 << 20, 1);
+  EXPECT_THAT(runProcess("-DN=1"), hits(1));
+  makePruningDue();
+  runProcess("-DN=2");
+  EXPECT_FALSE(fs::exists(older));
+  EXPECT_TRUE(fs::exists(newer));
+  EXPECT_THAT(runProcess("-DN=1"), hits(1));
+}
+
+TEST_F(Cache, DeletesOnlyWhatItWrote) {
   writeFile("source.cl", storing("6"));
-  for (const char* name : {"cache/llvmcache-old", "cache/users-own"}) {
-    writeFile(name, "");
-    fs::resize_file(folder / name, uintmax_t{1} << 30);  // sparse
-    const utimbuf longAgo{.actime = time(nullptr) - 86400, .modtime = time(nullptr) - 86400};
-    ASSERT_EQ(utime((folder / name).c_str(), &longAgo), 0);
-  }
-  writeFile("cache/weft-tally", std::string(5000, '|'));
+  const std::vector<std::string> names{"Thin-section.tif", "llvmcache-notes", "llvmcache-" + std::string(32, 'a'),
+                                       "llvmcache-" + std::string(40, '0'), "weft-drafts/letter.txt"};
+  for (const std::string& name : names) plant(name, "mine", 1 << 30, 2);
+  const fs::path entry = plantEntry('a', 1 << 30, 1);
+  makePruningDue();
   runProcess();
-  EXPECT_FALSE(fs::exists(folder / "cache/llvmcache-old"));
-  EXPECT_TRUE(fs::exists(folder / "cache/users-own"));
-  EXPECT_THAT(runProcess(), hits(6));
+  EXPECT_FALSE(fs::exists(entry));
+  for (const std::string& name : names) EXPECT_TRUE(fs::exists(folder / "cache" / name)) << name;
+}
+
+TEST_F(Cache, RunsNoEntryThatOthersCanWrite) {
+  writeFile("source.cl", storing("7"));
+  runProcess();
+  for (const fs::perms others : {fs::perms::group_write, fs::perms::others_write}) {
+    for (const fs::path& path : entries()) fs::permissions(path, others, fs::perm_options::add);
+    EXPECT_THAT(runProcess(), compiles(7));
+    EXPECT_THAT(runProcess(), hits(7));
+  }
+}
+
+TEST_F(Cache, RunsNoEntryThatAnotherUserOwns) {
+  writeFile("source.cl", storing("8"));
+  runProcess();
+  for (const fs::path& path : entries())
+    if (chown(path.c_str(), geteuid() + 1, getegid()) != 0) GTEST_SKIP() << "only root can give a file away";
+  EXPECT_THAT(runProcess(), compiles(8));
 }
 
 TEST_F(Settings, BoundTheVariantsOfAKernel) {

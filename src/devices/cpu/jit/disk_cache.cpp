@@ -1,38 +1,32 @@
 #include "devices/cpu/jit/disk_cache.hpp"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/CachePruning.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
-#include <llvm/Support/raw_ostream.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "core/cache_names.hpp"
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <filesystem>
+
+#include "core/cache_files.hpp"
+#include "core/own_file.hpp"
 #include "core/text.hpp"
-#include "devices/cpu/common/compiler_thread.hpp"
 
 namespace weft::cpu {
 namespace {
 
-namespace fs = llvm::sys::fs;
+namespace fs = std::filesystem;
+
+static_assert(sizeof(Digest) == kCacheKeyBytes);
 
 constexpr uint64_t kMaxCacheBytes = uint64_t{1} << 30;
 constexpr uint64_t kMaxEntries = 50'000;
 constexpr uint64_t kMaxEntryBytes = kMaxCacheBytes / 8;
-// Pruning lists the whole directory, so it waits until this much more has been written.
+// Pruning looks at every entry, so it waits until this much more has been written.
 constexpr uint64_t kBytesBetweenPrunings = kMaxCacheBytes / 16;
 constexpr uint64_t kBytesPerTallyMark = 16 << 10;
-constexpr std::chrono::minutes kDraftLifetime{1};
-
-// Ends `file`. LLVM treats an error that is left on a stream as fatal.
-bool closeCleanly(llvm::raw_fd_ostream& file) {
-  file.close();
-  const bool clean = !file.has_error();
-  file.clear_error();
-  return clean;
-}
+constexpr std::time_t kDraftLifetimeSeconds = 60;
 
 // A write past the process's limit on file size would raise SIGXFSZ.
 uint64_t largestEntry() {
@@ -41,80 +35,90 @@ uint64_t largestEntry() {
   return std::min<uint64_t>(kMaxEntryBytes, limit.rlim_cur);
 }
 
-// What a process left when it was killed. Taking the draft of one that is only slow costs that one its entry.
-void removeOldDrafts(const std::string& drafts) {
-  const auto longAgo = std::chrono::system_clock::now() - kDraftLifetime;
-  std::error_code error;
-  for (fs::directory_iterator file(drafts, error), end; !error && file != end; file.increment(error))
-    if (const auto status = file->status(); status && status->getLastModificationTime() < longAgo)
-      unlink(file->path().c_str());
+// Unlike fs::create_directories, this keeps other users out of the folders that it makes.
+void makePrivateFolders(const fs::path& folder) {
+  if (mkdir(folder.c_str(), S_IRWXU) == 0 || errno != ENOENT || !folder.has_relative_path()) return;
+  makePrivateFolders(folder.parent_path());
+  mkdir(folder.c_str(), S_IRWXU);
 }
 
-// Other processes see the whole file or none of it.
-bool replaceFile(const std::string& path, const std::string& drafts, std::string_view bytes) {
-  int descriptor = -1;
-  // The name is not random, as LLVM's generator would reseed the host's rand().
-  const std::string temporary = concat(drafts, '/', llvm::sys::path::filename(path), '.', gettid());
-  if (fs::openFileForWrite(temporary, descriptor, fs::CD_CreateAlways, fs::OF_None, fs::owner_read | fs::owner_write))
-    return false;
-  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
-  file << bytes;
-  if (closeCleanly(file) && !fs::rename(temporary, path)) return true;
-  unlink(temporary.c_str());
+// What a process left when it was killed. Taking the draft of one that is only slow costs that one its entry.
+void removeOldDrafts(const std::string& drafts) {
+  const std::time_t longAgo = std::time(nullptr) - kDraftLifetimeSeconds;
+  std::error_code error;
+  for (fs::directory_iterator next(drafts, error), end; !error && next != end; next.increment(error)) {
+    const fs::path& path = next->path();
+    if (!path.has_extension() || !isCacheEntryName(path.stem().native())) continue;
+    if (const OwnFile draft(path, O_RDONLY); draft && draft.status().st_mtime < longAgo) unlink(path.c_str());
+  }
+}
+
+// Other processes see the whole file or none of it. Only its owner can read or write it.
+bool replaceFile(const fs::path& path, const std::string& drafts, std::string_view bytes) {
+  std::string draftPath = concat(drafts, '/', path.filename().native(), ".XXXXXX");
+  const OwnFile draft(mkostemp(draftPath.data(), O_CLOEXEC));
+  if (draft.descriptor() < 0) return false;
+  if (draft && draft.write(bytes) && std::rename(draftPath.c_str(), path.c_str()) == 0) return true;
+  unlink(draftPath.c_str());
   return false;
 }
 
 void prune(const std::string& directory) {
-  llvm::CachePruningPolicy policy;
-  policy.Interval = policy.Expiration = std::chrono::seconds(0);
-  policy.MaxSizeBytes = kMaxCacheBytes - kBytesBetweenPrunings;
-  policy.MaxSizeFiles = kMaxEntries;
-  llvm::consumeError(runOnCompilerThread([&] {
-    llvm::pruneCache(directory, policy);
-    return llvm::Error::success();
-  }));
+  std::error_code ignored;
+  std::vector<CacheFile> entries = listCacheEntries(directory, ignored);
+  std::ranges::sort(entries, std::greater(), &CacheFile::lastUsed);
+  uint64_t bytes = 0;
+  for (size_t rank = 0; rank < entries.size(); ++rank) {
+    bytes += entries[rank].bytes;
+    if (rank >= kMaxEntries || bytes > kMaxCacheBytes - kBytesBetweenPrunings) unlink(entries[rank].path.c_str());
+  }
 }
 
 // The length of one file counts what all processes have written since the last pruning. Appending needs no lock.
 void tally(const std::string& directory, uint64_t bytes) {
   const std::string path = directory + "/weft-tally";
-  int descriptor = -1;
-  if (fs::openFileForWrite(path, descriptor, fs::CD_OpenAlways, fs::OF_Append)) return;
-  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true, /*unbuffered=*/true);
-  file << std::string(llvm::divideCeil(bytes, kBytesPerTallyMark), '|');
-  const off_t marks = lseek(descriptor, 0, SEEK_CUR);
-  if (closeCleanly(file) && marks * kBytesPerTallyMark >= kBytesBetweenPrunings && unlink(path.c_str()) == 0)
+  const OwnFile file(path, O_WRONLY | O_CREAT | O_APPEND);
+  if (!file) return;
+  const uint64_t marks = (bytes + kBytesPerTallyMark - 1) / kBytesPerTallyMark;
+  if ((file.status().st_size + marks) * kBytesPerTallyMark < kBytesBetweenPrunings)
+    file.write(std::string(marks, '|'));
+  else if (unlink(path.c_str()) == 0)
     prune(directory);
+}
+
+// Many file systems do not record reads by themselves.
+void markUsed(const OwnFile& entry) {
+  const timespec accessAndChange[] = {{.tv_sec = 0, .tv_nsec = UTIME_NOW}, {.tv_sec = 0, .tv_nsec = UTIME_OMIT}};
+  futimens(entry.descriptor(), accessAndChange);
 }
 
 }  // namespace
 
-std::string CacheEntry::path() const {
-  return concat(settings().cacheDirectory, '/', kCacheEntryPrefix, llvm::toHex(archive(*key_), /*LowerCase=*/true));
-}
+std::string CacheEntry::path() const { return concat(settings().cacheDirectory, '/', cacheEntryName(archive(*key_))); }
 
 std::optional<std::string> CacheEntry::read() const {
   if (!key_) return std::nullopt;
-  fs::file_status status;
-  if (fs::status(path(), status) || !fs::is_regular_file(status) || status.getSize() > kMaxEntryBytes)
-    return std::nullopt;
+  // An entry is machine code that Weft will run, so nobody else may have had a hand in it.
+  const OwnFile file(path(), O_RDONLY);
+  const auto size = static_cast<uint64_t>(file.status().st_size);
+  if (!file || (file.status().st_mode & (S_IWGRP | S_IWOTH)) || size > kMaxEntryBytes) return std::nullopt;
   // Not mapped, or a file that shrinks meanwhile would raise a signal.
-  const auto file = llvm::MemoryBuffer::getFile(path(), /*IsText=*/false, /*RequiresNullTerminator=*/true,
-                                                /*IsVolatile=*/true);
+  std::string bytes(size, '\0');
   Digest key;
   Digest checksum;
   std::string payload;
-  if (!file || !unarchive((*file)->getBuffer(), key, checksum, payload) || key != *key_ ||
-      checksum != digestOf(payload))
+  if (!file.read(bytes) || !unarchive(bytes, key, checksum, payload) || key != *key_ || checksum != digestOf(payload))
     return std::nullopt;
+  markUsed(file);
   return payload;
 }
 
 void CacheEntry::write(std::string_view payload) const {
   const std::string& directory = settings().cacheDirectory;
   const std::string bytes = archive(*key_, digestOf(payload), payload);
+  if (bytes.size() > largestEntry()) return;
   const std::string drafts = directory + "/weft-drafts";
-  if (bytes.size() > largestEntry() || fs::create_directories(drafts, /*IgnoreExisting=*/true, fs::owner_all)) return;
+  makePrivateFolders(drafts);
   removeOldDrafts(drafts);
   if (replaceFile(path(), drafts, bytes)) tally(directory, bytes.size());
 }
