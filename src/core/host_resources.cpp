@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/text.hpp"
+#include "core/cgroup.hpp"
 
 namespace weft {
 namespace {
@@ -22,29 +22,27 @@ constexpr size_t kMaxCpus = 8192;
 std::string readSmallFile(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "re");
   if (!file) return {};
-  std::array<char, 4096> text;
-  const size_t length = std::fread(text.data(), 1, text.size(), file);
+  std::string text;
+  std::array<char, 4096> block;
+  while (!std::feof(file) && !std::ferror(file))
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
   std::fclose(file);
-  return {text.data(), length};
+  return text;
 }
 
 // 0 for "max" and "-1", which both mean that there is no limit, and for an empty text.
 uint64_t limitIn(const std::string& text) { return std::max(std::strtoll(text.c_str(), nullptr, 10), 0LL); }
 
-// The process's cgroup and those above it, as any of them may set a limit. Version 1 has a tree for each controller.
-std::vector<std::string> cgroupFolders(std::string_view controller) {
-  const std::string groups = '\n' + readSmallFile("/proc/self/cgroup");
-  size_t line = std::min(groups.find(concat(controller, ':')), groups.find(concat(controller, ',')));
-  const std::string root = line == std::string::npos ? "/sys/fs/cgroup" : concat("/sys/fs/cgroup/", controller);
-  if (line == std::string::npos) line = groups.find("\n0::");
+std::vector<std::string> ownCgroupFolders(std::string_view controller) {
+  return cgroupFolders(controller, readSmallFile("/proc/self/cgroup"), readSmallFile("/proc/self/mountinfo"));
+}
 
-  std::vector<std::string> folders{root};
-  const size_t start = groups.find('/', line);
-  if (start == std::string::npos) return folders;
-  for (std::string path = groups.substr(start, groups.find('\n', start) - start); path.size() > 1;
-       path.resize(path.rfind('/')))
-    folders.push_back(root + path);
-  return folders;
+// Version 1 also tells the least limit of the groups above, which a container cannot see.
+uint64_t inheritedMemoryLimit(const std::string& folder) {
+  constexpr std::string_view kField = "hierarchical_memory_limit ";
+  const std::string statistics = readSmallFile(folder + "/memory.stat");
+  const size_t field = statistics.find(kField);
+  return field == std::string::npos ? 0 : limitIn(statistics.substr(field + kField.size()));
 }
 
 // Rounded up, or 0 if the folder sets none.
@@ -75,16 +73,18 @@ void spreadOverAllowedCpus(pthread_t thread) { pthread_setaffinity_np(thread, si
 
 unsigned allowedCpus() {
   uint64_t cpus = std::max(CPU_COUNT_S(sizeof(CpuMask), firstMask().data()), 1);
-  for (const std::string& folder : cgroupFolders("cpu"))
+  for (const std::string& folder : ownCgroupFolders("cpu"))
     if (const uint64_t quota = cpuQuota(folder)) cpus = std::min(cpus, quota);
   return cpus;
 }
 
 uint64_t allowedMemoryBytes() {
   uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const std::string& folder : cgroupFolders("memory"))
-    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"})
-      if (const uint64_t limit = limitIn(readSmallFile(folder + file))) bytes = std::min(bytes, limit);
+  for (const std::string& folder : ownCgroupFolders("memory"))
+    for (const uint64_t limit :
+         {limitIn(readSmallFile(folder + "/memory.max")), limitIn(readSmallFile(folder + "/memory.limit_in_bytes")),
+          inheritedMemoryLimit(folder)})
+      if (limit != 0) bytes = std::min(bytes, limit);
   return bytes;
 }
 

@@ -1,10 +1,10 @@
 #include "core/object.hpp"
 
-#include <CL/cl_icd.h>
+#include "core/dispatch_table.hpp"
 
 namespace weft {
 
-cl_icd_dispatch dispatchTable;
+DispatchTable dispatchTable;
 
 // A query can hand back an object that the application has let go of, such as a buffer's context.
 void Object::retain() {

@@ -11,18 +11,18 @@
 
 #include "core/error.hpp"
 
-struct _cl_icd_dispatch;
-
 namespace weft {
 
+struct DispatchTable;
+
 // Filled by the entry points before the first handle leaves the library.
-extern _cl_icd_dispatch dispatchTable;
+extern DispatchTable dispatchTable;
 
 enum class Kind : uint32_t { Released, Platform, Device, Context, Queue, Memory, Sampler, Program, Kernel, Event };
 
 // What a handle points to. The loader reads the first word, so there is no vtable here.
 struct IcdHeader {
-  const _cl_icd_dispatch* dispatch;
+  const DispatchTable* dispatch;
   Kind kind;
 };
 

@@ -70,6 +70,14 @@ TEST_F(Platform, LeavesNoDispatchSlotNull) {
   for (size_t slot = 0; slot < sizeof(cl_icd_dispatch) / sizeof(void*); ++slot) EXPECT_NE(slots[slot], nullptr) << slot;
 }
 
+TEST_F(Platform, HasTheSlotOfOpenCl31) {
+  using SuggestLocalSize = cl_int (*)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*);
+  const size_t slot = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void*) + 1;
+  const SuggestLocalSize suggest = reinterpret_cast<const SuggestLocalSize*>(&table())[slot];
+  size_t size = 64;
+  EXPECT_EQ(suggest(queue(), nullptr, 1, nullptr, &size, &size), CL_INVALID_OPERATION);
+}
+
 TEST_F(Platform, RefusesLaterCallsAndTellsTheContextWhy) {
   std::string heard;
   const auto listen = [](const char* message, const void*, size_t, void* out) {

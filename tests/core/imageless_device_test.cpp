@@ -1,7 +1,7 @@
 // The CPU device always has images, so the refusals for a device without them need another.
-#include <CL/cl_icd.h>
 #include <gtest/gtest.h>
 
+#include "core/dispatch_table.hpp"
 #include "core/platform.hpp"
 #include "core/transfer.hpp"
 

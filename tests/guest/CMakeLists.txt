@@ -6,7 +6,7 @@ target_link_options(bystander PRIVATE -static-libstdc++ -static-libgcc)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 # No program makes LLVM fail on demand, so one test has the compiler's thread for itself.
 add_executable(guest_tests ${sources} child.cpp
-  "$<FILTER:$<TARGET_OBJECTS:weft>;$<TARGET_OBJECTS:weft_core>,INCLUDE,/(compiler_thread|thread|fork|host_resources).cpp>")
+  "$<FILTER:$<TARGET_OBJECTS:weft>;$<TARGET_OBJECTS:weft_core>,INCLUDE,/(compiler_thread|thread|fork|host_resources|cgroup).cpp>")
 target_link_libraries(guest_tests PRIVATE weft_test_support weft_common weft_llvm)
 target_link_options(guest_tests PRIVATE LINKER:--export-dynamic-symbol=write)
 target_compile_definitions(guest_tests PRIVATE BYSTANDER="$<TARGET_FILE:bystander>" WEFT_LIBRARY="$<TARGET_FILE:weft>"

@@ -5,9 +5,11 @@
 
 #include <string_view>
 
+#include "core/dispatch_table.hpp"
+
 namespace weft::api {
 
-void addRefusals(cl_icd_dispatch& table);
+void addRefusals(DispatchTable& table);
 void addPlatformCalls(cl_icd_dispatch& table);
 void addDeviceCalls(cl_icd_dispatch& table);
 void addDeviceInfoCalls(cl_icd_dispatch& table);

@@ -1,5 +1,7 @@
 // Slots for what Weft does not have. The loader jumps through them unchecked, so each must refuse by itself.
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 
@@ -76,12 +78,20 @@ void fillUntyped(void*& slot) {
   slot = reinterpret_cast<void*>(function);
 }
 
+// Only recent headers name this slot, so it is found by its place.
+void refuseOpenCl31(DispatchTable& table) {
+  constexpr size_t kOffset = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*);
+  cl_int (*function)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*) = nullptr;
+  fill<"clGetKernelSuggestedLocalWorkSize", kLaterVersion>(function);
+  std::memcpy(reinterpret_cast<std::byte*>(&table) + kOffset, static_cast<const void*>(&function), sizeof function);
+}
+
 }  // namespace
 
 #define WEFT_REFUSE(slot, reason) fill<#slot, reason>(table.slot)
 #define WEFT_REFUSE_UNTYPED(slot, Function) fillUntyped<#slot, Function>(table.slot)
 
-void addRefusals(cl_icd_dispatch& table) {
+void addRefusals(DispatchTable& table) {
   WEFT_REFUSE(clCreateCommandQueueWithProperties, kOldQueueCall);
   WEFT_REFUSE(clCreatePipe, kLaterVersion);
   WEFT_REFUSE(clGetPipeInfo, kLaterVersion);
@@ -107,6 +117,7 @@ void addRefusals(cl_icd_dispatch& table) {
   WEFT_REFUSE(clCreateBufferWithProperties, kLaterVersion);
   WEFT_REFUSE(clCreateImageWithProperties, kLaterVersion);
   WEFT_REFUSE(clSetContextDestructorCallback, kLaterVersion);
+  refuseOpenCl31(table);
 
   WEFT_REFUSE(clCreateSubDevicesEXT, kNoFission);
   WEFT_REFUSE(clRetainDeviceEXT, kNoFission);
