@@ -1,6 +1,11 @@
 #include "core/callbacks.hpp"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
 #include "core/sync.hpp"
@@ -10,6 +15,10 @@ namespace weft {
 namespace {
 
 constexpr Duration kLingerTime = std::chrono::milliseconds(20);
+constexpr Duration kLookInterval = std::chrono::microseconds(200);
+// After this many misses in a row, lingering is given up, except for one try in each kMissesPerRetry.
+constexpr uint64_t kMissesToGiveUp = 2;
+constexpr uint64_t kMissesPerRetry = 128;
 
 struct Mailbox {
   std::mutex mutex;
@@ -30,6 +39,24 @@ thread_local const Deferral* currentDeferral = nullptr;
 // not lingered for again.
 std::atomic<uint64_t> turn = 0;
 std::atomic<uint64_t> stuckTurn = 0;
+std::atomic<pid_t> callbackThreadId = 0;
+
+// A miss is a linger that ended with callbacks still owed. Before the first, no linger is cut short.
+std::atomic<bool> hasMissed = false;
+std::atomic<uint64_t> missesInARow = 0;
+
+// Mutexes, semaphores and the like sleep in `futex` with no time limit. False if the system does not tell.
+bool callbackSleepsOnLock() {
+  std::array<char, 128> text{};
+  std::snprintf(text.data(), text.size(), "/proc/self/task/%d/syscall", callbackThreadId.load());
+  std::FILE* file = std::fopen(text.data(), "rce");
+  if (!file) return false;
+  char* next = std::fgets(text.data(), text.size(), file);  // the call's number, then its arguments
+  std::fclose(file);
+  if (!next || std::strtol(next, &next, 10) != SYS_futex) return false;
+  for (int skipped = 0; skipped < 3; ++skipped) std::strtoull(next, &next, 16);
+  return std::strtoull(next, nullptr, 16) == 0;
+}
 
 void CL_CALLBACK runDeferred(cl_event /*unused*/, cl_int /*unused*/, void* work) {
   (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(work)))();
@@ -44,6 +71,7 @@ CallbackList takeDue() {
 
 void* runCallbacks(void* /*unused*/) {
   isCallbackThread = true;
+  callbackThreadId = gettid();
   for (;;) {
     for (CallbackList due = takeDue(); !due.empty(); due.pop_front()) {
       const EventCallback& callback = due.front();
@@ -64,13 +92,30 @@ void CallbackCount::remove() {
 
 void CallbackCount::lingerForRest() const {
   if (isCallbackThread || (turn % 2 == 1 && turn == stuckTurn)) return;
+  const bool isWary = hasMissed;
+  // A callback that spins on the lingerer's lock looks like one that computes. Only its record tells them apart.
+  const uint64_t misses = missesInARow;
+  const bool hasGivenUp = misses >= kMissesToGiveUp && misses % kMissesPerRetry != 0;
+
   const Clock::time_point end = Clock::now() + kLingerTime;
   for (Duration left = kLingerTime; left > Duration::zero(); left = end - Clock::now()) {
     const int32_t count = count_.load(std::memory_order_acquire);
-    if (count == 0) return;
-    sleepWhile(count_, count, left);
+    if (count == 0) {
+      missesInARow = 0;
+      return;
+    }
+    const uint64_t watched = turn;
+    sleepWhile(count_, count, isWary ? kLookInterval : left);
+    if (!isWary || watched % 2 == 0 || turn != watched) continue;
+    if (hasGivenUp) break;
+    if (callbackSleepsOnLock() && turn == watched) {
+      stuckTurn = watched;
+      return;
+    }
   }
   stuckTurn = turn.load();
+  hasMissed = true;
+  ++missesInARow;
 }
 
 void openCallbackThread() {

@@ -253,6 +253,24 @@ TEST_F(Graph, ACallbackMayNeedALockThatTheWaiterHolds) {
   EXPECT_TRUE(eventually([&] { return called.load(); }));
 }
 
+TEST_F(Graph, WaitsGoOnWhileCallbacksSpinOnTheWaiter) {
+  std::atomic<int> released = 0;
+  std::atomic<int> calls = 0;
+  for (int round = 0; round < 200; ++round) {
+    const auto gate = userEvent();
+    const auto task = enqueueTask(queue(), [] {}, {gate.get()});
+    listen(task, CL_COMPLETE, [&, round](cl_int) {
+      while (released == round) std::this_thread::yield();
+      ++calls;
+    });
+    complete(gate);
+    check(waitFor(task));
+    EXPECT_EQ(calls, round);
+    ++released;
+    ASSERT_TRUE(eventually([&] { return calls > round; }));
+  }
+}
+
 TEST_F(Graph, ProfilingTimesAreOrderedAndOnlyForFinishedCommands) {
   const auto timed = newQueue(CL_QUEUE_PROFILING_ENABLE);
   const auto gate = userEvent();
