@@ -19,6 +19,10 @@ bool haveSameSignature(const KernelInfo& one, const KernelInfo& other) {
          });
 }
 
+bool takesDepthImage(const ArgInfo& arg) {
+  return arg.typeName == "image2d_depth_t" || arg.typeName == "image2d_array_depth_t";
+}
+
 // The application's pointer may have any alignment.
 template <class Handle>
 Handle readHandle(const void* value) {
@@ -80,7 +84,7 @@ template <class T>
 T& Kernel::checkedArgObject(cl_uint index, typename T::Handle handle) const {
   try {
     T& object = checked<T>(handle);
-    if (&object.context() != &context()) fail(T::kInvalidHandle, "the ", T::kName, " belongs to another context");
+    if (&object.context() != &context()) fail(CL_INVALID_CONTEXT, "the ", T::kName, " belongs to another context");
     return object;
   } catch (const Error& error) {
     fail(error.code(), describeArg(index), ": ", error.what());
@@ -94,10 +98,9 @@ void Kernel::write(cl_uint index, const void* value) {
 
 void Kernel::setArg(cl_uint index, size_t size, const void* value) {
   const ArgInfo& info = arg(index);
-  if (!value && (info.kind == ArgKind::Value || info.kind == ArgKind::Image))
-    fail(CL_INVALID_ARG_VALUE, describeArg(index), " needs a value, not NULL");
   switch (info.kind) {
     case ArgKind::Value:
+      if (!value) fail(CL_INVALID_ARG_VALUE, describeArg(index), " needs a value, not NULL");
       requireSize(index, size, info.size);
       write(index, value);
       break;
@@ -128,7 +131,11 @@ void Kernel::setBuffer(cl_uint index, size_t size, const void* value) {
 void Kernel::setImage(cl_uint index, cl_mem handle) {
   auto& image = checkedArgObject<Image>(index, handle);
   const ArgInfo& info = info_->args[index];
-  if (image.type() != info.imageType) fail(CL_INVALID_ARG_VALUE, describeArg(index), " is given another type of image");
+  if (image.type() != info.imageType)
+    fail(CL_INVALID_MEM_OBJECT, describeArg(index), " is given a ", image.layout().kind.name);
+  if (takesDepthImage(info) && image.format().order.id != CL_DEPTH)
+    fail(CL_INVALID_MEM_OBJECT, describeArg(index), " needs an image of order CL_DEPTH, not ",
+         image.format().order.name);
   const bool reads = info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
   if (image.flags() & (reads ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY))
     fail(CL_INVALID_ARG_VALUE, describeArg(index),
@@ -197,6 +204,9 @@ std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range)
   KernelCode& code = codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
   requireArguments();
   settleGroupSize(range, code.maxGroupSize());
+  const size_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
+  for (const Memory* memory : memory_)
+    if (memory) memory->allocation().expectLaunch(workItems);
   return code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_}, device.computeUnits());
 }
 

@@ -1,7 +1,5 @@
 #include "core/memory.hpp"
 
-#include <algorithm>
-
 #include "core/callbacks.hpp"
 #include "core/check/storage.hpp"
 #include "core/settings.hpp"
@@ -24,6 +22,7 @@ Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, si
       allocation_(allocate(flags, size)),
       data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
       size_(size) {
+  if (flags & CL_MEM_COPY_HOST_PTR) allocation_.expectUse(size);
   if (settings().check.kinds.hasAny(check::kWatchedKinds))
     checkedStorage_ = std::make_shared<check::Storage>(data_, size, type, flags);
 }
@@ -66,20 +65,21 @@ void Memory::requireMappable(cl_map_flags flags) const {
 
 void Memory::addMapping(void* pointer) {
   const std::lock_guard lock(mutex_);
-  mappings_.push_back(pointer);
+  ++mappings_[pointer];
+  ++mapCount_;
 }
 
 void Memory::removeMapping(void* pointer) {
   const std::lock_guard lock(mutex_);
-  const auto mapping = std::ranges::find(mappings_, pointer);
+  const auto mapping = mappings_.find(pointer);
   if (mapping == mappings_.end()) fail(CL_INVALID_VALUE, pointer, " is not a current mapping of this memory object");
-  *mapping = mappings_.back();
-  mappings_.pop_back();
+  if (--mapping->second == 0) mappings_.erase(mapping);
+  --mapCount_;
 }
 
 cl_uint Memory::mapCount() const {
   const std::lock_guard lock(mutex_);
-  return mappings_.size();
+  return mapCount_;
 }
 
 void Memory::addDestructor(Destructor callback, void* userData) {

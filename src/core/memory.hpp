@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "core/allocation.hpp"
@@ -36,6 +37,9 @@ class Memory : public Object, public _cl_mem {
   // The object whose storage this one is a view of, or null.
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
+
+  // Where its bytes are, which for a view is its parent's. Empty under CL_MEM_USE_HOST_PTR.
+  const Allocation& allocation() const { return parent_ ? parent_->allocation() : allocation_; }
 
   // Null unless the checker watches memory.
   check::Storage* checkedStorage() const { return checkedStorage_.get(); }
@@ -77,7 +81,8 @@ class Memory : public Object, public _cl_mem {
   std::shared_ptr<check::Storage> checkedStorage_;
 
   mutable std::mutex mutex_;
-  std::vector<void*> mappings_;
+  std::unordered_map<void*, cl_uint> mappings_;  // how often each pointer is mapped
+  cl_uint mapCount_ = 0;
   std::vector<DestructorCall> destructors_;
 };
 

@@ -122,16 +122,32 @@ TEST_F(Kernels, RefuseBadArguments) {
   EXPECT_EQ(clSetKernelArg(k.get(), 0, sizeof zero, nullptr), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(setArg(k, 1, zero), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(setArg(k, 1, volume.get()), CL_INVALID_MEM_OBJECT);
-  EXPECT_EQ(setArg(k, 1, foreign.get()), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(setArg(k, 1, foreign.get()), CL_INVALID_CONTEXT);
   EXPECT_EQ(setArg(k, 2, zero), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(k.get(), 2, 0, nullptr), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(setArg(k, 3, memory.get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(setArg(k, 3, writable.get()), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(setArg(k, 3, volume.get()), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(setArg(k, 3, volume.get()), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(k.get(), 3, sizeof(cl_mem), nullptr), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(setArg(k, 4, memory.get()), CL_INVALID_SAMPLER);
   EXPECT_EQ(clSetKernelArg(k.get(), 4, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
   EXPECT_EQ(clGetKernelArgInfo(k.get(), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   EXPECT_EQ(enqueue(k, {{1}}), CL_INVALID_KERNEL_ARGS);
+}
+
+TEST_F(Kernels, TakeOnlyADepthImageForADepthParameter) {
+  const Owned<cl_kernel> k = kernel(build(R"(
+      #pragma OPENCL EXTENSION cl_khr_depth_images : enable
+      kernel void k(read_only image2d_depth_t plane, write_only image2d_array_depth_t layers) {})"));
+  for (const cl_uint index : {0, 1}) {
+    for (const cl_channel_order order : {CL_DEPTH, CL_R}) {
+      const cl_image_format format{order, CL_FLOAT};
+      cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 2};
+      if (index == 1) shape.image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY;
+      const Owned<cl_mem> image(clCreateImage(context(), 0, &format, &shape, nullptr, nullptr));
+      EXPECT_EQ(setArg(k, index, image.get()), order == CL_DEPTH ? CL_SUCCESS : CL_INVALID_MEM_OBJECT);
+    }
+  }
 }
 
 TEST_F(Kernels, RefuseBadRanges) {

@@ -47,6 +47,15 @@ class Link : public ProgramFixture {
 
 using Binary = Link;
 
+TEST_F(Link, RefusesProgramsOfAnotherContext) {
+  const Program foreign = Session().build("");
+  cl_program header = foreign.get();
+  const char* name = "h.h";
+  EXPECT_EQ(clCompileProgram(fromSource("").get(), 0, nullptr, "", 1, &header, &name, nullptr, nullptr),
+            CL_INVALID_CONTEXT);
+  EXPECT_EQ(link({foreign.get()}, "", CL_INVALID_CONTEXT), nullptr);
+}
+
 TEST_F(Link, JoinsObjectsAndLibraries) {
   const std::string shared = "inline int twice(int x) { return 2 * x; } static int own() { return OWN; }";
   const Program helper = compile(shared + "constant int base = 100; int helper() { return twice(own()); }", "-DOWN=1");

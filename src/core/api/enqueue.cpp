@@ -1,5 +1,7 @@
 #include "core/api/enqueue.hpp"
 
+#include <algorithm>
+
 #include "core/api/checks.hpp"
 #include "core/check/watched_commands.hpp"
 #include "core/memory.hpp"
@@ -34,6 +36,10 @@ void* Enqueue::submitMap(cl_command_type type, const Strided& box, const Size3& 
                          cl_bool blocking) const {
   Memory& memory = *box.owner;
   void* pointer = box.data;
+  // There is no telling how much of a mapping the host will write, and a vast one is often used sparsely.
+  constexpr size_t kMaxPresumedBytes = 16 << 20;
+  if (flags != CL_MAP_READ)
+    memory.allocation().expectUse(std::min(extent[0] * extent[1] * extent[2], kMaxPresumedBytes));
   memory.addMapping(pointer);
   try {
     submit(type, check::watchMap(makeHostTask([keptAlive = box.owner] {}), box, extent, flags), blocking);

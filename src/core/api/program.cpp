@@ -125,12 +125,19 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
   });
 }
 
-std::vector<EmbeddedHeader> checkedHeaders(cl_uint count, const cl_program* programs, const char** names) {
+Program& checkedInput(const Context& context, cl_program handle, const char* role, cl_uint index) {
+  Program& input = checked<Program>(handle);
+  if (&input.context() != &context) fail(CL_INVALID_CONTEXT, role, ' ', index, " belongs to another context");
+  return input;
+}
+
+std::vector<EmbeddedHeader> checkedHeaders(const Context& context, cl_uint count, const cl_program* programs,
+                                           const char** names) {
   requireListMatchesCount(programs, count, "input_headers");
   requireListMatchesCount(names, count, "header_include_names");
   std::vector<EmbeddedHeader> headers;
   for (cl_uint i = 0; i < count; ++i) {
-    const Program& header = checked<Program>(programs[i]);
+    const Program& header = checkedInput(context, programs[i], "header", i);
     if (!names[i]) fail(CL_INVALID_VALUE, "the name of header ", i, " is NULL");
     if (header.origin() != Program::Origin::Source) fail(CL_INVALID_OPERATION, "header ", names[i], " has no source");
     headers.push_back({names[i], header.source()});
@@ -146,7 +153,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
     program = &call.reportTo(checked<Program>(handle));
     const Devices devices = checkedDevices(program->context(), deviceCount, deviceList, program->devices());
     const Completion completion(callback, userData);
-    program->compile(devices, orEmpty(options), checkedHeaders(headerCount, headers, headerNames));
+    program->compile(devices, orEmpty(options), checkedHeaders(program->context(), headerCount, headers, headerNames));
     completion.announce(program, devices, CL_COMPILE_PROGRAM_FAILURE);
   });
 }
@@ -162,7 +169,8 @@ cl_program clLinkProgram(cl_context context, cl_uint deviceCount, const cl_devic
     const Completion completion(callback, userData);
     requireList(inputList, inputCount, "input_programs");
     std::vector<Ref<Program>> inputs;
-    for (cl_program input : std::span(inputList, inputCount)) inputs.emplace_back(&checked<Program>(input));
+    for (cl_uint i = 0; i < inputCount; ++i)
+      inputs.emplace_back(&checkedInput(owner, inputList[i], "input program", i));
     // The detached reference is the application's.
     program = Program::link(owner, devices, inputs, orEmpty(options)).detach();
     completion.announce(program, devices, CL_LINK_PROGRAM_FAILURE);

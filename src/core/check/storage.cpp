@@ -108,16 +108,16 @@ void Storage::map(const Mapping& mapping) {
     markSet(mapping.box);
   }
   const std::lock_guard lock(mutex_);
-  mappings_.push_back(std::move(open));
+  mappings_.emplace(mapping.box.offset, std::move(open));
 }
 
 Mapping Storage::unmap(size_t offset) {
   const std::lock_guard lock(mutex_);
-  const auto open = std::ranges::find(mappings_, offset, [](const OpenMapping& m) { return m.mapping.box.offset; });
+  const auto open = mappings_.lower_bound(offset);
   // Only if the application let the unmapping overtake the mapping.
-  if (open == mappings_.end()) return {Box::linear(offset, 1), true};
-  for (const WordRun& run : open->baited) unsetUntouchedWords(run);
-  const Mapping mapping = open->mapping;
+  if (open == mappings_.end() || open->first != offset) return {Box::linear(offset, 1), true};
+  for (const WordRun& run : open->second.baited) unsetUntouchedWords(run);
+  const Mapping mapping = open->second.mapping;
   mappings_.erase(open);
   return mapping;
 }
@@ -126,7 +126,7 @@ std::vector<Mapping> Storage::mappings() const {
   const std::lock_guard lock(mutex_);
   std::vector<Mapping> result;
   result.reserve(mappings_.size());
-  for (const OpenMapping& open : mappings_) result.push_back(open.mapping);
+  for (const auto& [offset, open] : mappings_) result.push_back(open.mapping);
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -98,7 +99,7 @@ class Storage {
   ZeroedMemory setBits_;
   mutable std::mutex mutex_;
   std::string whyUnset_;
-  std::vector<OpenMapping> mappings_;
+  std::multimap<size_t, OpenMapping> mappings_;  // by offset, and then oldest first
 };
 
 }  // namespace weft::check

@@ -10,6 +10,8 @@ namespace weft::check {
 namespace {
 
 constexpr size_t kMinMappedBytes = 1 << 20;
+// The shadow of a vast buffer is often touched sparsely, and each touch would make a whole huge page resident.
+constexpr size_t kMaxBytesInHugePages = 256 << 20;
 
 }  // namespace
 
@@ -20,7 +22,7 @@ ZeroedMemory::ZeroedMemory(size_t bytes) {
   } else if (void* block =
                  mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
              block != MAP_FAILED) {
-    madvise(block, bytes, MADV_HUGEPAGE);
+    madvise(block, bytes, bytes <= kMaxBytesInHugePages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     block_ = {block, Free{bytes}};
   }
   if (!block_) fail(CL_OUT_OF_HOST_MEMORY, "no room for ", bytes, " bytes of the checker's shadow memory");

@@ -16,6 +16,7 @@ void Arena::resize(size_t bytes) {
   } catch (const Error&) {
     fail(CL_OUT_OF_RESOURCES, "no room for the ", bytes, " bytes of local or private memory that a worker needs");
   }
+  memory_.expectUse(bytes);
   capacity_ = capacity;
 }
 

@@ -103,13 +103,19 @@ class Fill final : public BoxCommand {
   std::array<std::byte, kMaxPatternBytes> pattern_;
 };
 
+void expectWrite(const Strided& to, const Size3& extent) {
+  if (to.owner) to.owner->allocation().expectUse(extent[0] * extent[1] * extent[2]);
+}
+
 }  // namespace
 
 std::unique_ptr<Command> makeHostCopy(Strided to, Strided from, const Size3& extent) {
+  expectWrite(to, extent);
   return std::make_unique<Copy>(std::move(to), std::move(from), extent);
 }
 
 std::unique_ptr<Command> makeHostFill(Strided to, const Size3& extent, std::span<const std::byte> pattern) {
+  expectWrite(to, extent);
   return std::make_unique<Fill>(std::move(to), extent, pattern);
 }
 
