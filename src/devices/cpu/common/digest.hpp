@@ -1,6 +1,7 @@
 #pragma once
 
-#include <llvm/Support/xxhash.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <array>
 #include <cstdint>
@@ -12,7 +13,7 @@ namespace weft::cpu {
 using Digest = std::array<uint64_t, 2>;
 
 inline Digest digestOf(std::string_view bytes) {
-  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return {hash.low64, hash.high64};
 }
 
