@@ -25,6 +25,8 @@ struct Workload {
   // With a pace, work that is expected to be brief stays on one thread and wakes no other.
   Pace* pace = nullptr;
   uint64_t units = 0;  // in the whole command: work-items, say
+  // A piece may wait for another. They then start in order, and as many run at once as the device has compute units.
+  bool piecesWait = false;
 
   // Negative if there is no telling.
   float expectedNanoseconds() const {
@@ -45,7 +47,7 @@ struct WorkerSlot {
     return static_cast<T&>(*kept);
   }
 
-  unsigned index = 0;
+  unsigned index = 0;  // below the number of compute units, and unique among the threads that share the command
   std::unique_ptr<State> kept;
 };
 

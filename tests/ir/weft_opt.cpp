@@ -112,7 +112,7 @@ std::map<std::string, Pass> passesFor(TargetMachine& target) {
       {"work-item-loops", onFunctions([](Function& f) { addWorkItemLoops(f, key); })},
       {"place-memory", onFunctions([=](Function& f) {
          lowerLocalAtomics(f);
-         orExit(placeLocalVariables(f, 1024));
+         orExit(placeLocalVariables(f, 1024).takeError());
          forgetVectorAlignment(f);
        })},
       {"promote-masks", onFunctions(promoteMasks)},

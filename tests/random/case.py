@@ -36,6 +36,8 @@ class Case:
         argument = self.arguments[parameter]
         size = argument.get("bytes") or argument["texel"] * math.prod(argument["size"])
         draw = random.Random(f"{self.name} {parameter} {launch}")
+        if argument["contents"] == "zeros":
+            return bytes(size)
         if argument["contents"] == "permutation":
             return array.array("I", draw.sample(range(size // 4), size // 4)).tobytes()
         start = draw.randrange(0, POOL_BYTES - size + 1, 8)

@@ -1,4 +1,4 @@
-"""The language of the random kernels. Whatever it derives has one defined result.
+"""The language of the random kernels. Whatever it derives has one result, defined by OpenCL or by Weft.
 
 In a pattern, $Name is a symbol to expand, @name is a type or size that generator.py chose, and # makes a name unique.
 Each pattern keeps itself defined whatever its symbols become, which is what lets shrink.py swap them freely:
@@ -74,8 +74,11 @@ EXPRESSIONS = {
                    "(uint)convert_@t_sat((int)$E)", "(uint)convert_@s_sat($E)", "(uint)rotate((@t)$E, (@t)$E)",
                    "(uint)clz((@t)$E)", "(uint)max((@s)$E, (@s)$E)"],
         "long": ["(uint)$Q", "(uint)($Q >> 32)", "(uint)($Q >> 19)", "convert_uint_sat($Q)"],
-        "float": ["bits_of($F)", "bits_of($F)", "(uint)convert_@s_sat@rounding($F)", "(uint)convert_@t_sat($F)"],
-        "vectors": ["(uint)($X).s@lane", "(uint)($X)[$E % @N]", "(uint)any(as_@S@N($X))"],
+        "float": ["bits_of($F)", "bits_of($F)", "(uint)convert_@s_sat@rounding($F)", "(uint)convert_@t_sat($F)",
+                  "(uint)(@t)$F", "(uint)(@s)$F", "(uint)convert_@s@rounding($F)", "(uint)(@t)(double)$F",
+                  "in[(uchar)$F]"],
+        "vectors": ["(uint)($X).s@lane", "(uint)($X)[$E % @N]", "(uint)any(as_@S@N($X))",
+                    "(as_uint((uchar3)((uchar)$E, (uchar)$E, 1)) & 0xffffffu)"],
         "loads": ["(uint)((global const @s*)in)[$Index]", "(uint)((global const @t*)in)[$Index]",
                   "(uint)((global const @t*)(in + 8192) - 256)[$Index]", "(uint)((global const @t@n*)in)[$Index].s1",
                   "(uint)vload@n($Index, (global const @t*)in).s1", "in[$Index * @n + 1]", "table[$Index]",
@@ -83,7 +86,8 @@ EXPRESSIONS = {
                   "((volatile global const uint*)in)[$Index]", "(uint)((constant @t*)table)[$Index / 2]"],
         "stores": ["(uint)$Place"],
         "arrays": ["(uint)array[$Slot % @length]", "(uint)array[$E % @length]", "grid[$Slot % 3u][$Slot % 5u]",
-                   "(uint)((uchar*)array)[$Slot % sizeof array]", "(uint)vload2($Slot % (@length / 2), array).y"],
+                   "(uint)((uchar*)array)[$Slot % sizeof array]", "(uint)vload2($Slot % (@length / 2), array).y",
+                   "word_at((uchar*)grid + $Slot % 57u)"],
         "structs": ["record.a", "(uint)record.b[$Slot % 2u]", "record.d[$Slot % @fields]", "(uint)other.c",
                     "((global const Record*)in)[$Index % 128].d[$K % @fields]", "given.d[$Slot % @fields]"],
         "images": ["$Texel.x", "$Texel.@channel", "folded($Texel)"],
@@ -110,7 +114,7 @@ EXPRESSIONS = {
         "core": ["($X + $X)", "($X * $X)", "($X ^ $X)", "($X >> $X)", "($X).@swizzle", "($X).@swizzle", "max($X, $X)",
                  "add_sat($X, $X)", "mul_hi($X, $X)", "rotate($X, $X)", "select($X, $X, $X < $X)", "($C ? $X : $X)",
                  "as_@T@N(as_@S@N($X) < as_@S@N($X))", "($X / ($X | (@T)1))", "convert_@T@N(convert_@t@N_sat($X))",
-                 "convert_@T@N_sat(convert_float@N($X) * 0.75f)"],
+                 "convert_@T@N_sat(convert_float@N($X) * 0.75f)", "convert_@T@N(convert_float@N($X) * $F)"],
     },
     "Texel": {"leaves": ["@texel"]},
     "C": {
@@ -214,6 +218,9 @@ EFFECTS = {
         "do { old = seen; seen = atomic_cmpxchg(p, old, old + n); } while (seen != old); }"),
         "atom_add(&totals[$Slot % 2u], (ulong)$E << 20);", "atom_max(&totals[2], upsample($E, $E));",
         "{ ulong n = (long)(int)$E, old = atom_add(&totals[3], n); TRACK((uint)old, (uint)(old + n)); }",
+        ("{ uint n = $E, k = $Slot % 2u; while (atomic_cmpxchg(&locks[k], 0u, 1u) != 0u) {} "
+        "atomic_xchg(&counters[12 + k], atomic_or(&counters[12 + k], 0u) + n); atomic_xchg(&locks[k], 0u); }"),
+        "{ uint i = hops[id] % 256u; atomic_add(&hops[items + i], i); $V += i; }",
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
     ],
     "local": [
@@ -343,6 +350,7 @@ DEFINITIONS = {
     "divided": "uint divided(uint a, uint b) { return b == 0u ? 7u : a / b; }",
     "remainder_of": "uint remainder_of(int a, int b) { return b > 0 ? a % b : 3; }",
     "stir": "void stir(uint* p, uint x) { if (x & 1u) *p += x; else *p ^= x >> 3; }",
+    "word_at": "uint word_at(const uchar* p) { return *(const uint*)p; }",
     "tidied": "float tidied(float x) { return isnan(x) ? 7.0f : x; }",
     "bits_of": "uint bits_of(float x) { return as_uint(tidied(x)); }",
     "folded": "uint folded(uint4 x) { return x.x + 3u * x.y + 5u * x.z + 7u * x.w; }",

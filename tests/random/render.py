@@ -61,6 +61,8 @@ def parameters_of(kernel, size):
         **{name: buffer("uint", items) for name in ("result", "spare", "edge", "exchange")},
         **{name: buffer("uint", 16) for name in ("counters", "single")},
         **{name: buffer(kernel.names["T"], items * kernel.names["N"]) for name in ("vectors", "last")},
+        "locks": buffer("uint", 2, contents="zeros"),
+        "hops": buffer("uint", items + 256),
         "shifted": buffer(kernel.names["A"], items),
         "totals": buffer("ulong", 4),
         "halves": buffer("ushort", items),

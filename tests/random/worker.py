@@ -17,7 +17,7 @@ PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
 OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
 # Any other reason for falling back to width 1 is a fault in the vectorizer.
-GOOD_REASONS = ("it is built with -cl-opt-disable", "its own vector types", "it spins on a lock",
+GOOD_REASONS = ("it is built with -cl-opt-disable", "its own vector types", "it may wait for another work-item",
                 "it jumps into a loop that has a barrier")
 
 

@@ -53,7 +53,8 @@ class CpuKernel final : public KernelCode {
 
   std::unique_ptr<Command> makeLaunch(const NDRange& given, const KernelArguments& arguments,
                                       unsigned workers) override {
-    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset, given.localSize, maxGroupSize()};
+    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset,
+                            given.localSize,  maxGroupSize(),   waits_.load(std::memory_order_relaxed)};
     const unsigned width = checks_.hasAny(check::kWatchedKinds) ? 1 : maxWidth_;
     LaunchPlan plan = planLaunch(info_, range, width, workers);
     if (pairs_ && plan.key.width == maxWidth_) offerPairs(plan);
@@ -65,6 +66,10 @@ class CpuKernel final : public KernelCode {
       plan.key.checks = checks_;
       plan.key.offsetBits = smallOffsets ? 32 : 64;
       variant = &variants_.generic(plan.key);
+    }
+    if (variant->waits && !plan.key.groupBoxes) {
+      waits_ = true;
+      return makeLaunch(given, arguments, workers);
     }
     const auto launch = [&](const KernelArguments& passed) {
       return std::make_unique<KernelLaunch>(program_.shared_from_this(), info_, *variant, std::move(plan), passed);
@@ -95,6 +100,7 @@ class CpuKernel final : public KernelCode {
   unsigned maxWidth_;
   size_t groupLimit_ = settings().limits.groupSize;
   bool pairs_;
+  std::atomic<bool> waits_ = false;  // only a compile can tell
   bool checkerIsOn_ = static_cast<bool>(settings().check.kinds);
   check::FaultSet checks_ = checksFor(info_);
   std::vector<uint32_t> boundOffsets_;

@@ -47,14 +47,16 @@ Workload KernelLaunch::forecast() const { return variant_.hasLoops ? Workload() 
 
 Workload KernelLaunch::workload() const {
   const Size3& size = plan_.range.globalSize;
-  return {plan_.boxes(), &variant_.pace, size[0] * size[1] * size[2]};
+  return {plan_.boxes(), &variant_.pace, size[0] * size[1] * size[2], variant_.waits};
 }
 
 void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   auto& arenas = slot.state<Arenas>();
   WorkContext context;
   plan_.describe(context);
-  context.localMemory = arenas.local.reserve(localBytes_);
+  const size_t padding = variant_.localAlignment > kMaxAlignment ? variant_.localAlignment : 0;
+  context.localMemory = arenas.local.reserve(localBytes_ + padding);
+  if (padding != 0) context.localMemory += -reinterpret_cast<uintptr_t>(context.localMemory) % padding;
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();

@@ -107,12 +107,12 @@ bool hasSmallIds(const LaunchRange& range) {
 LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsigned maxWidth, unsigned workers,
                       bool generic) {
   LaunchPlan plan{range};
-  const bool groupsMatter = kernel.sharesWithinGroup || kernel.observesGroups;
+  const bool groupsMatter = kernel.sharesWithinGroup || kernel.observesGroups || range.needsWholeGroups;
   Size3& local = plan.range.localSize;
   if (local[0] == 0)
     local = groupsMatter ? chooseLocalSize(range.globalSize, range.maxGroupSize, maxWidth, workers) : Size3{1, 1, 1};
 
-  if (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth))
+  if (range.needsWholeGroups || (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth)))
     planGroupBoxes(plan, maxWidth);
   else
     planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth),

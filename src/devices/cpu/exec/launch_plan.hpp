@@ -17,6 +17,7 @@ struct LaunchRange {
   Size3 localSize{};  // zeros if neither the application nor the kernel's attribute gave one
 
   size_t maxGroupSize = SIZE_MAX;  // for a local size that is left to the plan
+  bool needsWholeGroups = false;   // even if the kernel shares nothing within them
 
   bool operator==(const LaunchRange&) const = default;
 };

@@ -12,7 +12,9 @@ constexpr Duration kCollectSpinTime = std::chrono::microseconds(200);
 
 }  // namespace
 
-void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned seats) {
+void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned seats, bool inOrder) {
+  if (inOrder) seats = 1;
+  inOrder_ = inOrder;
   if (ranges_.size() < seats) ranges_ = std::vector<Range>(seats);
   command_ = &command;
   seats_ = seats;
@@ -37,6 +39,7 @@ void SharedWork::leave() {
 
 size_t SharedWork::work(unsigned seat, WorkerSlot& slot) noexcept {
   size_t pieces = 0;
+  slot.index = seat;
   try {
     for (unsigned step = 0; step < seats_; ++step) pieces += drain(ranges_[(seat + step) % seats_], slot);
   } catch (...) {
@@ -49,7 +52,7 @@ size_t SharedWork::work(unsigned seat, WorkerSlot& slot) noexcept {
 size_t SharedWork::drain(Range& range, WorkerSlot& slot) {
   size_t pieces = 0;
   for (size_t begin = range.next.load(std::memory_order_relaxed); begin < range.end;) {
-    const size_t end = begin + std::max<size_t>((range.end - begin) / kRunsPerRange, 1);
+    const size_t end = begin + (inOrder_ ? 1 : std::max<size_t>((range.end - begin) / kRunsPerRange, 1));
     if (!range.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
     command_->run(begin, end, slot);
     pieces += end - begin;

@@ -13,8 +13,8 @@ namespace weft::cpu {
 // it; a thread whose range is empty goes on to the others'. So a seat that stays empty costs only time.
 class SharedWork {
  public:
-  // For the thread that owns the command, which has seat 0.
-  void deal(Command& command, size_t begin, size_t end, unsigned seats);
+  // For the thread that owns the command, which has seat 0. With `inOrder`, all take single pieces from one range.
+  void deal(Command& command, size_t begin, size_t end, unsigned seats, bool inOrder);
   // Waits for those who entered, and throws what any piece threw.
   void collect();
 
@@ -38,6 +38,7 @@ class SharedWork {
 
   Command* command_ = nullptr;
   unsigned seats_ = 0;
+  bool inOrder_ = false;
   std::vector<Range> ranges_;
   std::atomic<int32_t> helpers_{0};
   std::atomic<bool> failed_{false};

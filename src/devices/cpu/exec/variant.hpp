@@ -16,6 +16,8 @@ struct Variant {
   unsigned width = 1;
   uint64_t scratchBytesPerGang = 0;
   bool hasBarriers = false;
+  uint64_t localAlignment = 1;
+  bool waits = false;
   bool hasLoops = true;
   bool flushesDenormals = false;
   CheckTables checkTables;

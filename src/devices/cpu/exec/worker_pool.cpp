@@ -27,7 +27,8 @@ bool mayRun(const Event& event, const Goal* goal) {
 
 unsigned seatsWorthFilling(const Workload& workload, unsigned workers) {
   const float expected = workload.expectedNanoseconds();
-  return expected < 0 ? workers : std::clamp<float>(expected / kWorkPerThread.count(), 1, workers);
+  return expected < 0 || workload.piecesWait ? workers
+                                             : std::clamp<float>(expected / kWorkPerThread.count(), 1, workers);
 }
 
 // The same kernel may be slow with other arguments, so it runs in growing steps and stops if it proves to be.
@@ -38,6 +39,29 @@ size_t runWhileBrief(Command& command, size_t pieces, WorkerSlot& slot, Clock::t
     command.run(std::exchange(done, end), end, slot);
   } while (done < pieces && Clock::now() - start < 2 * kWorkPerThread);
   return done;
+}
+
+struct ExtraSeat {
+  SharedWork& work;
+  unsigned seat;
+};
+
+void* fillExtraSeat(void* argument) {
+  const std::unique_ptr<ExtraSeat> extra(static_cast<ExtraSeat*>(argument));
+  const DefaultFloatMode mode;
+  WorkerSlot slot;
+  extra->work.work(extra->seat, slot);
+  extra->work.leave();
+  return nullptr;
+}
+
+bool startExtraThread(SharedWork& work, unsigned seat) {
+  auto* extra = new (std::nothrow) ExtraSeat{work, seat};
+  work.enter();
+  if (extra && startThread("weft-extra", fillExtraSeat, extra)) return true;
+  work.leave();
+  delete extra;
+  return false;
 }
 
 void recordPace(const Workload& workload, size_t piecesRun, Duration time) {
@@ -52,7 +76,6 @@ WorkerPool::WorkerPool(unsigned threads) : slots_(threads), workers_(threads) {
   sharing_.reserve(threads);
   lookouts_.reserve(threads);
   for (unsigned index = threads; index-- > 0;) {
-    slots_[index].state.index = index;
     freeSlots_.push_back(&slots_[index]);
     workers_[index].pool = this;
     sleepers_.push_back(&workers_[index]);
@@ -177,6 +200,7 @@ cl_int WorkerPool::execute(Event& event, Slot& slot) noexcept {
 void WorkerPool::runPieces(const Event& event, Command& command, const Workload& workload, Slot& slot) {
   const unsigned workers = event.queue()->device().computeUnits();
   Clock::time_point start = Clock::now();
+  slot.state.index = 0;
   if (workers == 1 || workload.pieces == 1) {
     command.run(0, workload.pieces, slot.state);
     return recordPace(workload, workload.pieces, Clock::now() - start);
@@ -189,8 +213,8 @@ void WorkerPool::runPieces(const Event& event, Command& command, const Workload&
     seats = workers;
   }
   seats = std::min<size_t>(seats, workload.pieces - done);
-  slot.work.deal(command, done, workload.pieces, seats);
-  openSeats(slot, event, seats);
+  slot.work.deal(command, done, workload.pieces, seats, workload.piecesWait);
+  openSeats(slot, event, seats, workload.piecesWait);
   start = Clock::now();
   const size_t ownPieces = slot.work.work(0, slot.state);
   recordPace(workload, ownPieces, Clock::now() - start);
@@ -201,9 +225,18 @@ void WorkerPool::runPieces(const Event& event, Command& command, const Workload&
   slot.work.collect();
 }
 
-void WorkerPool::openSeats(Slot& owner, const Event& event, unsigned seats) {
-  if (seats == 1) return;
+// Slots that are free now are taken by this command, or by others that end without it. Those that are not free may be
+// held by another command whose pieces wait, so a command that must fill its seats starts threads for the difference.
+void WorkerPool::openSeats(Slot& owner, const Event& event, unsigned seats, bool mustFill) {
   Lock lock(lock_);
+  while (mustFill && seats > 1 && freeSlots_.size() < emptySeats_ + seats - 1) {
+    lock.unlock();
+    const bool started = startExtraThread(owner.work, seats - 1);
+    lock.lock();
+    if (!started) break;
+    --seats;
+  }
+  if (seats == 1) return;
   owner.event = &event;
   owner.seats = seats;
   owner.seated = 1;

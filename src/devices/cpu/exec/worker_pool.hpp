@@ -49,7 +49,7 @@ class WorkerPool final : public Executor {
   bool tryWork(Lock& lock, const Goal* goal);
   Slot* findSharedWork(const Goal* goal) const;
   Event* takeReady(const Goal* goal);
-  void openSeats(Slot& owner, const Event& event, unsigned seats);
+  void openSeats(Slot& owner, const Event& event, unsigned seats, bool mustFill);
   void closeSeats(Slot& owner);
   void runChain(Event& first, Slot& slot, const Goal* goal);
   cl_int execute(Event& event, Slot& slot) noexcept;

@@ -19,7 +19,8 @@ namespace {
 // change the CPU's mode or need a C library. These only compute.
 constexpr llvm::StringLiteral kAllowedIntrinsics =
     " abs annotation arithmetic assume bitreverse bswap canonicalize ceil convert copysign ctlz ctpop cttz expect fabs "
-    "floor fma fmuladd fshl fshr is maximum maximumnum maxnum memcpy memmove memset minimum minimumnum minnum "
+    "floor fma fmuladd fptosi fptoui fshl fshr is maximum maximumnum maxnum memcpy memmove memset minimum minimumnum "
+    "minnum "
     "nearbyint objectsize prefetch ptr ptrmask readcyclecounter readsteadycounter rint round roundeven sadd smax smin "
     "smul sqrt ssub trunc uadd umax umin umul usub var vector ";
 

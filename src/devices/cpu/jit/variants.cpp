@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include <bit>
 #include "core/check/coverage.hpp"
 #include "core/error.hpp"
 #include "core/fork.hpp"
@@ -21,6 +22,7 @@ bool isConsistent(const CompiledVariant& code, const VariantKey& key) {
   constexpr uint64_t kMaxGangBytes = uint64_t{1} << 30;
   const LoweredKernel& lowered = code.lowered;
   return !code.object.empty() && lowered.width >= 1 && lowered.width <= key.width &&
+         std::has_single_bit(lowered.localAlignment) && lowered.localAlignment <= kMaxGangBytes &&
          lowered.scratchBytesPerGang <= kMaxGangBytes && code.stackBytes <= kMaxGangBytes;
 }
 
@@ -124,6 +126,8 @@ void Variants::compile(Node& node) {
   node.variant.width = lowered.width;
   node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
   node.variant.hasBarriers = lowered.hasBarriers;
+  node.variant.localAlignment = lowered.localAlignment;
+  node.variant.waits = lowered.waits;
   node.variant.hasLoops = lowered.hasLoops;
   node.variant.checkTables = lowered.checkTables;
   if (node.key.checks) check::recordCheckedKernel(kernel_.name);

@@ -12,6 +12,7 @@
 #include "devices/cpu/debug/debug_abi.hpp"
 #include "devices/cpu/debug/debug_info.hpp"
 #include "devices/cpu/passes/builtin_library.hpp"
+#include "devices/cpu/passes/define_values.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
@@ -19,6 +20,7 @@
 #include "devices/cpu/passes/markers.hpp"
 #include "devices/cpu/passes/opaque_handles.hpp"
 #include "devices/cpu/passes/place_memory.hpp"
+#include "devices/cpu/passes/waiting_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 
 namespace weft::cpu {
@@ -130,6 +132,7 @@ Expected<LoweredKernel> lowerForDebugger(Module& module, const KernelInfo& kerne
   entry.setSubprogram(description);
 
   lowerPrintf(module);
+  for_each(module, defineValues);
   for_each(module, guardDivision);
   if (Error error = linkBuiltins(module)) return error;
   isolateEntry(entry, target);
@@ -141,7 +144,8 @@ Expected<LoweredKernel> lowerForDebugger(Module& module, const KernelInfo& kerne
   }
   for_each(module, forgetVectorAlignment);
   pointToLocalVariables(entry);
-  if (Error error = placeLocalVariables(entry, kernel.localBytes)) return error;
+  if (Error error = placeLocalVariables(entry, kernel.localBytes).moveInto(result.localAlignment)) return error;
+  result.waits = mayWait(module);
   addBoxEntry(entry, kernel, key);
 
   std::string problems;

@@ -12,7 +12,9 @@
 
 #include "devices/cpu/check/passes/instrument.hpp"
 #include "devices/cpu/passes/builtin_library.hpp"
+#include "devices/cpu/passes/define_values.hpp"
 #include "devices/cpu/passes/entry_function.hpp"
+#include "devices/cpu/passes/expand_conversions.hpp"
 #include "devices/cpu/passes/guard_division.hpp"
 #include "devices/cpu/passes/inline_calls.hpp"
 #include "devices/cpu/passes/kernel_aliasing.hpp"
@@ -24,8 +26,10 @@
 #include "devices/cpu/passes/plain_code.hpp"
 #include "devices/cpu/passes/stream_stores.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
+#include "devices/cpu/passes/waiting_loops.hpp"
 #include "devices/cpu/passes/work_item_functions.hpp"
 #include "devices/cpu/passes/work_item_loops.hpp"
+#include "devices/cpu/passes/written_memory.hpp"
 #include "devices/cpu/vectorizer/barrier_loops.hpp"
 #include "devices/cpu/vectorizer/cost_model.hpp"
 #include "devices/cpu/vectorizer/linearize.hpp"
@@ -43,6 +47,8 @@ using enum StockPass;
 
 // An outer loop's unrolling can give an inner one its constant count.
 constexpr unsigned kUnrollRounds = 3;
+// To take turns, all of a group's work-items need their private memory at once.
+constexpr uint64_t kMaxYieldingPrivateBytes = 256 << 10;
 // More would take minutes to optimise.
 constexpr size_t kMaxOptimizedInstructions = size_t{1} << 21;
 
@@ -89,6 +95,7 @@ class Lowering {
     // Asked at width 1 too, so that the variant can serve wider launches.
     const StringRef reason = options_.optimize ? reasonToStayScalar(*entry_) : "it is built with -cl-opt-disable";
     if (!reason.empty()) stayScalar(reason.str());
+    const bool waits = prepareWaits();
     if (key_.width == 1) step("one lane", [&] { for_each(module_, resolveForOneLane); });
     if (options_.optimize) optimizeScalar();
     const bool loops = hasLoops(*entry_);
@@ -99,6 +106,7 @@ class Lowering {
       vectorizeAlongLoops(*entry_);
     if (Error error = finish()) return error;
     result_.hasLoops = loops;
+    result_.waits = waits;
     return result_;
   }
 
@@ -130,6 +138,7 @@ class Lowering {
       if (function.isDeclaration()) continue;
       function.removeFnAttr(Attribute::NoInline);
       dropHints(function);
+      defineValues(function);
       if (!options_.plain) passes_.run(function, {Sroa});
     }
     step("guard division", [&] { for_each(module_, guardDivision); });
@@ -149,6 +158,20 @@ class Lowering {
     Error error = instrument(*entry_, kernel_, key_, factsOf(kernel_, key_, target_)).moveInto(checkTables_);
     if (!options_.keepLines) StripDebugInfo(module_);
     return error;
+  }
+
+  // Returns whether the kernel has a loop that waits.
+  bool prepareWaits() {
+    if (options_.plain) return mayWait(module_);
+    WaitingLoops loops;
+    step("waiting loops", [&] { loops = findWaitingLoops(*entry_, passes_.analyses()); });
+    if (loops.withinGroup.empty()) return loops.acrossGroups;
+    stayScalar("it may wait for another work-item");
+    if (kernel_.sharesWithinGroup || kernel_.privateBytes <= kMaxYieldingPrivateBytes) {
+      step("yields", [&] { addYields(*entry_, loops.withinGroup); });
+      passes_.run(*entry_, {Sroa});
+    }
+    return true;
   }
 
   void stayScalar(std::string reason) {
@@ -195,6 +218,7 @@ class Lowering {
     for (Function* loop : rows.outlined) vectorizeAlongLoops(*loop);
     result_.serialLoops = rows.outlined.size();
     step("merge accesses", [&] { mergeAccesses(*entry_, passes_.aliasing(*entry_), target); });
+    step("unchanging loads", [&] { markUnchangingLoads(*entry_, passes_.aliasing(*entry_)); });
     step("private layout", [&] { layOutPrivateMemory(*entry_, key_.width); });
     if (!key_.fullVectors) step("entry mask", [&] { maskLanesPastBox(*entry_, key_); });
     passes_.run(*entry_, {LowerSwitch, FixIrreducible, CanonicalLoops});
@@ -214,7 +238,9 @@ class Lowering {
 
   Error finish() {
     // Before any optimisation: alias analysis holds that a vector which is larger than a variable cannot touch it.
-    if (Error error = tryStep("local variables", [&] { return placeLocalVariables(*entry_, kernel_.localBytes); }))
+    if (Error error = tryStep("local variables", [&] {
+          return placeLocalVariables(*entry_, kernel_.localBytes).moveInto(result_.localAlignment);
+        }))
       return error;
     if (key_.width > 1) {
       // What only lane 0 or only the vectors needed must not be kept across barriers.
@@ -237,6 +263,7 @@ class Lowering {
     step("alignment", [&] {
       for (Function& function : module_) replaceByOperand(function, Marker::Pin);
       removeUnreachedGlobals(*entry_);
+      for_each(module_, expandConversions);
       for_each(module_, forgetVectorAlignment);
       if (options_.plain) for_each(module_, shortenBlocks);
     });

@@ -26,6 +26,9 @@ struct LoweredKernel {
   // every gang of the group if the kernel has barriers, else one.
   uint64_t scratchBytesPerGang = 0;
   bool hasBarriers = false;
+  uint64_t localAlignment = 1;  // of WorkContext::localMemory
+  // A work-item may wait for another. Such code is right only under VariantKey::groupBoxes.
+  bool waits = false;
   bool hasLoops = true;  // of its own, besides those over its work-items
   CheckTables checkTables;
 };

@@ -9,7 +9,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::array<StringLiteral, 8> kNames{"",          "weft.lane", "weft.gang", "weft.barrier",
+constexpr std::array<StringLiteral, 9> kNames{"",          "weft.lane", "weft.gang", "weft.barrier", "weft.yield",
                                               "weft.mask", "weft.any",  "weft.all",  "weft.pin"};
 constexpr StringLiteral kTemporary = "weft.temporary";
 
@@ -33,7 +33,7 @@ Function* declare(Marker marker, IRBuilderBase& builder) {
   Function* function = Function::Create(typeOf(marker, builder), Function::ExternalLinkage, nameOf(marker), module);
   function->setDoesNotThrow();
   function->setWillReturn();
-  if (marker != Marker::Barrier && marker != Marker::Mask) function->setDoesNotAccessMemory();
+  if (!is_contained({Marker::Barrier, Marker::Yield, Marker::Mask}, marker)) function->setDoesNotAccessMemory();
   if (marker == Marker::Lane || marker == Marker::Gang)
     function->setSpeculatable();
   else

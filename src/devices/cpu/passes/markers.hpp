@@ -13,6 +13,7 @@ enum class Marker {
   Lane,     // i32 (): the work-item's place in its gang
   Gang,     // i32 (i32 dimension): the place of the gang's first work-item in its box
   Barrier,  // void ()
+  Yield,    // void (): the group's other gangs run, up to their next barrier or yield, before this one goes on
   Mask,     // void (i1): from here to the end of the block, only these lanes run
   Any,      // i1 (i1): whether it holds in some lane
   All,      // i1 (i1): true only if it holds in every lane that runs

@@ -38,6 +38,7 @@
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
 
+#include "devices/cpu/passes/define_values.hpp"
 #include "devices/cpu/passes/kernel_aliasing.hpp"
 
 namespace weft::cpu {
@@ -50,10 +51,20 @@ void registerDefaults(FunctionAnalysisManager& manager) {
   (manager.registerPass([] { return Analyses(); }), ...);
 }
 
+struct ZeroUnsetValues : PassInfoMixin<ZeroUnsetValues> {
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager&) {
+    zeroUnsetValues(function);
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 FunctionPassManager create(StockPass pass) {
   FunctionPassManager passes;
   switch (pass) {
-    case StockPass::Sroa: passes.addPass(SROAPass(SROAOptions::ModifyCFG)); break;
+    case StockPass::Sroa:
+      passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+      passes.addPass(ZeroUnsetValues());
+      break;
     case StockPass::EarlyCse: passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true)); break;
     case StockPass::SimplifyCfg: passes.addPass(SimplifyCFGPass()); break;
     case StockPass::InstSimplify: passes.addPass(InstSimplifyPass()); break;

@@ -26,14 +26,15 @@ Value* alignUp(IRBuilderBase& builder, Value* address, Align alignment) {
 
 }  // namespace
 
-Error placeLocalVariables(Function& entry, uint64_t reservedBytes) {
+Expected<uint64_t> placeLocalVariables(Function& entry, uint64_t reservedBytes) {
   const DataLayout& layout = entry.getDataLayout();
   SmallVector<Constant*> variables;
   for (GlobalVariable& variable : entry.getParent()->globals()) {
     variable.removeDeadConstantUsers();
     if (variable.getAddressSpace() == kLocalSpace && !variable.use_empty()) variables.push_back(&variable);
   }
-  if (variables.empty()) return Error::success();
+  uint64_t alignment = 1;
+  if (variables.empty()) return alignment;
   convertUsersOfConstantsToInstructions(variables);
 
   IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
@@ -42,11 +43,12 @@ Error placeLocalVariables(Function& entry, uint64_t reservedBytes) {
   for (Constant* constant : variables) {
     auto* variable = cast<GlobalVariable>(constant);
     const uint64_t offset = alignTo(end, variable->getAlign().valueOrOne());
+    alignment = std::max(alignment, variable->getAlign().valueOrOne().value());
     end = offset + layout.getTypeAllocSize(variable->getValueType());
     variable->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), memory, offset));
     variable->eraseFromParent();
   }
-  if (end <= reservedBytes) return Error::success();
+  if (end <= reservedBytes) return alignment;
   return createStringError("__local variables need " + Twine(end) + " bytes, but the build counted " +
                            Twine(reservedBytes));
 }

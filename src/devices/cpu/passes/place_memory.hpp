@@ -7,8 +7,8 @@
 namespace weft::cpu {
 
 // Clang makes each __local variable a global, which all threads would share. This moves them to the start of
-// WorkContext::localMemory, where the launch has set `reservedBytes` aside.
-llvm::Error placeLocalVariables(llvm::Function& entry, uint64_t reservedBytes);
+// WorkContext::localMemory, where the launch has set `reservedBytes` aside. Returns the alignment that it needs.
+llvm::Expected<uint64_t> placeLocalVariables(llvm::Function& entry, uint64_t reservedBytes);
 
 // One thread runs a whole group, so atomics on local memory need no lock.
 void lowerLocalAtomics(llvm::Function& entry);

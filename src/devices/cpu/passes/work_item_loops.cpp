@@ -26,7 +26,7 @@ using namespace llvm;
 // Marker::Gang with this dimension stands for the gang's index until the loops exist.
 constexpr unsigned kGangIndex = 3;
 
-// Where a gang starts: point 0 is the kernel's first block, and each barrier adds one.
+// Where a gang starts: point 0 is the kernel's first block, each barrier adds one, and then each yield.
 struct ResumePoint {
   BasicBlock* stop;  // ends at the barrier
   BasicBlock* start;
@@ -57,7 +57,8 @@ class LoopBuilder {
     SmallVector<bool> keptOnce(kept.size());
     if (hasBarriers) {
       const GroupUniformity uniformity(entry_);
-      inStep_ = all_of(drop_begin(points_), [&](const ResumePoint& p) { return uniformity.isUniform(*p.stop); });
+      inStep_ =
+          !yields() && all_of(drop_begin(points_), [&](const ResumePoint& p) { return uniformity.isUniform(*p.stop); });
       for (const auto [once, live] : zip(keptOnce, kept)) once = inStep_ && uniformity.isUniform(*live.value);
     }
 
@@ -72,6 +73,7 @@ class LoopBuilder {
 
  private:
   BasicBlock* newBlock(const Twine& name) { return BasicBlock::Create(entry_.getContext(), name, &entry_); }
+  bool yields() const { return firstYield_ < points_.size(); }
   ConstantInt* finished() { return builder_.getInt32(points_.size()); }
 
   AllocaInst* newVariable(Type* type) {
@@ -82,9 +84,11 @@ class LoopBuilder {
     points_.push_back({nullptr, &entry_.getEntryBlock()});
     SmallVector<Instruction*> barriers;
     for (Instruction& instruction : instructions(entry_))
-      if (markerOf(instruction) == Marker::Barrier) barriers.push_back(&instruction);
+      if (is_contained({Marker::Barrier, Marker::Yield}, markerOf(instruction))) barriers.push_back(&instruction);
     // Last to first, so that each split moves only what lies before the next barrier.
     for (Instruction* barrier : reverse(barriers)) barrier->getParent()->splitBasicBlock(barrier, "resume");
+    const auto isBarrier = [](const Instruction* stop) { return markerOf(*stop) == Marker::Barrier; };
+    firstYield_ = 1 + (std::stable_partition(barriers.begin(), barriers.end(), isBarrier) - barriers.begin());
     for (Instruction* barrier : barriers) {
       points_.push_back({barrier->getParent()->getSinglePredecessor(), barrier->getParent()});
       barrier->eraseFromParent();
@@ -129,6 +133,8 @@ class LoopBuilder {
           append_range(pending, successors(block));
       }
     }
+    for (unsigned index = firstYield_; index < points_.size(); ++index)
+      sharing.join(pointOfBlock_.lookup(points_[index].stop), index);
     sharing.compress();
     regions_.resize(sharing.getNumClasses());
     for (const auto [index, point] : enumerate(points_)) point.region = sharing[index];
@@ -141,6 +147,10 @@ class LoopBuilder {
     for (BasicBlock& block : entry_)
       if (succ_empty(&block)) returns.push_back(&block);
     nextPoint_ = newVariable(builder_.getInt32Ty());
+    if (yields()) {
+      someYielded_ = newVariable(builder_.getInt1Ty());
+      resumesYields_ = newVariable(builder_.getInt1Ty());
+    }
     if (!inStep_) pointSlot_ = record_.reserve(sizeof(uint32_t), Align(alignof(uint32_t)));
 
     BasicBlock* dispatch = newBlock("dispatch");
@@ -165,7 +175,10 @@ class LoopBuilder {
   void buildRegion(unsigned number, Value* current, BasicBlock* next) {
     Region& region = regions_[number];
     builder_.SetInsertPoint(region.before = newBlock("region"));
-    builder_.SetInsertPoint(builder_.CreateBr(newBlock("region.loop"))->getSuccessor(0));
+    if (yields()) builder_.CreateStore(builder_.getFalse(), resumesYields_);
+    BasicBlock* round = builder_.CreateBr(newBlock("region.loop"))->getSuccessor(0);
+    builder_.SetInsertPoint(round);
+    if (yields()) builder_.CreateStore(builder_.getFalse(), someYielded_);
     region.loop = std::make_unique<GangLoop>(builder_, key_, extents_);
     region.record = recordOf(region.loop->index());
     region.gangDone = newBlock("gang.done");
@@ -182,13 +195,24 @@ class LoopBuilder {
 
     builder_.SetInsertPoint(region.gangDone);
     region.loop->close(builder_);
-    builder_.CreateBr(next);
+    if (!yields()) {
+      builder_.CreateBr(next);
+      return;
+    }
+    builder_.CreateStore(builder_.getTrue(), resumesYields_);
+    builder_.CreateCondBr(builder_.CreateLoad(builder_.getInt1Ty(), someYielded_), round, next);
   }
 
   // Gangs that have returned are passed over. So are those at another region's barrier, which get their turn later.
   SwitchInst* switchOnOwnPoint(const Region& region, Value* current) {
     Value* saved = builder_.CreateLoad(builder_.getInt32Ty(), slotAddress(region, pointSlot_));
     Value* point = builder_.CreateSelect(builder_.CreateIsNull(current), current, saved);
+    if (yields()) {
+      // Those at a barrier stay there for as long as any other has yielded.
+      Value* hasYielded = builder_.CreateICmpUGE(saved, builder_.getInt32(firstYield_));
+      point = builder_.CreateSelect(builder_.CreateLoad(builder_.getInt1Ty(), resumesYields_),
+                                    builder_.CreateSelect(hasYielded, saved, finished()), point);
+    }
     SwitchInst* choice = builder_.CreateSwitch(point, newBlock("gang.waits"));
     choice->addCase(finished(), region.gangDone);
     builder_.SetInsertPoint(choice->getDefaultDest());
@@ -201,7 +225,10 @@ class LoopBuilder {
     const Region& region = regionOf(&block);
     block.getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(&block);
-    if (inStep_ || point != finished()) builder_.CreateStore(point, nextPoint_);
+    if (point != finished() && point->uge(firstYield_))
+      builder_.CreateStore(builder_.getTrue(), someYielded_);
+    else if (inStep_ || point != finished())
+      builder_.CreateStore(point, nextPoint_);
     if (!inStep_) builder_.CreateStore(point, slotAddress(region, pointSlot_));
     builder_.CreateBr(region.gangDone);
   }
@@ -274,6 +301,9 @@ class LoopBuilder {
   DenseMap<BasicBlock*, unsigned> pointOfBlock_;  // one of the points that reach the block
   SmallVector<AllocaInst*> variables_;
   AllocaInst* nextPoint_ = nullptr;
+  unsigned firstYield_ = 0;
+  AllocaInst* someYielded_ = nullptr;    // in this round over the gangs, so another must follow
+  AllocaInst* resumesYields_ = nullptr;  // this is such another round
   // Whether all gangs surely stop at the same barrier. If not, each records its own in `pointSlot_`.
   bool inStep_ = true;
   uint64_t pointSlot_ = 0;

@@ -4,7 +4,6 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "devices/cpu/passes/entry_function.hpp"
 #include "devices/cpu/passes/unroll_loops.hpp"
 #include "devices/cpu/vectorizer/access_pattern.hpp"
 #include "devices/cpu/vectorizer/barrier_loops.hpp"
@@ -17,7 +16,6 @@ using namespace llvm;
 
 constexpr unsigned kRegisterBits = 256;
 constexpr unsigned kMaxWeighedDepth = 4;
-constexpr unsigned kMaxInvariantDepth = 8;
 constexpr uint64_t kMaxSplitSize = 600;
 constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
@@ -33,40 +31,6 @@ uint64_t wholeVectorWords(const Type* type) {
   const auto* vector = dyn_cast<FixedVectorType>(type);
   const uint64_t bits = type->getPrimitiveSizeInBits();
   return vector && bits >= kRegisterBits && vector->getNumElements() >= 8 ? bits / 32 : 0;
-}
-
-// Nothing is hoisted yet.
-bool repeatsItself(const Instruction& instruction, const Loop& loop, unsigned depth = 0) {
-  return depth < kMaxInvariantDepth && all_of(
-                                           instruction.operand_values(),
-                                           [&](const Value* operand) {
-                                             if (loop.isLoopInvariant(operand)) return true;
-                                             const auto& source = *cast<Instruction>(operand);
-                                             return !isa<PHINode>(source) &&
-                                                    (!source.mayReadOrWriteMemory() || isLaunchConstant(source)) &&
-                                                    repeatsItself(source, loop, depth + 1);
-                                           });
-}
-
-bool onlyPolls(const Loop& loop) {
-  return all_of(loop.blocks(), [](const BasicBlock* block) {
-    return none_of(*block,
-                   [](const Instruction& other) { return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(other); });
-  });
-}
-
-// The same attempt, again and again: it can only be waiting for someone else to act. A lane that waits for another
-// lane of its own gang would wait for ever. A counter, or a compare-and-swap with a new value, is not such a wait.
-bool isWait(const Instruction& instruction, const Loop& loop) {
-  if (instruction.use_empty()) return false;
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    const auto* operand = dyn_cast<Constant>(update->getValOperand());
-    const bool counts = update->getOperation() == AtomicRMWInst::Add || update->getOperation() == AtomicRMWInst::Sub;
-    return (!counts || (operand && operand->isNullValue())) && repeatsItself(instruction, loop);
-  }
-  if (isa<LoadInst>(instruction))
-    return instruction.isVolatile() && repeatsItself(instruction, loop) && onlyPolls(loop);
-  return isa<AtomicCmpXchgInst>(instruction) && repeatsItself(instruction, loop);
 }
 
 // Each turn waits for the last one's results and for nothing else, so a second vector fills the gaps for free.
@@ -88,10 +52,8 @@ StringRef reasonToStayScalar(Function& function) {
   uint64_t wholeVectorTraffic = 0;
   uint64_t splitSize = 0;
   for (const BasicBlock& block : function) {
-    const Loop* loop = loops.getLoopFor(&block);
     const uint64_t weight = uint64_t{1} << 3 * std::min(loops.getLoopDepth(&block), kMaxWeighedDepth);
     for (const Instruction& instruction : block) {
-      if (loop && isWait(instruction, *loop)) return "it spins on a lock, which its neighbour in a vector might hold";
       if (isa<LoadInst, StoreInst>(instruction))
         wholeVectorTraffic += weight * wholeVectorWords(getLoadStoreType(&instruction));
       if (!isa<BinaryOperator, IntrinsicInst>(instruction)) continue;

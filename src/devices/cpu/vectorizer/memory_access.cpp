@@ -212,7 +212,9 @@ class Access {
   }
 
   Value* load(Type* type, Value* address) {
-    return builder_.CreateAlignedLoad(type, address, Align(1), access_.isVolatile());
+    LoadInst* load = builder_.CreateAlignedLoad(type, address, Align(1), access_.isVolatile());
+    if (isContiguous() && !builder_.mask()) load->copyMetadata(access_, {LLVMContext::MD_invariant_load});
+    return load;
   }
   Leaves store(Value* value, Value* address) {
     builder_.CreateAlignedStore(value, address, Align(1), access_.isVolatile());

@@ -9,6 +9,7 @@
 
 #include <map>
 
+#include <llvm/Support/KnownBits.h>
 #include "core/memory_slack.hpp"
 #include "devices/cpu/passes/markers.hpp"
 
@@ -88,7 +89,7 @@ std::optional<SmallVector<Instruction*>> findAccesses(AllocaInst& array) {
   for (Value* pointer : pointers)
     if (isa<PHINode, SelectInst>(pointer))
       for (Value* source : cast<User>(pointer)->operands())
-        if (source->getType()->isPointerTy() && !pointers.contains(source) && !isa<UndefValue>(source))
+        if (source->getType()->isPointerTy() && !pointers.contains(source) && !isa<ConstantData>(source))
           return std::nullopt;
   return accesses;
 }
@@ -107,17 +108,50 @@ uint64_t chooseWordBytes(const AllocaInst& array, ArrayRef<Instruction*> accesse
   return max_element(votes, [](const auto& a, const auto& b) { return a.second < b.second; })->first;
 }
 
+// How each pointer into an array is surely aligned. What an access claims is no guide: hash functions read words at
+// any byte, and GPUs let them.
+DenseMap<const Value*, Align> findAlignments(AllocaInst& array) {
+  DenseMap<const Value*, Align> alignments{{&array, Align(kChunkBytes)}};
+  for (SmallVector<Value*> pending{&array}; !pending.empty();) {
+    Value* pointer = pending.pop_back_val();
+    for (User* user : pointer->users()) {
+      if (!isa<GetElementPtrInst, PHINode, SelectInst>(user)) continue;
+      Align alignment = alignments.lookup(pointer);
+      if (const auto* element = dyn_cast<GetElementPtrInst>(user)) {
+        SmallMapVector<Value*, APInt, 4> terms;
+        APInt fixed(64, 0);
+        element->collectOffset(array.getDataLayout(), 64, terms, fixed);
+        alignment = commonAlignment(alignment, fixed.getZExtValue());
+        for (const auto& [index, scale] : terms) {
+          const unsigned zeros = computeKnownBits(index, array.getDataLayout()).countMinTrailingZeros();
+          alignment = commonAlignment(alignment, scale.shl(zeros).getZExtValue());
+        }
+      }
+      const auto [known, isNew] = alignments.try_emplace(user, alignment);
+      if (isNew || alignment < known->second) pending.push_back(user);
+      known->second = std::min(known->second, alignment);
+    }
+  }
+  return alignments;
+}
+
 class Interleaver {
  public:
   Interleaver(AllocaInst& array, Value* lane, unsigned width, uint64_t wordBytes)
-      : array_(array), lane_(lane), width_(width), wordBytes_(wordBytes), builder_(array.getContext()) {}
+      : array_(array),
+        lane_(lane),
+        width_(width),
+        wordBytes_(wordBytes),
+        alignments_(findAlignments(array)),
+        builder_(array.getContext()) {}
 
   // Splits an access into pieces that each lie within one word.
   void rewrite(Instruction& access) {
     builder_.SetInsertPoint(&access);
     Type* type = getLoadStoreType(&access);
     const uint64_t bytes = array_.getDataLayout().getTypeStoreSize(type);
-    const uint64_t pieceBytes = MinAlign(std::min(wordBytes_, getLoadStoreAlignment(&access).value()), bytes);
+    const Align alignment = alignments_.lookup(getLoadStorePointerOperand(&access));
+    const uint64_t pieceBytes = MinAlign(std::min(wordBytes_, alignment.value()), bytes);
     Type* piece = builder_.getIntNTy(pieceBytes * 8);
     if (array_.getDataLayout().getTypeStoreSize(type->getScalarType()) == pieceBytes) piece = type->getScalarType();
     const unsigned count = bytes / pieceBytes;
@@ -165,6 +199,7 @@ class Interleaver {
   Value* lane_;
   unsigned width_;
   uint64_t wordBytes_;
+  DenseMap<const Value*, Align> alignments_;
   IRBuilder<> builder_;
 };
 

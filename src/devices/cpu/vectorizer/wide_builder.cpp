@@ -2,7 +2,6 @@
 
 #include <llvm/IR/MDBuilder.h>
 
-#include "devices/cpu/common/address_spaces.hpp"
 #include "devices/cpu/passes/markers.hpp"
 
 namespace weft::cpu {
@@ -18,16 +17,6 @@ unsigned partCount(Type* type) {
 
 Type* partType(Type* type, unsigned index) { return GetElementPtrInst::getTypeAtIndex(type, index); }
 bool isLeaf(const Type* type) { return !type->isVectorTy() && !type->isAggregateType(); }
-
-// Private memory may be a temporary that is about to be used again.
-bool isStillInMemory(const LoadInst& load, const Instruction& here) {
-  constexpr unsigned kMaxDistance = 32;
-  if (!load.isSimple() || load.getPointerAddressSpace() == kPrivateSpace) return false;
-  const Instruction* between = &load;
-  for (unsigned i = 0; i < kMaxDistance && between && between != &here && !between->mayWriteToMemory(); ++i)
-    between = between->getNextNode();
-  return between == &here;
-}
 
 }  // namespace
 
@@ -113,7 +102,7 @@ Value* WideBuilder::newTemporary() {
 LaneArray WideBuilder::toMemory(Value* vector) {
   Type* element = vector->getType()->getScalarType();
   Value* source = isa<ZExtInst, SExtInst>(vector) ? cast<CastInst>(vector)->getOperand(0) : vector;
-  if (auto* load = dyn_cast<LoadInst>(source); load && isStillInMemory(*load, *GetInsertPoint()))
+  if (auto* load = dyn_cast<LoadInst>(source); load && load->hasMetadata(LLVMContext::MD_invariant_load))
     return {load->getPointerOperand(), load->getType()->getScalarType(), element, isa<SExtInst>(vector)};
 
   const LaneArray array{newTemporary(), addressable(element), element};

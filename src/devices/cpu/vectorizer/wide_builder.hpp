@@ -65,7 +65,8 @@ class WideBuilder : public llvm::IRBuilder<> {
 
   // Stack space for one vector.
   llvm::Value* newTemporary();
-  // Single lanes are cheaper to load than to extract: from where the vector came, or else from a temporary.
+  // Single lanes are cheaper to load than to extract: from where the vector came if that cannot change, or else from a
+  // temporary.
   LaneArray toMemory(llvm::Value* vector);
   llvm::Value* loadLane(const LaneArray& array, llvm::Value* lane);
 
