@@ -36,6 +36,10 @@ cl_long converted(double real) {
   return static_cast<T>(static_cast<Wide>(real));
 }
 
+TEST_F(Values, NanIsAConstantExpression) {
+  EXPECT_THAT(resultsOf("constant float missing = NAN; r = as_int(missing)"), Each(INT32_MAX));
+}
+
 TEST_F(Values, ConversionsOutOfRangeHaveOneValue) {
   const std::vector<float> reals{300,   -1,      -200,    70000,    3e9F,      -3e9F, 5e9F,   0x1p31F,
                                  -0.5F, 0x1p63F, 0x1p64F, -0x1p70F, -INFINITY, NAN,   255.9F, INFINITY};

@@ -46,6 +46,10 @@ TEST_F(Waiting, EveryKindOfLockLetsAllThrough) {
            "try;"
            "have:" +
                body + "lock[b] = 0;",
+           "for (int n = 0; n < INT_MAX; n++) if (!atomic_xchg(&lock[b + n % (b / 16 + 1)], 1)) break;" + body +
+               "lock[b] = 0;",
+           "for (int n = 0; n < INT_MAX; n++) if (!atomic_inc(&lock[b])) break;" + body + "lock[b] = 0;",
+           "for (int n = 0; atomic_cmpxchg(&lock[b + n % (b / 16 + 1)], 0, 1);) n++;" + body + "lock[b] = 0;",
            "int turn = atomic_inc(&lock[b]); while (count[b] != turn) {}" + body,
        })
     for (const char* options : {"", "-cl-opt-disable"}) {
@@ -65,7 +69,12 @@ TEST_F(Waiting, EveryKindOfLockLetsAllThrough) {
 TEST_F(Waiting, ARowMayWaitForAnyEarlierOne) {
   for (const std::string wait :
        {"while (((volatile global int*)depth)[parent[i]] == 0) {}",
-        "while (depth[parent[i]] == 0) mem_fence(CLK_GLOBAL_MEM_FENCE);", "while (depth[parent[i]] == 0) {}"})
+        "while (depth[parent[i]] == 0) mem_fence(CLK_GLOBAL_MEM_FENCE);", "while (depth[parent[i]] == 0) {}",
+        "for (int v = 0; !v;) v = depth[parent[i]];", "for (bool set = false; !set;) if (depth[parent[i]]) set = true;",
+        "for (int spins = 0; !depth[parent[i]];) spins++;",
+        "for (int n = 0, all = 0; n < INT_MAX && !all; n++) { all = 1;"
+        "  for (int j = max(i - 2, 0); j < i; j++) all &= ((volatile global int*)depth)[j] != 0; }",
+        "{ struct S { int v[1]; } s; do s = ((volatile global struct S*)depth)[parent[i]]; while (!s.v[i >> 20]); }"})
     for (const Range& range : {Range{{4096}, {32}}, Range{{4096}}}) {
       Ints parents(4096);
       std::iota(parents.begin(), parents.end(), -1);

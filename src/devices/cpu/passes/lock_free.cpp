@@ -7,6 +7,8 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include "devices/cpu/passes/written_memory.hpp"
 
 namespace weft::cpu {
@@ -49,15 +51,22 @@ bool isFreshFrom(const Value* address, Value* value, const Loop& loop, unsigned 
          isComputedAlike(accessedPointer(*source), address);
 }
 
-// Follows the code after a compare-and-swap, knowing only that it succeeded.
+// Follows the code after a compare-and-swap, knowing only that it succeeded and that no other work-item runs. A loop
+// that raises a maximum goes round once more, to see its own value.
 class SuccessPath {
  public:
   SuccessPath(const Loop& loop, AtomicCmpXchgInst& exchange, unsigned& budget)
-      : loop_(loop), exchange_(exchange), budget_(budget) {}
+      : loop_(loop), exchange_(exchange), budget_(budget) {
+    stored_ = valueOf(exchange.getNewValOperand());
+    returned_ = valueOf(exchange.getCompareOperand());
+  }
 
   bool leavesFrom(Instruction* next) {
     for (; !next->isTerminator(); next = next->getNextNode()) {
-      if (next == &exchange_) return false;
+      if (next == &exchange_) {
+        if (std::exchange(isRepeat_, true) || valueOf(exchange_.getNewValOperand()) != stored_) return false;
+        returned_ = stored_;
+      }
       const Bits result = evaluate(*next);
       known_[next] = result;
     }
@@ -88,9 +97,14 @@ class SuccessPath {
   Bits valueOf(Value* value) const { return known_.lookup_or(bitsOf(value), Bits{bitsOf(value)}); }
 
   Bits evaluate(Instruction& instruction) const {
-    if (auto* part = dyn_cast<ExtractValueInst>(&instruction); part && part->getOperand(0) == &exchange_)
-      return part->getIndices().front() == 0 ? Bits{bitsOf(exchange_.getCompareOperand())}
-                                             : Bits{ConstantInt::getTrue(part->getContext())};
+    const Bits unknown{&instruction, blocksEntered_ + 1};
+    if (auto* part = dyn_cast<ExtractValueInst>(&instruction); part && part->getOperand(0) == &exchange_) {
+      if (part->getIndices().front() == 0) return returned_;
+      return isRepeat_ ? unknown : Bits{ConstantInt::getTrue(part->getContext())};
+    }
+    if (auto* load = dyn_cast<LoadInst>(&instruction);
+        load && isComputedAlike(load->getPointerOperand(), exchange_.getPointerOperand()))
+      return stored_;
     // A NaN makes such a loop spin for ever, whatever the other work-items do.
     if (auto* compare = dyn_cast<CmpInst>(&instruction);
         compare && valueOf(compare->getOperand(0)) == valueOf(compare->getOperand(1))) {
@@ -98,7 +112,6 @@ class SuccessPath {
           compare->isFPPredicate() ? (compare->getPredicate() & CmpInst::FCMP_OEQ) != 0 : compare->isTrueWhenEqual();
       return {ConstantInt::getBool(compare->getType(), holds)};
     }
-    const Bits unknown{&instruction, blocksEntered_ + 1};
     if (instruction.mayReadOrWriteMemory() || isa<CallInst>(instruction)) return unknown;
     SmallVector<Value*> operands;
     for (Value* operand : instruction.operands()) {
@@ -114,6 +127,9 @@ class SuccessPath {
   unsigned& budget_;
   unsigned blocksEntered_ = 0;
   DenseMap<Value*, Bits> known_;
+  Bits stored_;    // what the exchange left in memory
+  Bits returned_;  // what it found there when it last ran
+  bool isRepeat_ = false;
 };
 
 // Whether the value grows as `update`'s result does.
@@ -160,6 +176,14 @@ bool isAlsoMovedBack(const AtomicRMWInst& update, const Loop& loop, AAResults& a
   return false;
 }
 
+// A lock is opened by an atomic of another kind than took it, by a volatile store, or by storing a constant.
+bool mayUndo(const Instruction& write, const Instruction& update) {
+  if (const auto* store = dyn_cast<StoreInst>(&write))
+    return !store->isSimple() || isa<Constant>(store->getValueOperand());
+  if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(write)) return isa<MemIntrinsic>(write);
+  return !write.isSameOperationAs(&update) || write.getOperand(1) != update.getOperand(1);
+}
+
 }  // namespace
 
 bool runsInEachIteration(const BasicBlock& block, const Loop& loop, const DominatorTree& dominators) {
@@ -204,6 +228,19 @@ bool drawsTicketsUpToBound(const Loop& loop, AtomicRMWInst& update, const Domina
     const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
     return branch && runsInEachIteration(*block, loop, dominators) &&
            boundsTickets(boundsTickets, branch->getCondition(), loop.contains(branch->getSuccessor(0)), 0);
+  });
+}
+
+bool takesForGood(const Loop& loop, const Instruction& update, AAResults& aliasing) {
+  const auto* counter = dyn_cast<AtomicRMWInst>(&update);
+  if (counter ? !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, counter->getOperation()) ||
+                    !movesCounter(*counter, loop)
+              : !isa<AtomicCmpXchgInst>(update) || !isa<Constant>(update.getOperand(1)))
+    return false;
+  const MemoryLocation place = MemoryLocation::get(&update);
+  return none_of(instructions(*update.getFunction()), [&](const Instruction& write) {
+    return mayUndo(write, update) && isModSet(aliasing.getModRefInfo(&write, place)) &&
+           isPotentiallyReachable(&update, &write);
   });
 }
 

@@ -25,22 +25,51 @@ using namespace llvm;
 constexpr unsigned kIterationsPerYield = 16;
 constexpr unsigned kMaxDepth = 12;
 
-unsigned spaceOf(const Instruction& access) { return accessedPointer(access)->getType()->getPointerAddressSpace(); }
+unsigned spaceOf(const Instruction& access) { return readPointer(access)->getType()->getPointerAddressSpace(); }
 
 bool readsSharedMemory(const Instruction& instruction) {
-  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) && !instruction.use_empty() &&
+  return readPointer(instruction) && (!instruction.use_empty() || isa<MemTransferInst>(instruction)) &&
          spaceOf(instruction) != kPrivateSpace && spaceOf(instruction) != kConstantSpace;
 }
 
 bool isBarrier(const Instruction& instruction) { return markerOf(instruction) == Marker::Barrier; }
 
-// All that some reads can influence within a cycle: through values, through branches and through memory.
+// Whether the phi is a counter, a cursor or the like: its next value is computed from its last.
+bool advances(const PHINode& phi, const Cycle& cycle) {
+  SmallSetVector<std::pair<const Value*, unsigned>, 8> reached;
+  reached.insert({&phi, false});
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const auto [value, isComputed] = reached[next];
+    for (const User* user : value->users()) {
+      const auto& step = cast<Instruction>(*user);
+      if (!cycle.contains(step.getParent())) continue;
+      if (&step == &phi && isComputed) return true;
+      const bool passesOn = isa<PHINode, SelectInst, CastInst, CmpInst, FreezeInst>(step) || step.isBitwiseLogicOp();
+      reached.insert({&step, isComputed || !passesOn});
+    }
+  }
+  return false;
+}
+
+// Whether the counter does more than count.
+bool feedsWork(const PHINode& counter, const Loop& loop) {
+  SmallSetVector<const User*, 8> users(from_range, counter.users());
+  for (size_t next = 0; next < users.size(); ++next) {
+    const auto* user = cast<Instruction>(users[next]);
+    if (!loop.contains(user) || isa<CmpInst>(user)) continue;
+    if (!isa<PHINode, CastInst>(user) && user->getOpcode() != Instruction::Add) return true;
+    users.insert_range(user->users());
+  }
+  return false;
+}
+
+// All that some instructions can influence within a cycle: through values, through branches and through memory.
 class Influence {
  public:
-  Influence(const Cycle& cycle, ArrayRef<Instruction*> reads, const PostDominatorTree& postDominators,
+  Influence(const Cycle& cycle, ArrayRef<Instruction*> sources, const PostDominatorTree& postDominators,
             AAResults& aliasing)
       : cycle_(cycle), postDominators_(postDominators), stored_(aliasing) {
-    reached_.insert_range(reads);
+    reached_.insert_range(sources);
     for (size_t next = 0; next < reached_.size() && !decidesExit_; ++next) spread(*reached_[next]);
   }
 
@@ -54,12 +83,8 @@ class Influence {
     if (isa<LoadInst>(instruction) || !accessedPointer(instruction) || !stored_.add(*accessedPointer(instruction)))
       return;
     for (const BasicBlock* block : cycle_.blocks())
-      for (const Instruction& other : *block) {
-        const auto* copy = dyn_cast<MemTransferInst>(&other);
-        if ((copy && stored_.mayInclude(*copy->getSource())) ||
-            (isa<LoadInst>(other) && stored_.mayInclude(*accessedPointer(other))))
-          reached_.insert(&other);
-      }
+      for (const Instruction& other : *block)
+        if (isa<LoadInst, MemTransferInst>(other) && stored_.mayInclude(*readPointer(other))) reached_.insert(&other);
   }
 
   void spreadBranch(const BasicBlock& source) {
@@ -115,23 +140,30 @@ class CycleJudge {
     return analyses_.getResult<Analysis>(*cycle_.getHeader()->getParent());
   }
 
-  bool decideExit(ArrayRef<Instruction*> reads) {
-    return !reads.empty() && Influence(cycle_, reads, get<PostDominatorTreeAnalysis>(), get<AAManager>()).decidesExit();
+  bool decideExit(ArrayRef<Instruction*> sources) {
+    return !sources.empty() &&
+           Influence(cycle_, sources, get<PostDominatorTreeAnalysis>(), get<AAManager>()).decidesExit();
   }
 
-  // A compiler may keep the value of a plain load, so a program can count on one only beside a fence or an atomic.
-  // But a loop that does nothing else can mean nothing else.
-  SmallVector<Instruction*> freshReads() const {
-    const bool isOrdered =
-        any_of(body_, [](const Instruction* other) { return other->isAtomic() || isBarrier(*other); });
-    const bool isIdle = none_of(body_, [&](const Instruction* other) {
-      return other->mayWriteToMemory() || (isa<PHINode>(other) && other->getParent() == cycle_.getHeader());
-    });
+  // Whether nothing that the loop itself changes can end it.
+  bool isIdle() {
+    SmallVector<Instruction*> changes;
+    for (Instruction* change : body_)
+      if (isa<PHINode>(change) ? change->getParent() == cycle_.getHeader() && advances(*cast<PHINode>(change), cycle_)
+                               : change->mayWriteToMemory() && !isa<LoadInst>(change))
+        changes.push_back(change);
+    return !decideExit(changes);
+  }
+
+  // A compiler may keep the value of a plain load, so a program can count on one only beside a fence or a barrier.
+  // But an idle loop can mean nothing else.
+  SmallVector<Instruction*> freshReads() {
     SmallVector<Instruction*> reads;
     for (Instruction* read : body_)
-      if (readsSharedMemory(*read) && (read->isAtomic() || read->isVolatile() || isOrdered || isIdle) &&
-          written_.mayInclude(*accessedPointer(*read)))
-        reads.push_back(read);
+      if (readsSharedMemory(*read) && written_.mayInclude(*readPointer(*read))) reads.push_back(read);
+    const auto isPlain = [](const Instruction* read) { return !read->isAtomic() && !read->isVolatile(); };
+    const auto orders = [](const Instruction* other) { return isa<FenceInst>(other) || isBarrier(*other); };
+    if (any_of(reads, isPlain) && none_of(body_, orders) && !isIdle()) erase_if(reads, isPlain);
     return reads;
   }
 
@@ -146,7 +178,7 @@ class CycleJudge {
     return all_of(source->operands(), [&](const Value* operand) { return isFixed(operand, trustsMemory, depth + 1); });
   }
 
-  // A loop that gives up after so many tries at one place still waits: its result depends on getting through.
+  // A loop that only counts its tries still waits: its result depends on getting through.
   bool isLockFree(const Loop& loop, SmallVector<Instruction*> reads) {
     const DominatorTree& dominators = get<DominatorTreeAnalysis>();
     if (any_of(reads, [&](Instruction* read) {
@@ -160,13 +192,24 @@ class CycleJudge {
              drawsTicketsUpToBound(loop, *cast<AtomicRMWInst>(read), dominators, get<AAManager>(),
                                    [&](const Value* value) { return isFixed(value, /*trustsMemory=*/false); });
     });
-    if (reads.size() == all &&
-        isa<SCEVCouldNotCompute>(get<ScalarEvolutionAnalysis>().getSymbolicMaxBackedgeTakenCount(&loop)))
-      return false;
-    // Inner loops are judged on their own.
+    const bool drawsTickets = reads.size() < all;
+    const bool isCounted = drawsTickets || !isa<SCEVCouldNotCompute>(
+                                               get<ScalarEvolutionAnalysis>().getSymbolicMaxBackedgeTakenCount(&loop));
+    const auto moves = [&](const Instruction* read) { return !isFixed(readPointer(*read), /*trustsMemory=*/true); };
+    const size_t untaken = reads.size();
     erase_if(reads, [&](const Instruction* read) {
-      return !isFixed(accessedPointer(*read), /*trustsMemory=*/true) ||
-             get<LoopAnalysis>().getLoopFor(read->getParent()) != &loop;
+      return (isCounted || (isa<AtomicCmpXchgInst>(read) && moves(read))) &&
+             takesForGood(loop, *read, get<AAManager>());
+    });
+    if (!isCounted && reads.size() == untaken) return false;
+    // A search may stop early at what it reads, and so may a probe of a hash table.
+    const bool works = drawsTickets || any_of(loop.getHeader()->phis(), [&](const PHINode& phi) {
+                         return advances(phi, cycle_) && feedsWork(phi, loop);
+                       });
+    erase_if(reads, [&](const Instruction* read) {
+      // Inner loops are judged on their own.
+      if (get<LoopAnalysis>().getLoopFor(read->getParent()) != &loop) return works;
+      return !read->isAtomic() && works && (isCounted || moves(read));
     });
     return !decideExit(reads);
   }

@@ -24,6 +24,11 @@ const Value* accessedPointer(const Instruction& instruction) {
   return getLoadStorePointerOperand(&instruction);
 }
 
+const Value* readPointer(const Instruction& instruction) {
+  if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) return copy->getRawSource();
+  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? accessedPointer(instruction) : nullptr;
+}
+
 WrittenMemory::WrittenMemory(const Function& function, AAResults& aliasing) : aliasing_(aliasing) {
   for (const Instruction& instruction : instructions(function)) {
     if (isa<LoadInst>(instruction) || !instruction.mayWriteToMemory()) continue;

@@ -15,6 +15,9 @@ namespace weft::cpu {
 // The pointer through which a load, a store, an atomic or a block move writes, or else reads. Null for all else.
 const llvm::Value* accessedPointer(const llvm::Instruction& instruction);
 
+// The pointer through which a load, an atomic or a block move reads. Null for all else.
+const llvm::Value* readPointer(const llvm::Instruction& instruction);
+
 // A set of whole objects, such as buffers and variables, that are written. It errs towards "may be written".
 class WrittenMemory {
  public:
