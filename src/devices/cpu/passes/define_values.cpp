@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace weft::cpu {
 namespace {
@@ -65,9 +66,9 @@ bool isFilledIn(const Use& use) {
 void zeroUndefinedParts(Use& use) {
   auto* constant = dyn_cast<Constant>(use.get());
   if (!constant || (!isa<UndefValue>(constant) && !constant->containsUndefOrPoisonElement())) return;
-  Type* type = constant->getType();
-  use = Constant::replaceUndefsWith(constant,
-                                    Constant::getNullValue(isa<UndefValue>(constant) ? type : type->getScalarType()));
+  const bool isWhole = PatternMatch::match(constant, PatternMatch::m_Undef());
+  Type* part = isWhole ? constant->getType() : constant->getType()->getScalarType();
+  use = Constant::replaceUndefsWith(constant, Constant::getNullValue(part));
 }
 
 // Only the promise that arithmetic on int and long does not overflow is kept, as OpenCL C makes it too. Kernels step
