@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_link_options(-fuse-ld=lld LINKER:--gc-sections)
 
 include(CTest)
+option(WEFT_ASSERTIONS "Check the assertions in Weft's own code" ${BUILD_TESTING})
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)
 

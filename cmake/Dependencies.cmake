@@ -31,6 +31,12 @@ add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE ${llvm_include})
 target_link_libraries(weft_llvm INTERFACE ${llvm_archives} ${WEFT_ZLIB} ${WEFT_ZSTD} Threads::Threads)
 
+# All that the library and the command take from LLVM: strings, errors, and the names and features of CPUs.
+weft_llvm_config(llvm_support_archives --link-static --libfiles support targetparser)
+add_library(weft_llvm_support INTERFACE)
+target_include_directories(weft_llvm_support SYSTEM INTERFACE ${llvm_include})
+target_link_libraries(weft_llvm_support INTERFACE ${llvm_support_archives})
+
 set(clang_archives CodeGen Frontend Driver Options Parse Serialization Sema APINotes Analysis AnalysisLifetimeSafety
   Edit ASTMatchers AST Support Lex Basic)
 list(TRANSFORM clang_archives REPLACE "(.+)" "${WEFT_LLVM_LIB}/libclang\\1.a")

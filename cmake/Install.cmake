@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS weft_command weft RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS weft-compiler RUNTIME DESTINATION lib) # the library looks for it beside itself
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share) # the gdb scripts and the manual page
 install(FILES src/cli/completion.bash DESTINATION share/bash-completion/completions RENAME weft)
 install(DIRECTORY include/ DESTINATION include)

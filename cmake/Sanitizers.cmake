@@ -16,9 +16,12 @@ else()
   message(FATAL_ERROR "WEFT_SANITIZE is '${WEFT_SANITIZE}'; give address or thread")
 endif()
 
-# weft-pack only runs during the build. The passes read no file and share nothing between threads; left plain, they come
-# from the compiler cache.
-add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,weft-pack;weft_passes>>:${flags}>")
+# weft-pack only runs during the build. The compiler has one thread, so ThreadSanitizer would only slow it.
+set(plain_targets weft-pack)
+if(WEFT_SANITIZE STREQUAL "thread")
+  list(APPEND plain_targets weft_passes)
+endif()
+add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${plain_targets}>>:${flags}>")
 
 # The runtime goes into each executable, where the library finds it.
 add_library(weft_sanitizer_options OBJECT ${PROJECT_SOURCE_DIR}/tests/support/sanitizer_options.cpp)

@@ -1,51 +1,66 @@
 add_library(weft_common INTERFACE)
 target_include_directories(weft_common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(weft_common INTERFACE WEFT_ASSERTIONS=$<BOOL:${WEFT_ASSERTIONS}>)
 target_link_libraries(weft_common INTERFACE weft_opencl_headers Boost::headers Threads::Threads)
+
+# The library, the compiler and the command each take the parts that they need.
+file(GLOB_RECURSE shared_sources CONFIGURE_DEPENDS support/*.cpp abi/*.cpp)
+add_library(weft_shared STATIC ${shared_sources})
+target_link_libraries(weft_shared PUBLIC weft_common PRIVATE weft_llvm_support)
+
+add_subdirectory(runtime/builtins)
+add_subdirectory(compiler)
 
 # Objects, the command graph and the entry points. No LLVM.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(weft_core OBJECT ${core_sources})
 target_compile_definitions(weft_core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft_core PUBLIC weft_common)
+target_link_libraries(weft_core PUBLIC weft_shared)
 # One use of this dialect makes the C library set the whole library's thread-local variables aside in advance, if it has
 # room. Otherwise it allocates them at a thread's first use, and ends the process if memory has run out.
 set_source_files_properties(core/settings.cpp PROPERTIES COMPILE_OPTIONS -mtls-dialect=gnu2)
 
-add_subdirectory(runtime/builtins)
+# The device runs only the compiler that it was built with, whose id is also part of each key of the cache.
+add_custom_command(OUTPUT compiler_id.inc
+  COMMAND ${CMAKE_COMMAND} -DREADELF=${WEFT_LLVM_BIN}/llvm-readelf -DPROGRAM=$<TARGET_FILE:weft-compiler>
+    -DOUTPUT=compiler_id.inc -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake
+  DEPENDS weft-compiler VERBATIM)
+add_library(weft_compiler_id OBJECT devices/cpu/client/compiler_id.cpp compiler_id.inc)
+target_include_directories(weft_compiler_id PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(weft_compiler_id PRIVATE weft_common)
 
-# IR to IR. A library of its own, so that the IR tests run passes without Clang or a platform.
-file(GLOB pass_sources CONFIGURE_DEPENDS devices/cpu/passes/*.cpp devices/cpu/vectorizer/*.cpp
-  devices/cpu/check/passes/*.cpp devices/cpu/lowering/pipeline.cpp)
-add_library(weft_passes STATIC ${pass_sources})
-target_link_libraries(weft_passes PUBLIC weft_common weft_builtins weft_llvm)
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS devices/cpu/*.cpp)
+list(FILTER device_sources EXCLUDE REGEX compiler_id)
+add_library(weft_device OBJECT ${device_sources})
+target_link_libraries(weft_device PUBLIC weft_common weft_llvm_support)
 
-include(devices/cpu/frontend/Frontend.cmake)
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS tools/*.cpp)
+add_library(weft_tools OBJECT ${tool_sources})
+target_link_libraries(weft_tools PUBLIC weft_common weft_llvm_support)
 
-file(GLOB cpu_sources CONFIGURE_DEPENDS *.cpp devices/cpu/*.cpp devices/cpu/common/*.cpp devices/cpu/jit/*.cpp
-  devices/cpu/exec/*.cpp devices/cpu/check/runtime/*.cpp devices/cpu/tools/*.cpp devices/cpu/debug/*.cpp
-  devices/cpu/lowering/debug_lowering.cpp)
-add_library(weft SHARED ${cpu_sources})
-target_link_libraries(weft PRIVATE weft_core weft_frontend weft_passes)
+add_library(weft SHARED platform.cpp no_static_destructors.cpp)
+target_link_libraries(weft PRIVATE weft_core weft_device weft_compiler_id weft_tools weft_precompiled ${WEFT_ZLIB})
 target_link_options(weft PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id
   LINKER:-z,nodelete LINKER:-z,pack-relative-relocs)
 # A sanitizer's runtime is in the executable, and must see the calls to libstdc++.
 if(NOT WEFT_SANITIZE)
   target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
-  foreach(function malloc realloc aligned_alloc pthread_once pthread_mutex_lock pthread_mutex_unlock
-      __cxa_guard_acquire __cxa_guard_release)
-    target_link_options(weft PRIVATE LINKER:--wrap=${function}) # see devices/cpu/common/compiler_hooks.cpp
-  endforeach()
   # Some of LLVM's archives bring debug information, which slows gdb and which Debian's Valgrind cannot read.
   target_link_options(weft PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
 endif()
 set_target_properties(weft PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weft)
-file(GLOB gdb_scripts CONFIGURE_DEPENDS devices/cpu/debug/gdb/*.py)
+file(GLOB gdb_scripts CONFIGURE_DEPENDS tools/debug/gdb/*.py)
 foreach(script IN LISTS gdb_scripts)
   configure_file(${script} ${PROJECT_BINARY_DIR}/share/weft/ COPYONLY)
 endforeach()
 add_dependencies(weft_product weft)
+
+# As an archive, for the command and the tests, which take a few parts each.
+add_library(weft_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_core>,EXCLUDE,/core/api/> $<TARGET_OBJECTS:weft_device>
+  $<TARGET_OBJECTS:weft_compiler_id> $<TARGET_OBJECTS:weft_tools>)
+target_link_libraries(weft_parts PUBLIC weft_shared weft_precompiled weft_llvm_support ${WEFT_ZLIB})
 
 add_subdirectory(cli)

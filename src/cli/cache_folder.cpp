@@ -6,7 +6,7 @@
 #include "cli/table.hpp"
 #include "core/cache_files.hpp"
 #include "core/settings.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
 #include "cli/process.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

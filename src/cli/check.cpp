@@ -13,7 +13,7 @@
 #include "cli/sarif.hpp"
 #include "cli/table.hpp"
 #include "core/settings.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

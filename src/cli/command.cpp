@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "core/settings.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,23 +1,22 @@
-#include "cli/mock_launch.hpp"
 
-#include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <iomanip>
+#include <numeric>
 #include <sstream>
 
+#include "abi/device_limits.hpp"
+#include "abi/source_lines.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "cli/table.hpp"
-#include "cli/trace_summary.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "cli/typical_launch.hpp"
+#include "devices/cpu/cpu_compiler.hpp"
+#include "support/printable.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {
-
-constexpr std::string_view kSourceName = "input.cl";
 
 std::string buildOptions(const Invocation& invocation, const std::string& path) {
   std::ostringstream options;
@@ -29,71 +28,69 @@ std::string buildOptions(const Invocation& invocation, const std::string& path) 
 }
 
 // Prints the build log, with the file under its own name.
-bool build(const Session& session, const cl::Program& program, const std::string& options, const std::string& path) {
-  const cl_int status = clBuildProgram(program(), 0, nullptr, options.c_str(), nullptr, nullptr);
-  std::string log = '\n' + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device);
+std::shared_ptr<const ProgramCode> build(const std::string& path, const std::string& options) {
+  const std::string source = readFile(path);
+  const std::unique_ptr<Compiler> compiler = cpu::makeCpuCompiler();
+  if (const std::string problem = compiler->checkOptions(BuildStep::Build, options); !problem.empty())
+    throw std::runtime_error(problem);
+  const BuildResult result = compiler->build(source, options);
+  std::string log = '\n' + result.log;
   for (const char* lead : {"\n", "\nIn file included from "})
     boost::replace_all(log, concat(lead, kSourceName, ':'), concat(lead, path, ':'));
   std::fputs(log.c_str() + 1, stderr);
-  return status == CL_SUCCESS;
+  return result.code;
 }
 
-void printRemarks(const std::string& trace, const std::string& path) {
-  TraceSummary summary;
-  forEachLine(trace, [&](std::string_view line) { summary.add(line); });
-  for (const auto& [key, kernel] : summary.kernels) {
-    std::string text = concat(path, ": remark: kernel ", kernel.name, " has width ", *kernel.widths.begin());
-    for (const std::string& reason : kernel.narrowReasons) text += ": " + reason;
-    std::puts(printable(text).c_str());
-    for (const Remark& remark : kernel.remarks)
-      std::puts(printable(concat(remark.file == kSourceName ? path : remark.file, ':', remark.line, ": remark: kernel ",
-                                 kernel.name, " needs a ", remark.kind, ": ", remark.source))
-                    .c_str());
+std::vector<size_t> chosenKernels(const ProgramCode& program, const Invocation& invocation) {
+  const std::span<const KernelInfo> kernels = program.kernels();
+  std::vector<size_t> chosen;
+  for (const std::string& name : invocation.values("kernel")) {
+    chosen.push_back(std::ranges::find(kernels, name, &KernelInfo::name) - kernels.begin());
+    if (chosen.back() == kernels.size()) throw std::runtime_error(concat("the program has no kernel '", name, '\''));
   }
+  if (!chosen.empty()) return chosen;
+  chosen.resize(kernels.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  return chosen;
 }
 
-// The library logs IR and assembly on standard error, and here they are the output.
-class ErrorsAsOutput {
- public:
-  ErrorsAsOutput() { dup2(STDOUT_FILENO, STDERR_FILENO); }
-  ~ErrorsAsOutput() { dup2(saved_, STDERR_FILENO); }
-
- private:
-  int saved_ = dup(STDERR_FILENO);
-};
-
-void compileKernels(const Session& session, cl::Program program, const Invocation& invocation) {
-  std::vector<cl::Kernel> kernels;
-  for (const std::string& name : invocation.values("kernel")) kernels.emplace_back(program, name.c_str());
-  if (kernels.empty()) program.createKernels(&kernels);
-  const Size3 localSize =
-      invocation.has("local-size") ? invocation.triple("local-size", 1, kMaxWorkGroupSize) : Size3{};
-  const ErrorsAsOutput redirection;
-  for (const cl::Kernel& kernel : kernels) compileForTypicalLaunch(session, kernel, localSize);
+void printRemarks(const ProgramContents& program, const std::string& kernel, const CompiledVariant& compiled,
+                  const std::string& path) {
+  const VariantTraits& traits = compiled.traits;
+  std::puts(printable(concat(path, ": remark: kernel ", kernel, " has width ", traits.width,
+                             traits.narrowReason.empty() ? "" : ": ", traits.narrowReason))
+                .c_str());
+  for (const ScatteredLine& place : compiled.scattered)
+    std::puts(printable(concat(place.file == kSourceName ? path : place.file, ':', place.line, ": remark: kernel ",
+                               kernel, " needs a ", place.stores ? "scatter" : "gather", ": ",
+                               quoteLine(program, place.file, place.line)))
+                  .c_str());
 }
 
 int compile(const Invocation& invocation) {
   const std::string& path = invocation.operands().front();
-  const std::string source = readFile(path);
-  const std::string topics = concat(invocation.has("ir") ? "ir," : "", invocation.has("asm") ? "asm" : "");
-  const bool makesCode = !topics.empty() || invocation.has("remarks");
-  const TemporaryFile trace;
-  setenv("WEFT_LOG", topics.c_str(), 1);
-  setenv("WEFT_PROFILE", invocation.has("remarks") ? trace.path().c_str() : "", 1);
-  for (const char* tool : {"WEFT_CHECK", "WEFT_DEBUG", "WEFT_CAPTURE"}) unsetenv(tool);
+  const WantedListings wanted{invocation.has("remarks"), invocation.has("ir"), invocation.has("asm")};
+  const Size3 localSize =
+      invocation.has("local-size") ? invocation.triple("local-size", 1, kMaxWorkGroupSize) : Size3{};
+  const std::shared_ptr<const ProgramCode> code = build(path, buildOptions(invocation, path));
+  if (!code) return EXIT_FAILURE;
+  if (invocation.has("output")) writeFile(invocation.value("output"), code->binary());
+  if (!wanted.remarks && !wanted.ir && !wanted.assembly) return EXIT_SUCCESS;
 
-  bool built = false;
-  withWeft([&](const Session& session) {
-    const cl::Program program(session.context, source.empty() ? "\n" : source);
-    built = build(session, program, buildOptions(invocation, path) + (makesCode ? " -cl-kernel-arg-info" : ""), path);
-    if (built && invocation.has("output")) {
-      const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().front();
-      writeFile(invocation.value("output"), std::string(binary.begin(), binary.end()));
-    }
-    if (built && makesCode) compileKernels(session, program, invocation);
-  });
-  printRemarks(trace.path(), path);
-  return built ? EXIT_SUCCESS : EXIT_FAILURE;
+  const auto& program = static_cast<const cpu::CpuProgram&>(*code);
+  for (const size_t kernel : chosenKernels(program, invocation)) {
+    const std::string& name = program.kernels()[kernel].name;
+    const CompiledVariant compiled = compileForTypicalLaunch(program, kernel, localSize, wanted);
+    if (wanted.ir) std::puts(concat("; IR of ", name, ":\n", compiled.ir).c_str());
+    if (wanted.assembly) std::puts(concat("# assembly of ", name, ":\n", compiled.assembly).c_str());
+    if (wanted.remarks)
+      printRemarks(program.contents(), name, compiled, path);
+    else if (!compiled.traits.narrowReason.empty())
+      std::fputs(
+          printable(concat("kernel ", name, " has width 1: ", compiled.traits.narrowReason)).append("\n").c_str(),
+          stderr);
+  }
+  return EXIT_SUCCESS;
 }
 
 }  // namespace
@@ -104,7 +101,8 @@ constexpr Command kCompile{
     .summary = "Build a program offline; show its IR, assembly or remarks",
     .description =
         "Builds FILE.cl as clBuildProgram would, and prints the diagnostics. Machine code depends on the launch:\n"
-        "--ir, --asm and --remarks assume a large range, RGBA8 images, and samplers that take the nearest texel.\n",
+        "--ir, --asm and --remarks assume a large range, buffers that do not overlap, RGBA8 images, and samplers that\n"
+        "take the nearest texel.\n",
     .options = {{"define", "NAME[=VALUE]", "Define a macro", nullptr, 'D'},
                 {"include", "DIR", "Look for headers in DIR, after the folder of FILE.cl", nullptr, 'I'},
                 {"options", "TEXT", "Pass more build options"},

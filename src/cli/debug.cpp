@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/installation.hpp"
 #include "cli/process.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,6 +1,4 @@
 // A contact sheet: a row for each picture and filter, a column for each addressing mode.
-#include "cli/opencl.hpp"
-
 #include <CL/cl_weft.h>
 
 #include <chrono>
@@ -10,6 +8,7 @@
 #include "cli/canvas.hpp"
 #include "cli/commands.hpp"
 #include "cli/demo_kernels.hpp"
+#include "cli/opencl.hpp"
 
 namespace weft::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/table.hpp"
-#include "core/text.hpp"
 #include "core/version.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,14 +1,13 @@
-#include "cli/opencl.hpp"
-
 #include <unistd.h>
 
 #include "cli/cache_folder.hpp"
 #include "cli/commands.hpp"
 #include "cli/installation.hpp"
 #include "cli/loader_diagnosis.hpp"
+#include "cli/opencl.hpp"
 #include "cli/table.hpp"
 #include "core/settings.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

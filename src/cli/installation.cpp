@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "devices/cpu/client/compiler_process.hpp"
+
 namespace weft::cli {
 namespace {
 
@@ -27,3 +29,8 @@ void selectWeft() {
 }
 
 }  // namespace weft::cli
+
+const std::string& weft::cpu::compilerPath() {
+  static const std::string path = cli::companion("lib/weft-compiler");
+  return path;
+}

@@ -1,28 +1,22 @@
 // Lenient readers for the JSON lines that the library writes: a process that is killed may leave half of one.
 #pragma once
 
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
 
 namespace weft::cli {
 
-namespace json = llvm::json;
+using Json = nlohmann::json;
 
 // Empty unless the text is an object.
-inline json::Object parseObject(std::string_view text) {
-  std::optional<json::Value> value = llvm::expectedToOptional(json::parse(text));
-  return value && value->getAsObject() ? std::move(*value->getAsObject()) : json::Object();
+inline Json parseObject(std::string_view text) {
+  Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return value.is_object() ? std::move(value) : Json::object();
 }
 
-inline std::string textAt(const json::Object& object, llvm::StringRef key) {
-  return object.getString(key).value_or("").str();
-}
+inline std::string textAt(const Json& object, const char* key) { return object.value(key, ""); }
 
-inline std::vector<const json::Object*> objectsAt(const json::Object& object, llvm::StringRef key) {
-  std::vector<const json::Object*> objects;
-  if (const json::Array* elements = object.getArray(key))
-    for (const json::Value& element : *elements)
-      if (element.getAsObject()) objects.push_back(element.getAsObject());
-  return objects;
-}
+inline Json arrayAt(const Json& object, const char* key) { return object.value(key, Json::array()); }
 
 }  // namespace weft::cli

@@ -10,7 +10,7 @@
 #include <fstream>
 
 #include "cli/installation.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
 #include "cli/process.hpp"
-#include "core/text.hpp"
 #include "core/version.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 

@@ -1,37 +1,15 @@
 #include "cli/picture.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstring>
+
+#include "core/texel_codec.hpp"
 
 namespace weft::cli {
 namespace {
 
-double decode(ChannelEncoding encoding, unsigned bits, uint32_t code) {
-  const uint32_t top = UINT32_MAX >> (32 - bits);
-  const int32_t signedCode = static_cast<int32_t>(code << (32 - bits)) >> (32 - bits);
-  switch (encoding) {
-    case kUnorm: return static_cast<double>(code & top) / top;
-    case kSnorm: return static_cast<double>(signedCode) / (top >> 1);
-    case kUint: return code & top;
-    case kSint: return signedCode;
-    case kFloat: break;
-  }
-  return bits == 16 ? cl_half_to_float(code) : std::bit_cast<float>(code);
-}
-
-// The stored channels of one texel.
 std::array<double, 4> channelsAt(const ImageFormat& format, std::string_view texels, size_t index) {
-  std::array<uint32_t, 4> words{};
-  std::memcpy(words.data(), texels.data() + index * format.texelBytes(), format.texelBytes());
-  std::array<double, 4> channels{};
-  for (unsigned channel = 0, position = 0; channel < format.order.channels; position += format.channelBits(channel++))
-    channels[channel] =
-        decode(format.type.encoding, format.channelBits(channel), words[position / 32] >> position % 32);
-  return channels;
+  return unpackChannels(format, texels.data() + index * format.texelBytes());
 }
 
 // The values that show as black and as white.

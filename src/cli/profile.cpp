@@ -8,7 +8,7 @@
 #include "cli/process.hpp"
 #include "cli/table.hpp"
 #include "cli/trace_summary.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

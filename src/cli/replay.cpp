@@ -1,5 +1,3 @@
-#include "cli/restored_launch.hpp"
-
 #include <CL/cl_weft.h>
 
 #include <algorithm>
@@ -14,8 +12,9 @@
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
 #include "cli/picture.hpp"
+#include "cli/restored_launch.hpp"
 #include "cli/table.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <CL/cl_weft.h>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 namespace {

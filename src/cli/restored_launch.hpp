@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/opencl.hpp"
-#include "core/capture_file.hpp"
 #include "core/image_layout.hpp"
+#include "tools/capture/capture_file.hpp"
 
 namespace weft::cli {
 

@@ -1,9 +1,10 @@
 #include "cli/sarif.hpp"
 
-#include <llvm/ADT/StringExtras.h>
-
+#include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <locale>
 #include <set>
+#include <sstream>
 
 #include "cli/json.hpp"
 #include "core/version.hpp"
@@ -11,96 +12,93 @@
 namespace weft::cli {
 namespace {
 
-using json::Array;
-using json::Object;
-
 // SARIF would read "[a](b)" as a link.
-Object message(std::string text) {
+Json message(std::string text) {
   boost::replace_all(text, "](", "\\](");
-  return Object{{"text", std::move(text)}};
+  return Json{{"text", std::move(text)}};
 }
 
-std::string uriOf(llvm::StringRef path) {
-  std::string uri = path.starts_with("/") ? "file://" : "";
-  for (const char byte : path)
-    uri += llvm::isAlnum(byte) || llvm::StringRef("/-._~").contains(byte)
-               ? std::string(1, byte)
-               : '%' + llvm::toHex(llvm::StringRef(&byte, 1));
+std::string uriOf(const std::string& path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char byte : path) {
+    if (std::isalnum(byte, std::locale::classic()) || std::string_view("/-._~").find(byte) != std::string_view::npos)
+      uri += byte;
+    else
+      uri += '%' + boost::algorithm::hex(std::string(1, byte));
+  }
   return uri;
 }
 
 // Clang counts bytes, and SARIF characters.
-int64_t characterColumn(llvm::StringRef line, int64_t byteColumn) {
-  return byteColumn - llvm::count_if(line.take_front(byteColumn - 1), [](char byte) { return (byte & 0xc0) == 0x80; });
+int64_t characterColumn(std::string_view line, int64_t byteColumn) {
+  return byteColumn -
+         std::ranges::count_if(line.substr(0, byteColumn - 1), [](char byte) { return (byte & 0xc0) == 0x80; });
 }
 
 // `place` is a finding, one of its calls or one of its notes.
-Object locationOf(const Object& place) {
-  Object location;
-  if (const int64_t line = place.getInteger("line").value_or(0); line > 0) {
+Json locationOf(const Json& place) {
+  Json location = Json::object();
+  if (const int64_t line = place.value("line", int64_t{0}); line > 0) {
     const std::string source = textAt(place, "source");
-    Object region{{"startLine", line}};
-    if (const int64_t column = place.getInteger("column").value_or(0); column > 0)
+    Json region{{"startLine", line}};
+    if (const int64_t column = place.value("column", int64_t{0}); column > 0)
       region["startColumn"] = characterColumn(source, column);
-    Object physical{{"artifactLocation", Object{{"uri", uriOf(textAt(place, "file"))}}}, {"region", std::move(region)}};
+    Json physical{{"artifactLocation", Json{{"uri", uriOf(textAt(place, "file"))}}}, {"region", std::move(region)}};
     // The program may be only a string, so the line goes with the log.
-    if (!source.empty()) physical["contextRegion"] = Object{{"startLine", line}, {"snippet", Object{{"text", source}}}};
+    if (!source.empty()) physical["contextRegion"] = Json{{"startLine", line}, {"snippet", Json{{"text", source}}}};
     location["physicalLocation"] = std::move(physical);
   }
   for (const char* key : {"call", "kernel", "function"})
     if (const std::string name = textAt(place, key); !name.empty())
-      location["logicalLocations"] = Array{Object{{"name", name}, {"kind", "function"}}};
+      location["logicalLocations"] = Json::array({{{"name", name}, {"kind", "function"}}});
   return location;
 }
 
-Object resultOf(const Object& finding) {
-  Object properties;
+Json resultOf(const Json& finding) {
+  Json properties = Json::object();
   for (const char* key : {"kernel", "work_item", "other_work_item", "argument"})
-    if (const json::Value* value = finding.get(key)) properties[key] = *value;
-  Array related;
-  for (const Object* note : objectsAt(finding, "notes")) {
-    Object location = locationOf(*note);
+    if (finding.contains(key)) properties[key] = finding[key];
+  Json related = Json::array();
+  for (const Json& note : arrayAt(finding, "notes")) {
+    Json location = locationOf(note);
     location["id"] = related.size();
-    location["message"] = message(textAt(*note, "message"));
+    location["message"] = message(textAt(note, "message"));
     related.push_back(std::move(location));
   }
-  Object result{{"ruleId", textAt(finding, "kind")},
-                {"level", "error"},
-                {"message", message(textAt(finding, "message"))},
-                {"locations", Array{locationOf(finding)}},
-                {"relatedLocations", std::move(related)},
-                {"occurrenceCount", finding.getInteger("count").value_or(1)},
-                {"properties", std::move(properties)}};
+  Json result{{"ruleId", textAt(finding, "kind")},
+              {"level", "error"},
+              {"message", message(textAt(finding, "message"))},
+              {"locations", Json::array({locationOf(finding)})},
+              {"relatedLocations", std::move(related)},
+              {"occurrenceCount", finding.value("count", int64_t{1})},
+              {"properties", std::move(properties)}};
 
-  Array frames{Object{{"location", locationOf(finding)}}};
-  for (const Object* call : objectsAt(finding, "calls")) frames.push_back(Object{{"location", locationOf(*call)}});
-  if (frames.size() > 1) result["stacks"] = Array{Object{{"frames", std::move(frames)}}};
+  Json frames = Json::array({Json{{"location", locationOf(finding)}}});
+  for (const Json& call : arrayAt(finding, "calls")) frames.push_back(Json{{"location", locationOf(call)}});
+  if (frames.size() > 1) result["stacks"] = Json::array({Json{{"frames", std::move(frames)}}});
   return result;
 }
 
 }  // namespace
 
 std::string sarifOf(std::string_view report) {
-  Array results;
-  Array rules;
+  Json results = Json::array();
+  Json rules = Json::array();
   std::set<std::string> kinds;
-  for (const llvm::StringRef line : llvm::split(report, '\n')) {
-    const Object finding = parseObject(line);
+  std::istringstream lines{std::string(report)};
+  for (std::string line; std::getline(lines, line);) {
+    const Json finding = parseObject(line);
     if (finding.empty()) continue;
-    if (const auto [kind, isNew] = kinds.insert(textAt(finding, "kind")); isNew) rules.push_back(Object{{"id", *kind}});
+    if (const auto [kind, isNew] = kinds.insert(textAt(finding, "kind")); isNew) rules.push_back(Json{{"id", *kind}});
     results.push_back(resultOf(finding));
   }
-  Object driver{{"name", "Weft"}, {"version", std::string(version())}, {"rules", std::move(rules)}};
-  Object run{{"tool", Object{{"driver", std::move(driver)}}},
-             {"columnKind", "unicodeCodePoints"},
-             {"results", std::move(results)}};
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  json::OStream(stream, /*IndentSize=*/2)
-      .value(Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                    {"version", "2.1.0"},
-                    {"runs", Array{std::move(run)}}});
-  return text + '\n';
+  Json driver{{"name", "Weft"}, {"version", std::string(version())}, {"rules", std::move(rules)}};
+  Json run{{"tool", Json{{"driver", std::move(driver)}}},
+           {"columnKind", "unicodeCodePoints"},
+           {"results", std::move(results)}};
+  const Json log{
+      {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Json::array({run})}};
+  return log.dump(2) + '\n';
 }
 
 }  // namespace weft::cli

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/printable.hpp"
-#include "core/text.hpp"
+#include "support/printable.hpp"
+#include "support/text.hpp"
 
 namespace weft::cli {
 

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <new>
 
+#include "abi/kernel_info.hpp"
+#include "abi/memory_slack.hpp"
 #include "core/error.hpp"
-#include "core/kernel_info.hpp"
-#include "core/memory_slack.hpp"
 #include "core/slabs.hpp"
 
 namespace weft {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/saturating.hpp"
+#include "support/saturating.hpp"
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <iterator>
 
-#include "core/own_file.hpp"
+#include "support/own_file.hpp"
 
 namespace weft {
 
@@ -25,7 +25,7 @@ std::vector<CacheFile> listCacheEntries(const std::string& folder, std::error_co
   for (std::filesystem::directory_iterator next(folder, error), end; !error && next != end; next.increment(error)) {
     const std::string name = next->path().filename();
     if (!isCacheEntryName(name)) continue;
-    const OwnFile file(next->path(), O_RDONLY | O_NOATIME);  // looking at an entry is no use of it
+    const OwnFile file(next->path(), O_RDONLY | O_NOATIME);  // listing must not count as a use of the entry
     if (file && file.read(key) && cacheEntryName(key) == name)
       entries.push_back({next->path(), static_cast<uint64_t>(file.status().st_size), file.status().st_atime});
   }

@@ -8,15 +8,17 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "core/sync.hpp"
 #include "core/thread.hpp"
+#include "support/fork.hpp"
+#include "support/sync.hpp"
 
 namespace weft {
 namespace {
 
 constexpr Duration kLingerTime = std::chrono::milliseconds(20);
 constexpr Duration kLookInterval = std::chrono::microseconds(200);
-// After this many misses in a row, lingering is given up, except for one try in each kMissesPerRetry.
+// To linger is to wait briefly for callbacks to return. After this many misses in a row, waits stop lingering, except
+// for one try in each kMissesPerRetry.
 constexpr uint64_t kMissesToGiveUp = 2;
 constexpr uint64_t kMissesPerRetry = 128;
 
@@ -27,18 +29,15 @@ struct Mailbox {
   bool hasThread = false;
 };
 
-Mailbox& mailbox() {
-  static Mailbox& instance = *new Mailbox;
-  return instance;
-}
+constinit PerProcess<Mailbox> mailbox;
 
 thread_local bool isCallbackThread = false;
 thread_local const Deferral* currentDeferral = nullptr;
 
-// Odd while a callback runs. One that has outlasted a linger is likely to be waiting for the lingerer's lock, and is
-// not lingered for again.
-std::atomic<uint64_t> turn = 0;
-std::atomic<uint64_t> stuckTurn = 0;
+// Counts the starts and ends of callbacks, so it is odd while one runs. A callback that has outlasted a linger is
+// likely to need a lock that the waiting thread holds, so its phase is noted and nobody lingers for it again.
+std::atomic<uint64_t> phase = 0;
+std::atomic<uint64_t> stuckPhase = 0;
 std::atomic<pid_t> callbackThreadId = 0;
 
 // A miss is a linger that ended with callbacks still owed. Before the first, no linger is cut short.
@@ -63,10 +62,10 @@ void CL_CALLBACK runDeferred(cl_event /*unused*/, cl_int /*unused*/, void* work)
 }
 
 CallbackList takeDue() {
-  Mailbox& box = mailbox();
-  std::unique_lock lock(box.mutex);
-  box.filled.wait(lock, [&] { return !box.due.empty(); });
-  return std::exchange(box.due, {});
+  Mailbox& inbox = mailbox.get();
+  std::unique_lock lock(inbox.mutex);
+  inbox.filled.wait(lock, [&] { return !inbox.due.empty(); });
+  return std::exchange(inbox.due, {});
 }
 
 void* runCallbacks(void* /*unused*/) {
@@ -75,9 +74,9 @@ void* runCallbacks(void* /*unused*/) {
   for (;;) {
     for (CallbackList due = takeDue(); !due.empty(); due.pop_front()) {
       const EventCallback& callback = due.front();
-      ++turn;
+      ++phase;
       callback.function(callback.event, callback.status, callback.userData);
-      ++turn;
+      ++phase;
       for (CallbackCount* count : callback.counts)
         if (count) count->remove();
     }
@@ -91,9 +90,9 @@ void CallbackCount::remove() {
 }
 
 void CallbackCount::lingerForRest() const {
-  if (isCallbackThread || (turn % 2 == 1 && turn == stuckTurn)) return;
+  if (isCallbackThread || (phase % 2 == 1 && phase == stuckPhase)) return;
   const bool isWary = hasMissed;
-  // A callback that spins on the lingerer's lock looks like one that computes. Only its record tells them apart.
+  // A callback that spins on the waiting thread's lock looks like one that computes. Only repeated misses give it away.
   const uint64_t misses = missesInARow;
   const bool hasGivenUp = misses >= kMissesToGiveUp && misses % kMissesPerRetry != 0;
 
@@ -104,33 +103,33 @@ void CallbackCount::lingerForRest() const {
       missesInARow = 0;
       return;
     }
-    const uint64_t watched = turn;
+    const uint64_t watched = phase;
     sleepWhile(count_, count, isWary ? kLookInterval : left);
-    if (!isWary || watched % 2 == 0 || turn != watched) continue;
+    if (!isWary || watched % 2 == 0 || phase != watched) continue;
     if (hasGivenUp) break;
-    if (callbackSleepsOnLock() && turn == watched) {
-      stuckTurn = watched;
+    if (callbackSleepsOnLock() && phase == watched) {
+      stuckPhase = watched;
       return;
     }
   }
-  stuckTurn = turn.load();
+  stuckPhase = phase.load();
   hasMissed = true;
   ++missesInARow;
 }
 
 void openCallbackThread() {
-  Mailbox& box = mailbox();
-  const std::lock_guard lock(box.mutex);
-  if (!box.hasThread && !startThread("weft-callbacks", runCallbacks, nullptr))
+  Mailbox& inbox = mailbox.get();
+  const std::lock_guard lock(inbox.mutex);
+  if (!inbox.hasThread && !startThread("weft-callbacks", runCallbacks, nullptr))
     fail(CL_OUT_OF_HOST_MEMORY, "the system refused the thread that runs callbacks");
-  box.hasThread = true;
+  inbox.hasThread = true;
 }
 
 void postCallback(CallbackList& from, CallbackList::iterator callback) noexcept {
-  Mailbox& box = mailbox();
-  const std::lock_guard lock(box.mutex);
-  box.due.splice(box.due.end(), from, callback);
-  box.filled.notify_one();
+  Mailbox& inbox = mailbox.get();
+  const std::lock_guard lock(inbox.mutex);
+  inbox.due.splice(inbox.due.end(), from, callback);
+  inbox.filled.notify_one();
 }
 
 Deferral::Deferral(Object& owner, std::array<CallbackCount*, 2> counts) : owner_(owner), counts_(counts) {

@@ -10,10 +10,6 @@
 #include "core/recycled.hpp"
 
 namespace weft {
-namespace check {
-struct Footprint;
-}
-
 // How fast some kind of work (one kernel variant, say) went before. Only the device reads and writes it.
 struct Pace {
   std::atomic<float> nanosecondsPerUnit{-1};  // negative until measured
@@ -74,8 +70,6 @@ class Command : public Recycled {
   virtual void run(size_t /*begin*/, size_t /*end*/, WorkerSlot& /*slot*/) {}
   // On one thread, after the last piece.
   virtual void finish() {}
-  // For the checker, after `finish`: the memory that the command touched.
-  virtual const check::Footprint* footprint() const { return nullptr; }
 };
 
 // A command that is one call on one thread.

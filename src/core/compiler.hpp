@@ -8,7 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/kernel_info.hpp"
+#include "abi/build_step.hpp"
+#include "abi/kernel_info.hpp"
 
 namespace weft {
 
@@ -39,8 +40,6 @@ struct EmbeddedHeader {
   std::string_view name;
   std::string_view text;
 };
-
-enum class BuildStep : uint8_t { Build, Compile, Link };
 
 // Any thread may call these at any time. A fault in a program is a result without code, not an exception.
 class Compiler {

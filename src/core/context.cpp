@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <new>
 
-#include "core/check/findings.hpp"
 #include "core/log.hpp"
+#include "core/observer.hpp"
 
 namespace weft {
 namespace {
@@ -12,13 +12,13 @@ namespace {
 cl_int report(const Context* context, const char* where, cl_int code, const char* reason) noexcept {
   const bool hasListener = context && context->listener().notify;
   try {
-    if (settings().check.kinds.has(check::Fault::Api)) check::raiseApiError(where, code, reason);
+    notify(&Observer::callFailed, where, code, reason);
     if (!hasListener && !settings().logErrors) return code;
     const std::string message = concat(where, ": ", errorName(code), ": ", reason);
     if (settings().logErrors) logLine(message);
     if (hasListener) context->listener().notify(message.c_str(), nullptr, 0, context->listener().userData);
   } catch (...) {
-    return code;  // with no memory for the words, the code must do
+    return code;  // there is no memory to build the message
   }
   return code;
 }

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "abi/kernel_info.hpp"
 #include "core/command.hpp"
-#include "core/kernel_info.hpp"
 #include "core/object.hpp"
 
 namespace weft {
@@ -19,7 +19,7 @@ class Compiler;
 class Executor;
 struct Strided;
 
-// What differs from one machine to the next. The fixed limits are in limits.hpp.
+// What differs from one machine to the next. The fixed limits are in abi/device_limits.hpp.
 struct DeviceTraits {
   std::string name;
   cl_uint vendorId = 0;
@@ -56,7 +56,7 @@ class Device : public Object, public _cl_device_id {
   virtual Executor& executor() = 0;
   virtual Ref<Device> makeSubDevice(unsigned computeUnits, std::vector<cl_device_partition_property> properties) = 0;
 
-  // Extents count bytes, rows and slices. The boxes are disjoint or the same.
+  // Extents count bytes, rows and slices. The regions are disjoint or the same.
   virtual std::unique_ptr<Command> makeCopy(Strided to, Strided from, const Size3& extent) = 0;
   // The pattern has 1 to kMaxPatternBytes bytes, divides a row, and is copied before this returns.
   virtual std::unique_ptr<Command> makeFill(Strided to, const Size3& extent, std::span<const std::byte> pattern) = 0;

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft {
 

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/executor.hpp"
+#include "core/observer.hpp"
 #include "core/queue.hpp"
 
 namespace weft {
@@ -12,8 +13,9 @@ cl_ulong timestamp() { return Duration(Clock::now().time_since_epoch()).count();
 
 }  // namespace
 
-Event::Event(Context& context)
-    : userContext_(&context), type_(CL_COMMAND_USER), order_(check::EventOrder::makeIfChecked()) {}
+Event::Event(Context& context) : userContext_(&context), type_(CL_COMMAND_USER) {
+  notify(&Observer::userEventCreated, *this);
+}
 
 Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Command> command)
     : queue_(&queue),
@@ -43,7 +45,10 @@ void Event::addCallback(cl_int status, EventCallback::Function function, void* u
 }
 
 cl_int Event::wait() {
-  if (queue_ && !isDone()) queue_->executor().assist({*this});
+  if (queue_ && !isDone()) {
+    queue_->requireOwnProcess();
+    queue_->executor().assist({*this});
+  }
   if (!isDone()) {
     {
       const std::lock_guard lock(lock_);
@@ -55,6 +60,8 @@ cl_int Event::wait() {
   callbacksOwed_.linger();
   return status();
 }
+
+void Event::noteSeen() const noexcept { notify(&Observer::eventSeen, *this); }
 
 bool Event::setUserStatus(cl_int status) {
   if (blockers_.exchange(0) == 0) return false;
@@ -86,7 +93,7 @@ bool Event::isKnownToFollow(const Event& other) const {
 // NOLINTNEXTLINE(bugprone-exception-escape): reservePrerequisites has made room for the edge.
 void Event::waitFor(Event& prerequisite, bool inheritsFailure) noexcept {
   const std::lock_guard lock(prerequisite.lock_);
-  if (inheritsFailure && prerequisite.doomed_) doomed_ = true;
+  if (inheritsFailure && prerequisite.mustFail_) mustFail_ = true;
   if (prerequisite.isDone()) return;
   blockers_.fetch_add(1, std::memory_order_relaxed);
   prerequisite.waiters_ = &edges_.emplace_back(Edge{this, prerequisite.waiters_});
@@ -117,16 +124,16 @@ void Event::advance(cl_int status) noexcept {
   if (!callbacks_.empty()) postDueCallbacks();
 }
 
-// The command goes first, so that memory which only it kept alive is free by the time a wait returns.
+// The command is destroyed first, so that memory which only it kept alive is free by the time a wait returns.
 void Event::settle(cl_int status, EventList& unblocked) noexcept {
   if (profiled_) times_.ended = timestamp();
-  if (order_) order_->end(command_ ? command_->footprint() : nullptr);
+  notify(&Observer::eventEnding, *this, command_.get());
   if (command_) {
     // This may be a host thread that waits while it holds a lock, which a destructor callback needs.
     const Deferral deferral(*this, {&callbacksOwed_, &queue_->callbacksOwed_});
     command_.reset();
   }
-  if (status < 0) doom();
+  if (status < 0) spreadFailure();
   advance(status);
 
   // Nobody adds to these once the event is done. Edges are linked newest first.
@@ -142,25 +149,25 @@ void Event::settle(cl_int status, EventList& unblocked) noexcept {
 }
 
 // Marks all that waits for this event now, however indirectly. Commands queued later are safe unless their wait list
-// names a doomed event, so a queue stays usable after a failure. None of the marked events can be in another list, as
+// names a marked event, so a queue stays usable after a failure. None of the marked events can be in another list, as
 // each is blocked until this one has ended.
-void Event::doom() noexcept {
-  if (doomed_.exchange(true)) return;
+void Event::spreadFailure() noexcept {
+  if (mustFail_.exchange(true)) return;
   EventList marked;
   for (marked.push_back(*this); !marked.empty(); marked.pop_front()) {
     Event& event = marked.front();
     const std::lock_guard lock(event.lock_);
     for (const Edge* edge = event.waiters_; edge; edge = edge->next)
-      if (!edge->waiter->doomed_.exchange(true)) marked.push_back(*edge->waiter);
+      if (!edge->waiter->mustFail_.exchange(true)) marked.push_back(*edge->waiter);
   }
 }
 
-// Ends on the spot the events that have nothing to run. A work list, as a chain of them may be any length.
+// Ends the events that have nothing to run, and moves the rest to `ready`. It does not recurse, as chains may be long.
 void Event::sortOut(EventList& unblocked, EventList& ready) noexcept {
   while (!unblocked.empty()) {
     Event& event = unblocked.front();
     unblocked.pop_front();
-    if (event.doomed_) {
+    if (event.mustFail_) {
       event.settle(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, unblocked);
     } else if (event.command_) {
       ready.push_back(event);

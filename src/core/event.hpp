@@ -6,12 +6,12 @@
 #include <boost/intrusive/list.hpp>
 #include <memory>
 
+#include "core/attachments.hpp"
 #include "core/callbacks.hpp"
-#include "core/check/command_order.hpp"
 #include "core/command.hpp"
 #include "core/context.hpp"
 #include "core/recycled.hpp"
-#include "core/sync.hpp"
+#include "support/sync.hpp"
 
 namespace weft {
 
@@ -23,7 +23,12 @@ using FrontierHook = boost::intrusive::list_base_hook<boost::intrusive::tag<stru
 using EventList = boost::intrusive::list<Event, boost::intrusive::base_hook<ReadyHook>>;
 
 // The graph owns a reference to a command's event from when it is queued until it ends.
-class Event final : public Object, public _cl_event, public Recycled, public ReadyHook, public FrontierHook {
+class Event final : public Object,
+                    public _cl_event,
+                    public Recycled,
+                    public Attachments,
+                    public ReadyHook,
+                    public FrontierHook {
  public:
   // Nanoseconds on the steady clock. A command is submitted as it is queued.
   struct Times {
@@ -49,10 +54,8 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   void addCallback(cl_int status, EventCallback::Function function, void* userData);
   // Returns the final status.
   cl_int wait();
-  // For the checker: the application has learnt that the event has ended.
-  void noteSeen() const noexcept {
-    if (order_) order_->noteHostWaited();
-  }
+  // The application has learnt that the event has ended.
+  void noteSeen() const noexcept;
   // Ends a user event. Returns false if that was done before.
   bool setUserStatus(cl_int status);
 
@@ -61,6 +64,8 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   void end(cl_int status, EventList& ready) noexcept;
   // Only between becoming ready and ending.
   const Command& command() const { return *command_; }
+  // Whether its queue orders it after every command that was queued before.
+  bool followsAllEarlier() const { return followsAllEarlier_; }
   // True only if this event cannot end before the other.
   bool isKnownToFollow(const Event& other) const;
 
@@ -81,7 +86,7 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   void postDueCallbacks() noexcept;
   void advance(cl_int status) noexcept;
   void settle(cl_int status, EventList& unblocked) noexcept;
-  void doom() noexcept;
+  void spreadFailure() noexcept;
   static void sortOut(EventList& unblocked, EventList& ready) noexcept;
   static void dispatch(EventList& unblocked) noexcept;
 
@@ -91,7 +96,7 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   const cl_command_type type_;
   std::atomic<cl_int> status_{CL_SUBMITTED};
   std::atomic<uint32_t> blockers_{1};  // prerequisites that have not ended, and one until launch or setUserStatus
-  std::atomic<bool> doomed_{false};    // it, or something that it waits for, has failed
+  std::atomic<bool> mustFail_{false};  // it, or something that it waits for, has failed
   const bool profiled_ = false;
 
   // Written under the queue's lock.
@@ -107,7 +112,6 @@ class Event final : public Object, public _cl_event, public Recycled, public Rea
   CallbackCount callbacksOwed_;
   boost::container::small_vector<Edge, 1> edges_;
   Times times_;
-  std::shared_ptr<check::EventOrder> order_;  // null unless queue-race is checked
 };
 
 }  // namespace weft

@@ -5,7 +5,7 @@
 
 namespace weft {
 
-// What a host thread is after.
+// The event that a host thread wants to see ended.
 struct Goal {
   const Event& event;
   bool briefCommandsOnly = false;  // the thread is not waiting, and must not be held up

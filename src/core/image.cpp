@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/memory_slack.hpp"
-#include "core/saturating.hpp"
+#include "abi/memory_slack.hpp"
+#include "support/saturating.hpp"
 
 namespace weft {
 namespace {
@@ -68,7 +68,6 @@ void Image::describeLevels() {
   const auto& smallest = levels_.back().size;
   uint32_t word = format().word();
   if (size() <= INT32_MAX - kMemorySlack) word |= kImageCompact;
-  if (hasSlack()) word |= kImageHasSlack;
   if (levels_.size() > 1) word |= kImageHasMipmaps;
   if (std::count(smallest.begin(), smallest.begin() + layout_.kind.dimensions, 1) != 0) word |= kImageThin;
   view_ = {word, format().order.id, format().type.id, layout_.levelCount, levels_.data(), levels_.front()};

@@ -2,14 +2,14 @@
 
 #include <vector>
 
+#include "abi/image_view.hpp"
 #include "core/image_layout.hpp"
-#include "core/image_view.hpp"
 #include "core/memory.hpp"
 #include "core/transfer.hpp"
 
 namespace weft {
 
-// A box of texels within one mip level.
+// A region of texels within one mip level.
 struct ImageRegion {
   unsigned level;
   Size3 origin;
@@ -34,7 +34,7 @@ class Image final : public Memory {
   // What a kernel's argument slot holds. It points into this image, which must outlive the launch.
   const ImageView& view() const { return view_; }
 
-  // Reads the origin and region of an enqueue call, mip level included. Fails unless the box is within the image.
+  // Reads the origin and region of an enqueue call, mip level included. Fails unless the region is within the image.
   ImageRegion checkedRegion(const size_t* origin, const size_t* region) const;
   Strided locate(const ImageRegion& region);
   // In bytes, rows and slices.

@@ -1,10 +1,10 @@
 #include "core/image_format.hpp"
 
 #include <algorithm>
-#include <cfenv>
 
 #include "core/error.hpp"
-#include "core/pack_texel.hpp"
+#include "core/texel_codec.hpp"
+#include "support/target/float_mode.hpp"
 
 namespace weft {
 namespace {
@@ -38,12 +38,8 @@ const auto& findRow(const Table& table, const Others& others, cl_uint id, const 
 
 // Rounds as a kernel does, whatever the calling thread's floating-point mode.
 TexelBytes ImageFormat::pack(const void* color) const {
-  std::fenv_t callersMode;
-  std::feholdexcept(&callersMode);
-  std::fesetround(FE_TONEAREST);
-  const TexelBytes texel = packTexel(*this, color);
-  std::fesetenv(&callersMode);
-  return texel;
+  const DefaultFloatMode mode;
+  return packTexel(*this, color);
 }
 
 ImageFormat parseImageFormat(const cl_image_format* format, cl_mem_object_type imageType) {

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/descriptor_words.h"
+#include "abi/descriptor_words.h"
 
 namespace weft {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "abi/device_limits.hpp"
 #include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/saturating.hpp"
+#include "support/saturating.hpp"
 
 namespace weft {
 namespace {
@@ -65,17 +65,17 @@ const ImageKind* findImageKind(cl_mem_object_type type) {
   return kind == std::end(kImageKinds) ? nullptr : kind;
 }
 
-Pitches ImageLayout::checkedPitches(const Size3& boxSize, Pitches given, cl_int error) const {
-  const size_t leastRow = boxSize[0] * format.texelBytes();
+Pitches ImageLayout::checkedPitches(const Size3& regionSize, Pitches given, cl_int error) const {
+  const size_t leastRow = regionSize[0] * format.texelBytes();
   const size_t row = given.row != 0 ? given.row : leastRow;
   if (row < leastRow) fail(error, "the row pitch ", row, " is less than the ", leastRow, " bytes of a row");
 
-  const size_t leastSlice = saturatingMultiply(row, rowsPerSlice(kind, boxSize));
+  const size_t leastSlice = saturatingMultiply(row, rowsPerSlice(kind, regionSize));
   const size_t slice = given.slice != 0 ? given.slice : leastSlice;
   if (slice < leastSlice) fail(error, "the slice pitch ", slice, " is less than the ", leastSlice, " bytes of a slice");
 
-  if (saturatingMultiply(slice, sliceCount(kind, boxSize)) > PTRDIFF_MAX)
-    fail(error, "with pitches ", row, " and ", slice, ", ", boxSize, " texels would not fit the address space");
+  if (saturatingMultiply(slice, sliceCount(kind, regionSize)) > PTRDIFF_MAX)
+    fail(error, "with pitches ", row, " and ", slice, ", ", regionSize, " texels would not fit the address space");
   return {row, slice};
 }
 

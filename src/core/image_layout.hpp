@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
+#include "abi/kernel_info.hpp"
 #include "core/image_format.hpp"
-#include "core/kernel_info.hpp"
 
 namespace weft {
 
@@ -37,9 +37,9 @@ struct ImageLayout {
   Pitches pitches;
   unsigned levelCount = 1;
 
-  // The pitches of a box of `boxSize` texels: those given, or the least where they are 0.
-  // Fails with `error` if they are too small, or so large that the box would not fit the address space.
-  Pitches checkedPitches(const Size3& boxSize, Pitches given, cl_int error) const;
+  // The pitches of a region of `regionSize` texels: those given, or the least where they are 0.
+  // Fails with `error` if they are too small, or so large that the region would not fit the address space.
+  Pitches checkedPitches(const Size3& regionSize, Pitches given, cl_int error) const;
   size_t reportedSlicePitch() const { return kind.hasSlices() ? pitches.slice : 0; }
   // The bytes from one texel to the next along the second axis.
   size_t rowStride(Pitches of) const { return kind.layered && kind.dimensions == 1 ? of.slice : of.row; }

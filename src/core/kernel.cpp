@@ -6,7 +6,7 @@
 #include "core/buffer.hpp"
 #include "core/image.hpp"
 #include "core/sampler.hpp"
-#include "core/saturating.hpp"
+#include "support/saturating.hpp"
 
 namespace weft {
 namespace {
@@ -17,10 +17,6 @@ bool haveSameSignature(const KernelInfo& one, const KernelInfo& other) {
            return a.kind == b.kind && a.offset == b.offset && a.size == b.size && a.typeName == b.typeName &&
                   a.addressQualifier == b.addressQualifier;
          });
-}
-
-bool takesDepthImage(const ArgInfo& arg) {
-  return arg.typeName == "image2d_depth_t" || arg.typeName == "image2d_array_depth_t";
 }
 
 // The application's pointer may have any alignment.
@@ -133,7 +129,7 @@ void Kernel::setImage(cl_uint index, cl_mem handle) {
   const ArgInfo& info = info_->args[index];
   if (image.type() != info.imageType)
     fail(CL_INVALID_MEM_OBJECT, describeArg(index), " is given a ", image.layout().kind.name);
-  if (takesDepthImage(info) && image.format().order.id != CL_DEPTH)
+  if (info.isDepthImage && image.format().order.id != CL_DEPTH)
     fail(CL_INVALID_MEM_OBJECT, describeArg(index), " needs an image of order CL_DEPTH, not ",
          image.format().order.name);
   const bool reads = info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;

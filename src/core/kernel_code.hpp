@@ -6,8 +6,8 @@
 #include <memory>
 #include <span>
 
+#include "abi/kernel_info.hpp"
 #include "core/command.hpp"
-#include "core/kernel_info.hpp"
 
 namespace weft {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "core/settings.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace weft {
 

@@ -1,8 +1,7 @@
 #include "core/memory.hpp"
 
 #include "core/callbacks.hpp"
-#include "core/check/storage.hpp"
-#include "core/settings.hpp"
+#include "core/observer.hpp"
 
 namespace weft {
 namespace {
@@ -23,8 +22,7 @@ Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, si
       data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
       size_(size) {
   if (flags & CL_MEM_COPY_HOST_PTR) allocation_.expectUse(size);
-  if (settings().check.kinds.hasAny(check::kWatchedKinds))
-    checkedStorage_ = std::make_shared<check::Storage>(data_, size, type, flags);
+  notify(&Observer::memoryCreated, *this);
 }
 
 Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size)
@@ -33,8 +31,9 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size
       type_(type),
       flags_(flags),
       data_(parent.data_ + offset),
-      size_(size),
-      checkedStorage_(parent.checkedStorage_) {}
+      size_(size) {
+  notify(&Observer::memoryCreated, *this);
+}
 
 Memory::~Memory() {
   if (destructors_.empty()) return;

@@ -8,16 +8,13 @@
 #include <vector>
 
 #include "core/allocation.hpp"
+#include "core/attachments.hpp"
 #include "core/context.hpp"
 #include "core/object.hpp"
 
 namespace weft {
-namespace check {
-class Storage;
-}
-
 // The host works on the one copy that kernels use, so mapping and unmapping move no data.
-class Memory : public Object, public _cl_mem {
+class Memory : public Object, public _cl_mem, public Attachments {
  public:
   using Base = Memory;
   using Destructor = void(CL_CALLBACK*)(cl_mem memory, void* userData);
@@ -40,9 +37,6 @@ class Memory : public Object, public _cl_mem {
 
   // Where its bytes are, which for a view is its parent's. Empty under CL_MEM_USE_HOST_PTR.
   const Allocation& allocation() const { return parent_ ? parent_->allocation() : allocation_; }
-
-  // Null unless the checker watches memory.
-  check::Storage* checkedStorage() const { return checkedStorage_.get(); }
 
   // These fail with CL_INVALID_OPERATION if a CL_MEM_HOST_* flag forbids the access.
   void requireHostRead() const;
@@ -78,7 +72,6 @@ class Memory : public Object, public _cl_mem {
   Allocation allocation_;
   std::byte* data_;
   size_t size_;
-  std::shared_ptr<check::Storage> checkedStorage_;
 
   mutable std::mutex mutex_;
   std::unordered_map<void*, cl_uint> mappings_;  // how often each pointer is mapped

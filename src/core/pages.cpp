@@ -9,7 +9,7 @@
 #include <boost/align/align_up.hpp>
 #include <new>
 
-#include "core/saturating.hpp"
+#include "support/saturating.hpp"
 
 namespace weft {
 namespace {

@@ -1,9 +1,11 @@
 #include "core/queue.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <mutex>
 
 #include "core/executor.hpp"
+#include "core/observer.hpp"
 
 namespace weft {
 namespace {
@@ -14,7 +16,10 @@ constexpr uint64_t kBriefBatch = 16;
 }  // namespace
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties)
-    : context_(&context), device_(&device), executor_(device.executor()), properties_(properties) {}
+    : context_(&context), device_(&device), properties_(properties) {
+  executor();  // made now, as later callers cannot fail
+  notify(&Observer::queueCreated, *this);
+}
 
 void Queue::setProperties(cl_command_queue_properties properties) {
   if ((properties ^ this->properties()) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) finish();
@@ -22,7 +27,11 @@ void Queue::setProperties(cl_command_queue_properties properties) {
 }
 
 Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command, std::span<const cl_event> waitList) {
-  if (command) executor_.open();
+  requireOwnProcess();
+  for (const cl_event handle : waitList)
+    if (const auto& awaited = static_cast<Event&>(*handle); awaited.queue() && !awaited.isDone())
+      awaited.queue()->requireOwnProcess();
+  if (command) executor().open();
   Ref<Event> event = makeRef<Event>(*this, type, std::move(command));
   const uint64_t briefBacklog = order(*event, waitList);
   intrusive_ptr_add_ref(event.get());
@@ -30,7 +39,7 @@ Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command
   // A worker that followed close behind would fight this thread for every cache line, and both would take several times
   // as long as this one alone. If the backlog cannot be cleared, tries grow ever rarer.
   if (briefBacklog >= kBriefBatch && std::has_single_bit(briefBacklog))
-    executor_.assist({*event, /*briefCommandsOnly=*/true});
+    executor().assist({*event, /*briefCommandsOnly=*/true});
   return event;
 }
 
@@ -38,7 +47,7 @@ uint64_t Queue::order(Event& event, std::span<const cl_event> waitList) {
   const bool inOrder = !(properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const bool isBarrier = event.type() == CL_COMMAND_BARRIER;
   event.followsAllEarlier_ = inOrder || (waitList.empty() && (isBarrier || event.type() == CL_COMMAND_MARKER));
-  if (order_) describeToChecker(event, waitList);
+  notify(&Observer::commandQueued, event, waitList);
   const bool isBrief = inOrder && waitList.empty() && event.command_ && event.command_->isBrief();
 
   const std::lock_guard lock(lock_);
@@ -62,14 +71,15 @@ uint64_t Queue::order(Event& event, std::span<const cl_event> waitList) {
   return briefBacklog_;
 }
 
-void Queue::describeToChecker(Event& event, std::span<const cl_event> waitList) const {
-  std::vector<std::shared_ptr<const check::EventOrder>> awaited;
-  for (const cl_event handle : waitList) awaited.push_back(static_cast<Event&>(*handle).order_);
-  event.order_ =
-      std::make_shared<check::EventOrder>(order_, event.type(), event.followsAllEarlier_, std::move(awaited));
+void Queue::adoptAfterFork() {
+  const std::lock_guard lock(lock_);
+  if (generation_ != forkGeneration() && !std::ranges::all_of(frontier_, &Event::isDone))
+    fail(CL_OUT_OF_RESOURCES,
+         "this process was forked while the queue had commands; call clFinish before fork, or make a new queue");
+  generation_ = forkGeneration();
 }
 
-// Spares the event the queue's lock when it ends. It may be gone as soon as it sees this.
+// Once the queue no longer refers to the event, that can end without the queue's lock. It may be freed straight away.
 void Queue::releaseIfUnnamed(Event& event) noexcept {
   if (&event != barrier_ && !event.FrontierHook::is_linked())
     event.knownToQueue_.store(false, std::memory_order_release);
@@ -88,7 +98,7 @@ void Queue::finish() {
     for (Event& event : frontier_) awaited.emplace_back(&event);
   }
   for (const Ref<Event>& event : awaited) event->wait();
-  if (order_) order_->noteHostWaited();
+  notify(&Observer::queueFinished, *this);
   callbacksOwed_.linger();
 }
 

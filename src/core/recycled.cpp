@@ -1,11 +1,14 @@
 #include "core/recycled.hpp"
 
+#include <pthread.h>
+
 #include <array>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <utility>
 
-#include "core/sync.hpp"
+#include "support/sync.hpp"
 
 namespace weft {
 namespace {
@@ -31,7 +34,7 @@ class FreeBlocks {
     }
     if (!stock_.first) return nullptr;
     Block* block = std::exchange(stock_.first, stock_.first->next);
-    // The next one is likely in the cache of the core that freed it.
+    // The next block is likely to be in the cache of the core that freed it.
     if (stock_.first) prefetchForWriting(stock_.first, bytes);
     return block;
   }
@@ -56,6 +59,13 @@ class FreeBlocks {
 };
 
 constinit std::array<FreeBlocks, kMaxRecycledBytes / kStep + 1> freeBlocks;
+
+// Another thread may have been changing a list at the fork, so the child abandons them all.
+[[gnu::constructor]] void abandonListsAfterFork() {
+  pthread_atfork(nullptr, nullptr, [] {
+    for (FreeBlocks& blocks : freeBlocks) std::construct_at(&blocks);
+  });
+}
 
 size_t stepsFor(size_t bytes) { return (bytes + kStep - 1) / kStep; }
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "abi/sampler_state.hpp"
 #include "core/context.hpp"
 #include "core/object.hpp"
-#include "core/sampler_state.hpp"
 
 namespace weft {
 

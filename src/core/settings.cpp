@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "core/host_resources.hpp"
 #include "core/log.hpp"
+#include "support/host_resources.hpp"
 
 namespace weft {
 namespace {
@@ -151,11 +151,8 @@ Settings readSettings() {
   result.compileSeconds = readCompileSeconds(result.compileSeconds);
   result.profileFile = variable("WEFT_PROFILE");
   result.debugDirectory = variable("WEFT_DEBUG");
-  if (result.debugging()) {
-    // Work-items then run in the same order every time.
-    if (variable("WEFT_THREADS").empty()) result.threads = 1;
-    result.width = 1;
-  }
+  // Work-items then run in the same order every time.
+  if (!result.debugDirectory.empty() && variable("WEFT_THREADS").empty()) result.threads = 1;
   result.capture = readCapture();
   result.check = readCheck();
   result.limits = readLimits();
@@ -165,7 +162,7 @@ Settings readSettings() {
 }  // namespace
 
 const Settings& settings() {
-  static const Settings& instance = *new Settings(readSettings());
+  static const Settings instance = readSettings();
   return instance;
 }
 

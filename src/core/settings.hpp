@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/check/kinds.hpp"
-#include "core/limits.hpp"
+#include "abi/check_kinds.hpp"
+#include "abi/device_limits.hpp"
 
 namespace weft {
 
@@ -52,8 +52,6 @@ struct Settings {
   CaptureSettings capture;
   CheckSettings check;
   DeviceLimits limits;
-
-  bool debugging() const { return !debugDirectory.empty(); }
 };
 
 // Read on first use, and never destroyed.

@@ -1,5 +1,7 @@
 #include "core/slabs.hpp"
 
+#include <pthread.h>
+
 #include <bit>
 #include <boost/align/align_up.hpp>
 #include <boost/intrusive/list.hpp>
@@ -7,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
-#include "core/kernel_info.hpp"
-#include "core/memory_slack.hpp"
+#include "abi/kernel_info.hpp"
+#include "abi/memory_slack.hpp"
 #include "core/pages.hpp"
 
 namespace weft {
@@ -75,10 +77,15 @@ struct Pool {
   size_t slabsMade = 0;
 };
 
-// Never destroyed, as an application may release buffers while it exits.
 Pool& pool() {
-  static Pool& instance = *new Pool;
+  static Pool instance;
   return instance;
+}
+
+// A child must not find the pool halfway through a change.
+[[gnu::constructor]] void lockPoolWhileForking() {
+  constexpr auto kUnlock = [] { pool().mutex.unlock(); };
+  pthread_atfork([] { pool().mutex.lock(); }, kUnlock, kUnlock);
 }
 
 }  // namespace

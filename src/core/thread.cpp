@@ -2,13 +2,11 @@
 
 #include <pthread.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdint>
-#include <ctime>
+#include <initializer_list>
 
-#include "core/fork.hpp"
-#include "core/host_resources.hpp"
+#include "support/host_resources.hpp"
 
 namespace weft {
 namespace {
@@ -30,7 +28,7 @@ StackBounds findStackBounds() {
   return {reinterpret_cast<uintptr_t>(low), bytes};
 }
 
-bool createThread(pthread_t& thread, size_t stackBytes, void* (*body)(void*), void* argument) {
+bool createThread(pthread_t& thread, void* (*body)(void*), void* argument) {
   sigset_t signals;
   sigfillset(&signals);
   // A fault goes to the thread that caused it. Blocked, it would kill the process without the host's crash handler.
@@ -38,7 +36,7 @@ bool createThread(pthread_t& thread, size_t stackBytes, void* (*body)(void*), vo
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  const bool started = pthread_attr_setstacksize(&attributes, stackBytes) == 0 &&
+  const bool started = pthread_attr_setstacksize(&attributes, kStackBytes) == 0 &&
                        pthread_attr_setsigmask_np(&attributes, &signals) == 0 &&
                        pthread_create(&thread, &attributes, body, argument) == 0;
   pthread_attr_destroy(&attributes);
@@ -48,27 +46,12 @@ bool createThread(pthread_t& thread, size_t stackBytes, void* (*body)(void*), vo
 }  // namespace
 
 bool startThread(const char* name, void* (*body)(void*), void* argument) {
-  refuseForkedChildren();
   pthread_t thread;
-  if (!createThread(thread, kStackBytes, body, argument)) return false;
+  if (!createThread(thread, body, argument)) return false;
   pthread_setname_np(thread, name);
   spreadOverAllowedCpus(thread);
   pthread_detach(thread);
   return true;
-}
-
-bool runOnNewThread(size_t stackBytes, void* (*body)(void*), void* argument,
-                    const std::function<void(std::chrono::seconds)>& watch) {
-  pthread_t thread;
-  if (!createThread(thread, stackBytes, body, argument)) return false;
-  for (;;) {
-    const timespec nextLook{.tv_sec = std::time(nullptr) + 1, .tv_nsec = 100'000'000};
-    if (pthread_timedjoin_np(thread, nullptr, &nextLook) != ETIMEDOUT) return true;
-    clockid_t clock{};
-    timespec used{};
-    if (pthread_getcpuclockid(thread, &clock) == 0 && clock_gettime(clock, &used) == 0)
-      watch(std::chrono::seconds(used.tv_sec));
-  }
 }
 
 size_t stackBytesLeft() {

@@ -1,25 +1,25 @@
-// Copies and fills of boxes of bytes, for buffers and images alike. A device turns them into commands.
+// Copies and fills of regions of bytes, for buffers and images alike. A device turns them into commands.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <span>
 
-#include "core/kernel_info.hpp"
+#include "abi/kernel_info.hpp"
 #include "core/memory.hpp"
 
 namespace weft {
 
-// Where a box lies. Extents that go with it count bytes, rows and slices.
+// Where a region lies. Extents that go with it count bytes, rows and slices.
 struct Strided {
-  std::byte* data = nullptr;  // the box's first byte
+  std::byte* data = nullptr;  // the region's first byte
   size_t rowPitch = 0;
   size_t slicePitch = 0;
   Ref<Memory> owner;  // kept alive by the command; null for the application's memory
 };
 
-// A box in the application's memory. A copy never writes to its source, so that may be const.
-inline Strided hostBox(const void* data, size_t rowPitch = 0, size_t slicePitch = 0) {
+// A region in the application's memory. A copy never writes to its source, so that may be const.
+inline Strided hostRegion(const void* data, size_t rowPitch = 0, size_t slicePitch = 0) {
   return {static_cast<std::byte*>(const_cast<void*>(data)), rowPitch, slicePitch, nullptr};
 }
 

@@ -1,5 +1,3 @@
-#include "elementwise.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "elementwise.hpp"
 #include "support/session.hpp"
 
 namespace weft::test {

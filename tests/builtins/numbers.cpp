@@ -1,11 +1,11 @@
-#include "numbers.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <random>
+
+#include "numbers.hpp"
 
 namespace weft::test {
 namespace {

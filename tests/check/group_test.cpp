@@ -220,7 +220,7 @@ TEST_F(Barriers, MustBeReachedByTheWholeGroupAlike) {
       {{4}, {4}});
 }
 
-TEST_F(Barriers, MustBeReachedInTheSameTurnOfEachLoop) {
+TEST_F(Barriers, MustBeReachedInTheSameIterationOfEachLoop) {
   EXPECT_THAT(run(R"(kernel void k() {
                        for (int i = 0; i < 2; ++i)
                          if (i == get_local_id(0) / 3) barrier(CLK_LOCAL_MEM_FENCE);  // ! barrier-divergence

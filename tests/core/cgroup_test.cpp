@@ -1,6 +1,6 @@
-#include "core/cgroup.hpp"
-
 #include <gtest/gtest.h>
+
+#include "support/cgroup.hpp"
 
 namespace weft {
 namespace {

@@ -27,16 +27,14 @@ function(weft_add_fuzz_target name mutations)
   endif()
 endfunction()
 
-# The library's and the command's own objects, for parsers that the API does not reach.
-add_library(weft_printf_part STATIC $<FILTER:$<TARGET_OBJECTS:weft>,INCLUDE,printf_format>)
-add_dependencies(weft_printf_part weft)
+# The command's own objects, for parsers that the API does not reach.
 add_library(weft_command_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_command>,EXCLUDE,/main\\.cpp>)
-target_link_libraries(weft_command_parts PUBLIC weft_core_parts ${WEFT_PNG} weft_llvm)
+target_link_libraries(weft_command_parts PUBLIC weft_parts ${WEFT_PNG} ${WEFT_ZLIB})
 add_dependencies(weft_command_parts weft_command)
 
 weft_add_fuzz_target(build_options 200)
-weft_add_fuzz_target(cache_entry 200 weft_llvm)
+weft_add_fuzz_target(cache_entry 200 weft_parts)
 weft_add_fuzz_target(capture 300 weft_command_parts)
-weft_add_fuzz_target(printf_format 5000 weft_printf_part)
-weft_add_fuzz_target(program_binary 300 weft_llvm)
-weft_add_fuzz_target(suppressions 2000 weft_core_parts)
+weft_add_fuzz_target(printf_format 5000 weft_parts)
+weft_add_fuzz_target(program_binary 300)
+weft_add_fuzz_target(suppressions 2000 weft_parts)

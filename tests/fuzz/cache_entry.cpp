@@ -2,24 +2,36 @@
 // is a whole file if that byte is a capital, and else a payload, which gets the right key and checksum. Bitcode and
 // machine code are trusted, so a payload that has any gets the genuine ones.
 #include <filesystem>
+#include <utility>
 
-#include "core/archive.hpp"
 #include "core/cache_files.hpp"
-#include "devices/cpu/frontend/frontend.hpp"
-#include "devices/cpu/jit/compile_variant.hpp"
+#include "devices/cpu/client/compile.hpp"
 #include "fuzz/sample_program.hpp"
 #include "fuzz/support.hpp"
 #include "fuzz/target.hpp"
+#include "support/archive.hpp"
 
 namespace weft::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-using cpu::CompiledVariant;
-using cpu::FrontendResult;
+using cpu::CachedProgram;
 
-std::string& codeOf(FrontendResult& result) { return result.contents.compiled.bitcode; }
-std::string& codeOf(CompiledVariant& variant) { return variant.object; }
+std::string& codeOf(CachedProgram& program) {
+  std::vector<std::string>& shards = program.result.contents.compiled.shards;
+  shards.resize(1);
+  return shards.front();
+}
+
+std::string& codeOf(CompiledVariant& variant) { return variant.image.bytes; }
+
+// All that says where the code is within its bytes.
+void trustAlso(CachedProgram& /*program*/, const CachedProgram& /*genuine*/) {}
+void trustAlso(CompiledVariant& variant, const CompiledVariant& genuine) {
+  variant.image.entry = genuine.image.entry;
+  variant.image.executableBytes = genuine.image.executableBytes;
+  variant.image.pointers = genuine.image.pointers;
+}
 
 template <class Payload>
 class Entry {
@@ -29,7 +41,7 @@ class Entry {
     for (const fs::path& path : fs::directory_iterator(cacheFolder()))
       if (path.filename().string().starts_with(kCacheEntryPrefix) && path != knownPath) path_ = path;
     file_ = readBytes(path_);
-    cpu::Digest checksum;
+    Digest checksum;
     std::string payload;
     require(unarchive(file_, key_, checksum, payload) && unarchive(payload, sample_), "the format is known");
     code_ = std::exchange(codeOf(sample_), "c");
@@ -40,10 +52,11 @@ class Entry {
 
   std::string sealed(std::string payload) const {
     if (Payload parsed; unarchive(payload, parsed) && !codeOf(parsed).empty()) {
+      trustAlso(parsed, sample_);
       codeOf(parsed) = code_;
       payload = archive(parsed);
     }
-    return archive(key_, cpu::digestOf(payload), payload);
+    return archive(key_, digestOf(payload), payload);
   }
 
   // Weft replaces an entry that it refuses.
@@ -64,7 +77,7 @@ class Entry {
 
   std::string path_;
   std::string file_;
-  cpu::Digest key_{};
+  Digest key_{};
   Payload sample_;
   std::string code_;
 };
@@ -77,8 +90,8 @@ void buildAndLaunch() {
   require(result[0] == 7, "a damaged cache only costs time");
 }
 
-const Entry<FrontendResult>& programEntry() {
-  static const auto entry = (buildAndExercise(), Entry<FrontendResult>());
+const Entry<CachedProgram>& programEntry() {
+  static const auto entry = (buildAndExercise(), Entry<CachedProgram>());
   return entry;
 }
 
@@ -90,8 +103,8 @@ const Entry<CompiledVariant>& variantEntry() {
 
 template <class Change>
 std::string program(Change change) {
-  FrontendResult result = programEntry().sample();
-  change(result.contents);
+  CachedProgram result = programEntry().sample();
+  change(result.result.contents);
   return 'p' + archive(result);
 }
 
@@ -105,9 +118,8 @@ std::string variant(Change change) {
 }  // namespace
 
 std::vector<Sample> samples() {
-  using cpu::ProgramContents;
-  FrontendResult outdated = programEntry().sample();
-  outdated.diskLookups.push_back({"missing.h", {1, 2}});
+  CachedProgram outdated = programEntry().sample();
+  outdated.lookups.push_back({"missing.h", {1, 2}});
   std::vector<Sample> all{
       {"program", true, program([](ProgramContents&) {})},
       {"variant", true, variant([](CompiledVariant& code) { code.scattered.push_back({"input.cl", 1, true}); })},
@@ -117,12 +129,12 @@ std::vector<Sample> samples() {
       {"no-type", false, program([](ProgramContents& contents) { contents.type = CL_PROGRAM_BINARY_TYPE_NONE; })},
       {"other-type", false, program([](ProgramContents& contents) { contents.type = CL_PROGRAM_BINARY_TYPE_LIBRARY; })},
       {"no-units", false, program([](ProgramContents& contents) { contents.units.clear(); })},
-      {"no-bitcode", false, program([](ProgramContents& contents) { contents.compiled.bitcode.clear(); })},
-      {"no-object", false, variant([](CompiledVariant& code) { code.object.clear(); })},
-      {"huge-scratch", false, variant([](CompiledVariant& code) { code.lowered.scratchBytesPerGang = -1; })},
+      {"no-bitcode", false, program([](ProgramContents& contents) { contents.compiled.shards.clear(); })},
+      {"no-object", false, variant([](CompiledVariant& code) { code.image.bytes.clear(); })},
+      {"huge-scratch", false, variant([](CompiledVariant& code) { code.traits.scratchBytesPerGang = -1; })},
       {"no-width", false, variant([](CompiledVariant& code) {
-         code.lowered.width = 0;
-         code.lowered.hasBarriers = true;
+         code.traits.width = 0;
+         code.traits.hasBarriers = true;
        })}};
   for (const Spoiler& spoiler : kSpoilers)
     all.push_back({spoiler.name, false,

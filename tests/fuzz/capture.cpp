@@ -7,10 +7,10 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "core/archive.hpp"
-#include "core/capture_file.hpp"
 #include "fuzz/support.hpp"
 #include "fuzz/target.hpp"
+#include "support/archive.hpp"
+#include "tools/capture/capture_file.hpp"
 
 namespace weft::fuzz {
 namespace {

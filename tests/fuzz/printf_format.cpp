@@ -4,14 +4,12 @@
 #include <array>
 #include <bit>
 
-#include "core/archive.hpp"
 #include "fuzz/support.hpp"
 #include "fuzz/target.hpp"
+#include "support/archive.hpp"
 
 namespace weft::fuzz {
 namespace {
-
-using cpu::PrintfArgument;
 
 constexpr size_t kLimit = 256;
 // Each of 16 components may have the greatest precision, after the digits of the greatest double.

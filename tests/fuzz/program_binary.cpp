@@ -1,11 +1,10 @@
 // A program binary. An input that starts with the magic is a whole file. Any other is the part after the checksum, and
 // gets the right one. Bitcode is trusted, so a shortcut is its other fields, and this build's bitcode goes before them.
-#include <llvm/Support/xxhash.h>
 
-#include "core/archive.hpp"
 #include "fuzz/sample_program.hpp"
 #include "fuzz/support.hpp"
 #include "fuzz/target.hpp"
+#include "support/archive.hpp"
 
 namespace weft::fuzz {
 namespace {
@@ -18,7 +17,7 @@ constexpr std::string_view kThisBuild = "me";
 
 struct Body {
   cl_program_binary_type type = 0;
-  std::vector<cpu::Unit> units;
+  std::vector<Unit> units;
   std::string writer;
   std::string shortcut;
 };
@@ -30,7 +29,7 @@ struct Genuine {
 
   std::string file;
   Body body;
-  cpu::CompiledUnits compiled;
+  CompiledUnits compiled;
 };
 
 const Genuine& genuine() {
@@ -39,7 +38,7 @@ const Genuine& genuine() {
 }
 
 std::string sealed(std::string_view body) {
-  return std::string(kMagic) + archive(uint32_t{1}, llvm::xxh3_64bits(llvm::StringRef(body))) + std::string(body);
+  return std::string(kMagic) + archive(uint32_t{1}, XXH3_64bits(body.data(), body.size())) + std::string(body);
 }
 
 std::string fileFor(std::string_view input) {
@@ -47,13 +46,13 @@ std::string fileFor(std::string_view input) {
   Body body;
   if (!unarchive(input, body) || body.writer != kThisBuild) return sealed(input);
   body.writer = genuine().body.writer;
-  body.shortcut.insert(0, archive(genuine().compiled.bitcode));
+  body.shortcut.insert(0, archive(genuine().compiled.shards));
   return sealed(archive(body));
 }
 
 // Its source does not compile, so it is accepted only if the shortcut is.
-std::string withShortcut(cl_program_binary_type type, cpu::CompiledUnits compiled) {
-  compiled.bitcode.clear();
+std::string withShortcut(cl_program_binary_type type, CompiledUnits compiled) {
+  compiled.shards.clear();
   return archive(Body{type, {{"?"}}, std::string(kThisBuild), archive(compiled).substr(sizeof(uint64_t))});
 }
 
@@ -61,8 +60,8 @@ std::string withShortcut(cl_program_binary_type type, cpu::CompiledUnits compile
 
 std::vector<Sample> samples() {
   constexpr cl_program_binary_type kExecutable = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-  const cpu::Unit caller{"#include \"a/h\"\nkernel void k(){f();}", "-DX=1 -Ia", {{"a/h", "void f(void);", 0}}};
-  const cpu::Unit callee{"void f(void){}"};
+  const Unit caller{"#include \"a/h\"\nkernel void k(){f();}", "-DX=1 -Ia", {{"a/h", "void f(void);", 0}}};
+  const Unit callee{"void f(void){}"};
   const std::string linked = archive(Body{kExecutable, {caller, callee}});
   std::vector<Sample> all{{"whole", true, sealed(linked)},
                           {"cut-short", false, sealed(linked).substr(0, 60)},
@@ -74,7 +73,7 @@ std::vector<Sample> samples() {
                           {"object", true, withShortcut(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, {})},
                           {"library", true, withShortcut(CL_PROGRAM_BINARY_TYPE_LIBRARY, {})}};
   for (const Spoiler& spoiler : kSpoilers) {
-    cpu::CompiledUnits compiled = genuine().compiled;
+    CompiledUnits compiled = genuine().compiled;
     spoiler.spoil(compiled.kernels.back());
     all.push_back({spoiler.name, false, withShortcut(kExecutable, compiled)});
   }

@@ -1,7 +1,7 @@
 // A program with every sort of argument, and ways to spoil what a build says about it.
 #pragma once
 
-#include "devices/cpu/frontend/program_contents.hpp"
+#include "abi/program_contents.hpp"
 
 namespace weft::fuzz {
 

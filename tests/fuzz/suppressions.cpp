@@ -1,5 +1,5 @@
 // A file for WEFT_SUPPRESS. It counts as accepted if it draws no complaint.
-#include "core/check/suppressions.hpp"
+#include "tools/check/suppressions.hpp"
 
 #include <cstdio>
 #include <cstdlib>

@@ -4,16 +4,14 @@ target_link_libraries(bystander PRIVATE weft_test_support)
 target_link_options(bystander PRIVATE -static-libstdc++ -static-libgcc)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-# No program makes LLVM fail on demand, so one test has the compiler's thread for itself.
-add_executable(guest_tests ${sources} child.cpp
-  "$<FILTER:$<TARGET_OBJECTS:weft>;$<TARGET_OBJECTS:weft_core>,INCLUDE,/(compiler_thread|thread|fork|host_resources|cgroup).cpp>")
-target_link_libraries(guest_tests PRIVATE weft_test_support weft_common weft_llvm)
+add_executable(guest_tests ${sources} child.cpp)
+target_link_libraries(guest_tests PRIVATE weft_test_support)
 target_link_options(guest_tests PRIVATE LINKER:--export-dynamic-symbol=write)
 target_compile_definitions(guest_tests PRIVATE BYSTANDER="$<TARGET_FILE:bystander>" WEFT_LIBRARY="$<TARGET_FILE:weft>"
-  WEFT_LLVM_BIN="${WEFT_LLVM_BIN}" WEFT_LLVM_LIB="${WEFT_LLVM_LIB}")
+  WEFT_COMPILER="$<TARGET_FILE:weft-compiler>" WEFT_LLVM_BIN="${WEFT_LLVM_BIN}" WEFT_LLVM_LIB="${WEFT_LLVM_LIB}")
 add_dependencies(guest_tests weft bystander)
 
-foreach(suite Guest Limits OutOfMemory Load)
+foreach(suite Guest Isolation Limits OutOfMemory Load)
   add_test(NAME guest.${suite} COMMAND guest_tests --gtest_brief=1 --gtest_filter=${suite}.*)
   set_tests_properties(guest.${suite} PROPERTIES ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;WEFT_CACHE=0")
 endforeach()

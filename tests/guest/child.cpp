@@ -26,7 +26,7 @@ void runCatching(const Body& body) {
 void capChild() {
   const rlimit memory{kMaxAddressSpace, kMaxAddressSpace};
   const rlimit noCoreFile{0, 0};
-  setrlimit(RLIMIT_AS, &memory);
+  if (!kIsSanitized) setrlimit(RLIMIT_AS, &memory);
   setrlimit(RLIMIT_CORE, &noCoreFile);
   alarm(isFullSize() ? 1800 : 120);
 }
@@ -114,6 +114,18 @@ std::string repeat(const std::string& text, size_t times) {
     }
   }
   return result;
+}
+
+// The time zone is all that a compiler inherits.
+void markCompilers() { setenv("TZ", ("<T" + std::to_string(getpid()) + ">0").c_str(), 1); }
+
+std::vector<pid_t> ownCompilers() {
+  std::vector<pid_t> found;
+  for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc"))
+    if (readFile(process / "comm") == "weft-compiler\n" &&
+        readFile(process / "environ").find(std::getenv("TZ")) != std::string::npos)
+      found.push_back(std::stoi(process.filename()));
+  return found;
 }
 
 TemporaryFolder::TemporaryFolder() {

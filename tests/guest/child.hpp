@@ -15,6 +15,8 @@ namespace weft::test {
 using testing::HasSubstr;
 using Body = std::function<void()>;
 
+// A sanitizer reserves terabytes, and replaces the heap.
+inline constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
 inline constexpr size_t kMebibyte = 1 << 20;
 inline constexpr const char* kAddOne = "kernel void k(global int* p) { p[get_global_id(0)] += 1; }";
 
@@ -36,6 +38,10 @@ size_t statusField(const std::string& name);
 
 // `text` that many times, with each @ replaced by the count so far and each ` by one more.
 std::string repeat(const std::string& text, size_t times);
+
+// The running weft-compiler processes that this process, or one that it forked, has started. Call markCompilers first.
+void markCompilers();
+std::vector<pid_t> ownCompilers();
 
 struct TemporaryFolder {
   TemporaryFolder();

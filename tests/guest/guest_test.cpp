@@ -60,15 +60,16 @@ void setBuffer(const Owned<cl_kernel>& kernel, const Owned<cl_mem>& memory) {
 
 // Returns once the compiler is at work for another thread, which builds and launches until the process ends.
 void keepBuilding(const Application& application, bool launches) {
-  const size_t before = otherThreads().size();
+  static std::atomic<bool> hasBuilt = false;
   std::thread([&application, launches] {
     const std::string source = "kernel void k(global int* p) {" + repeat("*p = *p * @ ^ p[1];", 3000) + "}";
     for (;;) {
       const Owned<cl_program> program = application.build(source);
+      hasBuilt = true;
       if (launches) application.run(Session::kernel(program), {{1}}, std::vector<int>(2));
     }
   }).detach();
-  while (otherThreads().size() < before + 2) std::this_thread::yield();
+  while (!hasBuilt) std::this_thread::yield();
 }
 
 std::string signalState() {
@@ -100,7 +101,7 @@ TEST(Guest, LeavesSignalsAndOtherProcessStateAlone) {
     const Application application;
     EXPECT_TRUE(application.works());
     application.refusal("kernel void k() { nothing; }");
-    application.refusal("kernel void k() { " + repeat("!", 100'000) + "1; }");
+    application.refusal("kernel void k() { " + repeat("!", 1'000'000) + "1; }");
     application.refusal("constant int a[] = {[4000000000] = 1};");
     application.run("kernel void k(global int* p) { *p = 1 / *p + INT_MIN / (*p - 1); }", {{1}}, std::vector<int>(1));
     EXPECT_TRUE(application.works());
@@ -116,10 +117,11 @@ TEST(Guest, ItsThreadsTakeNoSignalsButTheirOwnFaults) {
   inChild([] {
     const Application& application = *new Application;
     EXPECT_TRUE(application.works());
-    keepBuilding(application, /*launches=*/false);
+    const Owned<cl_event> event(clCreateUserEvent(application.context(), nullptr));
+    check(clSetEventCallback(event.get(), CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr));
     const auto bit = [](int number) { return uint64_t{1} << (number - 1); };
     const uint64_t hosts = bit(SIGINT) | bit(SIGTERM) | bit(SIGALRM) | bit(SIGCHLD) | bit(SIGUSR1);
-    // Until both a worker and a compiler thread show that mask. The test's time limit ends this if they never do.
+    // Until both a worker and the callback thread show that mask. The test's time limit ends this if they never do.
     for (std::set<std::string> names; names.size() < 2;) {
       for (const pid_t thread : otherThreads()) {
         const std::string status = readFile("/proc/self/task/" + std::to_string(thread) + "/status");
@@ -264,13 +266,12 @@ TEST(Guest, KernelsReachNoSymbolOfTheHost) {
         {"extern constant long e __asm__(\"environ\"); #*p = e;", "'environ' is used but never defined"},
         {"#__asm__ volatile(\"call getpid\");", "inline assembly"},
         {"__asm__(\"call getpid\"); #", "inline assembly"},
-        {"#__builtin_allow_sanitize_check();", "error"},
         {"#__builtin_abort();", "'abort' is called but never defined"},
         {"#_Complex float c = as_float(*p); *p = c * c;", "'__mulsc3' is called but never defined"},
         {"#*p = __builtin_elementwise_sin((float)*p);", "__builtin_sin is not part of OpenCL C"},
         {"#*p = (long)__builtin_frame_address(0);", "is not part of OpenCL C"},
         {"void f(void) __asm__(\"llvm.x86.sse2.pause\"); #f();", "is not part of OpenCL C"},
-        {"int f(int, int) __asm__(\"llvm.sqrt.f32\"); #*p = f(1, 2);", "is not part of OpenCL C"},
+        {"int f(int, int) __asm__(\"llvm.sqrt.f32\"); #*p = f(1, 2);", "with the wrong type"},
         {"__attribute__((overloadable)) int get_global_id(uint); #*p = get_global_id(0);", "conflicting types"}};
     for (auto [source, reason] : attempts) {
       source.replace(source.rfind('#'), 1, "kernel void k(global int* p) {");
@@ -329,35 +330,43 @@ TEST(Guest, WorksAndReleasesInAnExitHandlerRegisteredBeforeItWasLoaded) {
       "right");
 }
 
-TEST(Guest, AForkedChildWorksBeforeTheFirstCommandAndIsRefusedAfter) {
+TEST(Guest, AForkedChildWorksOnItsOwnContextAndOnAnIdleInheritedOne) {
+  if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "ThreadSanitizer allows a forked child no threads";
   inChild([] {
     const Application application;
-    application.build(kAddOne);
-    inChild([&] { EXPECT_TRUE(application.works()); });
     EXPECT_TRUE(application.works());
     inChild([&] {
-      EXPECT_EQ(clFinish(application.queue()), CL_OUT_OF_RESOURCES);
-      EXPECT_EQ(application.tryBuild(kAddOne).status, CL_OUT_OF_RESOURCES);
-      inChild([&] { EXPECT_EQ(clFinish(application.queue()), CL_OUT_OF_RESOURCES); });
+      EXPECT_TRUE(Application().works());
+      EXPECT_TRUE(application.works());
+      inChild([&] { EXPECT_TRUE(application.works()); });
     });
     EXPECT_TRUE(application.works());
   });
 }
 
-TEST(Guest, AChildForkedDuringABuildIsRefusedOrWorks) {
+TEST(Guest, AForkedChildIsRefusedOnlyTheCommandsThatItInherited) {
+  if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "ThreadSanitizer allows a forked child no threads";
   inChild([] {
     const Application& application = *new Application;
-    keepBuilding(application, /*launches=*/false);
-    int refusals = 0;
-    for (int round = 0; round < 5; ++round) {
-      const int status = awaitChild(startChild([&] {
-        if (clFlush(application.queue()) == CL_OUT_OF_RESOURCES) _exit(2);
-        EXPECT_TRUE(application.works());
-      }));
-      EXPECT_THAT(status, testing::AnyOf(0, 2 << 8));
-      refusals += status != 0;
-    }
-    EXPECT_GT(refusals, 0);
+    const auto endless = Session::kernel(application.build(kSpin));
+    const int one = 1;
+    const auto flag = application.buffer(&one, sizeof one);
+    setBuffer(endless, flag);
+    cl_event running = nullptr;
+    check(clEnqueueTask(application.queue(), endless.get(), 0, nullptr, &running));
+    inChild([&] {
+      EXPECT_EQ(clFinish(application.queue()), CL_OUT_OF_RESOURCES);
+      EXPECT_EQ(clWaitForEvents(1, &running), CL_OUT_OF_RESOURCES);
+      EXPECT_TRUE(Application().works());
+    });
+  });
+}
+
+TEST(Guest, AChildForkedDuringABuildWorks) {
+  if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "ThreadSanitizer allows a forked child no threads";
+  inChild([] {
+    keepBuilding(*new Application, /*launches=*/true);
+    for (int round = 0; round < 10; ++round) inChild([] { EXPECT_TRUE(Application().works()); });
   });
 }
 
@@ -448,6 +457,9 @@ TEST(Guest, AThreadNeverRunsALoopThatItOnlyQueues) {
 }
 
 TEST(Guest, SharesNoSymbolAndNeedsOnlyTheCLibrary) {
+  if (kIsSanitized) GTEST_SKIP() << "a sanitized library needs its runtime";
+  EXPECT_THAT(outputOf(WEFT_LLVM_BIN "/llvm-nm -C -j '" WEFT_LIBRARY "'"),
+              Not(testing::ContainsRegex("clang::|llvm::(Module|TargetMachine)::")));
   EXPECT_EQ(outputOf(WEFT_LLVM_BIN "/llvm-nm -D --defined-only -j '" WEFT_LIBRARY "'"),
             "__jit_debug_descriptor\n__jit_debug_register_code\nclGetExtensionFunctionAddress\nclGetPlatformInfo\n"
             "clIcdGetPlatformIDsKHR\nweft_debug_state\nweft_on_finding\n");

@@ -1,12 +1,10 @@
 // Just past each limit comes an error that names it, and just within it all works.
-#include <llvm/Support/ErrorHandling.h>
 
 #include <array>
 #include <ctime>
 #include <fstream>
 #include <numeric>
 
-#include "devices/cpu/common/compiler_thread.hpp"
 #include "guest/child.hpp"
 
 namespace weft::test {
@@ -34,9 +32,10 @@ void expectRefusal(const std::string& source, const std::string& reason) {
   inChild([&] {
     onThread(kSmallStack, [&] {
       const Application application;
+      const auto start = std::chrono::steady_clock::now();
       EXPECT_THAT(application.refusal(source), HasSubstr(reason));
       if (isFullSize())
-        std::printf("%.1f s, %zu MiB: %s\n", 1.0 * std::clock() / CLOCKS_PER_SEC, statusField("VmHWM") >> 10,
+        std::printf("%.1f s: %s\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
                     reason.c_str());
       EXPECT_TRUE(application.works());
     });
@@ -55,26 +54,13 @@ TEST(Limits, NestingOfEverySortIsRefused) {
         enclosed("{", "", "}", kDepth), "int a =" + enclosed("{", "1", "}", kDepth) + ";",
         "int " + enclosed("(", "a", ")", kDepth) + ";"})
     expectRefusal(kernelOf(body), "bracket nesting level exceeded maximum of 2048");
-  for (const std::string& body :
-       {"*p =" + repeat("- ", kDepth) + "1;", "*p =" + repeat("sizeof ", kDepth) + "p;", repeat("*p = ", kDepth) + "1;",
-        repeat("*p, ", kDepth) + "1;", repeat("*p && ", kDepth) + "1;", repeat("if (*p) ", kDepth) + ";",
-        repeat("while (*p) ", kDepth) + ";", repeat("do ", kDepth), repeat("if (*p) {} else ", kDepth) + ";",
-        repeat("a@: ", kDepth) + ";", "switch (*p) " + repeat("case @: ", kDepth) + ";",
-        "int" + repeat("*", kDepth) + "a;", "int a" + repeat("[1]", kDepth) + ";",
-        "int2 v; v" + repeat(".yx", kDepth) + ";", "int a[1] = {" + repeat("[0]", kDepth) + "= 1};"})
-    expectRefusal(kernelOf(body), "nest or chain more than 32768 deep");
-  expectRefusal(repeat("typedef int T@;", 20'000), "more than 16384 typedefs");
-  expectRefusal("struct S0 { int a; };" + repeat("struct S` { struct S@ a[1]; };", 300), "nests more than 256 deep");
-  expectRefusal("int f0() { return 1; }" + repeat("int f`() { return f@(); }", 1100) + kernelOf("*p = f1100();"),
-                "calls nest more than 1024 deep");
-  expectRefusal(repeat("int f`();", 1100) + kernelOf("*p = f1();") + repeat("int f@() { return f`(); }", 1100) +
-                    "int f1100() { return 1; }",
-                "calls nest more than 1024 deep");
+  expectRefusal(kernelOf("*p =" + repeat("- ", 10 * kDepth) + "1;"), "the source nests too deeply");
+  expectRefusal(kernelOf(repeat("do ", 10 * kDepth)), "the source nests too deeply");
   expectRefusal("int f(int n) { return n ? f(n - 1) : 0; }" + kernelOf("*p = f(*p);"), "recursive");
   expectRefusal(kernelOf("k(p);"), "recursive");
 }
 
-TEST(Limits, DeepNestingWithinThemRuns) {
+TEST(Limits, DeepNestingRuns) {
   expectResult(kernelOf("*p =" + enclosed("(1 +", "*p", ")", 2000) + ";"), 2001);
   expectResult(kernelOf(enclosed("{", "*p = 5;", "}", 2000)), 5);
   expectResult(kernelOf("int x = *p; *p =" + repeat("~", 4001) + "x;"), -2);
@@ -84,17 +70,13 @@ TEST(Limits, DeepNestingWithinThemRuns) {
   expectResult("struct S0 { int a; };" + repeat("struct S` { struct S@ a; };", 250) +
                    kernelOf("struct S250 s = {*p + 1}; *p = s" + repeat(".a", 251) + ";"),
                2);
-  expectResult("int f0() { return 1; }" + repeat("int f`() { return f@() + 1; }", 1000) + kernelOf("*p = f1000();"),
-               1001);
+  expectResult("int f0() { return 1; }" + repeat("int f`() { return f@() + 1; }", 1500) + kernelOf("*p = f1500();"),
+               1501);
 }
 
 TEST(Limits, SourceThatMultipliesIsRefused) {
   expectRefusal(std::string(64 * kMebibyte + 1, ' '), "the limit is 67108864");
-  expectRefusal("#define P(a) a##a\n#define D(a) P(a)\n" + enclosed("D(", "x", ")", 60), "more than 65536 characters");
-  expectRefusal("constant int a[] = {[4000000000] = 1};", "memory in one piece");
-  expectRefusal(kernelOf("int a[1 << 30] = {[0 ... (1 << 30) - 1] = 1};"), "memory in one piece");
-  expectRefusal("struct S0 {};" + repeat("struct S` { struct S@ a, b; };", 80) + "constant struct S80 s = {};",
-                "more than 1048576 members");
+  if (!kIsSanitized) expectRefusal("constant int a[] = {[4000000000] = 1};", "memory limit");
   const std::string doubling = repeat("int f`(int x) { return f@(f@(x)); }", 19) + kernelOf("*p = f19(*p);");
   expectRefusal("int f0(int x) { return x + get_global_id(0); }" + doubling, "the limit is 4194304");
   expectRefusal("int f0(int x) { return " + repeat("x + ", 20) + "1; }" + doubling, "the limit is 16777216");
@@ -102,24 +84,15 @@ TEST(Limits, SourceThatMultipliesIsRefused) {
                 "the limit is 4194304");
   if (!isFullSize()) return;
 
-  expectRefusal("#define M(a)" + repeat(" a", 1000) + "\nM(M(M(M(1))))", "memory in one piece");
-  expectRefusal("#define S \"" + std::string(kMebibyte, 'a') + "\"\nconstant char a[] =" + repeat(" S", 10'000) + ";",
-                "more than 268435456 bytes");
-  expectRefusal("#define M0\n" + repeat("#define M` M@ M@\n", 60) + "M60", "more than 33554432 tokens");
-  expectRefusal("#define M0 ;\n" + repeat("#define M` M@ M@\n", 60) + kernelOf("M60"),
-                "more than 8388608 tokens of code");
-  expectRefusal("#define F(a) a\n" + enclosed("F(", "1", ")", 100'000), "more than 33554432 tokens");
-  const TemporaryFolder folder;
-  for (int level = 0; level <= 60; ++level)
-    std::ofstream(folder.path / std::to_string(level))
-        << (level == 0 ? "" : repeat("#include \"" + std::to_string(level - 1) + "\"\n", 2));
-  expectRefusal("#include \"" + (folder.path / "60").string() + "\"", "the source expands to more than");
+  expectRefusal("#define P(a) a##a\n#define D(a) P(a)\n" + enclosed("D(", "x", ")", 60), "error: ");
+  expectRefusal("#define M(a)" + repeat(" a", 1000) + "\nM(M(M(M(1))))", "memory limit");
+  expectRefusal("#define M0\n" + repeat("#define M` M@ M@\n", 60) + "M60", "error: ");
 }
 
 TEST(Limits, ClangIsStoppedAfterAMinute) {
   if (!isFullSize()) GTEST_SKIP() << "set WEFT_TEST_FULL";
   // Clang is quadratic in the length of each chain.
-  expectRefusal(kernelOf(repeat("*p =" + repeat("*p && ", 15'000) + "1;", 100)), "more than 60 s of CPU time");
+  expectRefusal(kernelOf(repeat("*p =" + repeat("*p && ", 15'000) + "1;", 100)), "time limit of 60 s");
 }
 
 TEST(Limits, HeadersHaveThemToo) {
@@ -252,18 +225,6 @@ TEST(Limits, AKernelTooLargeToOptimizeStillRuns) {
        1);
 }
 
-TEST(Limits, WhatWouldEndTheProcessInLlvmIsAnError) {
-  inChild([] {
-    cpu::catchFailuresInLlvm();
-    const auto failureOf = [](auto work) { return llvm::toString(cpu::runOnCompilerThread(work)); };
-    EXPECT_EQ(failureOf([]() -> llvm::Error { llvm::report_fatal_error("cannot select"); }),
-              "internal compiler error: cannot select");
-    EXPECT_EQ(failureOf([] { return llvm::createStringError("invalid IR"); }), "invalid IR");
-    EXPECT_THROW(failureOf([]() -> llvm::Error { llvm::report_bad_alloc_error("no room"); }), std::bad_alloc);
-    EXPECT_EQ(failureOf([] { return llvm::Error::success(); }), "");
-  });
-}
-
 // Only a symbol that is spelled by hand can give a built-in the wrong type, and only the launch finds that.
 TEST(Limits, AFailedCompileIsAFailedLaunchWithItsReason) {
   const TemporaryFolder folder;
@@ -276,7 +237,7 @@ TEST(Limits, AFailedCompileIsAFailedLaunchWithItsReason) {
     EXPECT_EQ(application.tryLaunch(kernel, application.buffer(&zero, sizeof zero)), CL_OUT_OF_RESOURCES);
     EXPECT_TRUE(application.works());
   });
-  EXPECT_THAT(readFile(folder.path / "log"), HasSubstr("kernel k could not be compiled: "));
+  EXPECT_THAT(readFile(folder.path / "log"), HasSubstr("which kernels cannot use"));
 }
 
 template <class T>

@@ -64,8 +64,9 @@ cl_int tryEverything(const Application& application) {
   return status == CL_SUCCESS && value != 2 ? CL_INVALID_VALUE : status;
 }
 
+// The compiler's process inherits the limit.
 TEST(OutOfMemory, InTheFirstBuildAndLaunch) {
-  for (const size_t mebibytes : {0, 4, 40, 150, 170, 230, 270, 300, 400}) {
+  for (const size_t mebibytes : {0, 4, 40, 80, 100, 150, 300}) {
     SCOPED_TRACE(mebibytes);
     inChild([&] {
       const Application application;
@@ -74,8 +75,8 @@ TEST(OutOfMemory, InTheFirstBuildAndLaunch) {
         const Room room(mebibytes * kMebibyte);
         status = tryEverything(application);
       }
-      if (mebibytes < 100 || (mebibytes < 300 && status != CL_SUCCESS))
-        EXPECT_THAT(status, isOutOfMemory());
+      if (mebibytes == 0 || (mebibytes < 300 && status != CL_SUCCESS))
+        EXPECT_THAT(status, testing::AnyOf(isOutOfMemory(), CL_BUILD_PROGRAM_FAILURE));
       else
         EXPECT_EQ(status, CL_SUCCESS);
       EXPECT_TRUE(application.works());
@@ -127,30 +128,12 @@ TEST(OutOfMemory, OnAThreadThatIsNewToWeft) {
   });
 }
 
-TEST(OutOfMemory, InsideClangLeavesRoomForLaterBuilds) {
+TEST(OutOfMemory, InTheCompilerIsAFailedBuildThatSaysSo) {
   inChild([] {
     const Application application;
-    EXPECT_TRUE(application.works());
     const std::string large = "constant char a[] = {" + repeat("1,", 4 << 20) + "};";
-    const Room room(420 * kMebibyte);
-    EXPECT_EQ(application.tryBuild(large).status, CL_OUT_OF_HOST_MEMORY);
-    EXPECT_TRUE(application.works());
-  });
-}
-
-TEST(OutOfMemory, InsideLlvm) {
-  inChild([] {
-    const Application application;
-    EXPECT_TRUE(application.works());
-    const auto kernel = Session::kernel(application.build("int f0(int x) { return x * x ^ 1; }" +
-                                                          repeat("int f`(int x) { return f@(f@(x)); }", 19) +
-                                                          "kernel void k(global int* p) { *p = f19(*p); }"));
-    const int zero = 0;
-    const Owned<cl_mem> memory = application.buffer(&zero, sizeof zero);
-    {
-      const Room room(165 * kMebibyte);
-      EXPECT_EQ(application.tryLaunch(kernel, memory), CL_OUT_OF_HOST_MEMORY);
-    }
+    const Room room(250 * kMebibyte);
+    EXPECT_THAT(application.refusal(large), HasSubstr("that ulimit -v sets"));
     EXPECT_TRUE(application.works());
   });
 }

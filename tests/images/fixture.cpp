@@ -1,8 +1,8 @@
-#include "fixture.hpp"
-
 #include <bit>
 #include <cmath>
 #include <sstream>
+
+#include "fixture.hpp"
 
 namespace weft::test {
 namespace {

@@ -1,5 +1,3 @@
-#include "reference.hpp"
-
 #include <CL/cl_half.h>
 
 #include <algorithm>
@@ -8,6 +6,8 @@
 #include <cstring>
 #include <map>
 #include <string_view>
+
+#include "reference.hpp"
 
 namespace weft::test {
 namespace {

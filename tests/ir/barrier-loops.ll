@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-barrier-loops %s | FileCheck %s
+
 declare void @weft.barrier() convergent
 
 ; CHECK-LABEL: @a_jump_back_before_the_barrier_is_an_inner_loop

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=4 -checks=out-of-bounds,misaligned %s | FileCheck %s
+
 ; A gang that is all in bounds accesses memory without a mask. Any other skips and reports lane by lane.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK: [[SLOT:%.+]] = getelementptr inbounds i8, ptr addrspace(2) %arguments, i64 16

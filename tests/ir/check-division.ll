@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=1 -checks=integer-division %s | FileCheck %s
+
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK: icmp eq i32 [[Y:%.+]], 0
 ; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 8, i32 0, i64 -1, i64 0)

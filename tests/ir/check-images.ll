@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=1 -checks=image-bounds,image-type %s | FileCheck %s
+
 ; The tests read the format through the word that a launch binds, and the write runs whatever they find.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK: call i32 @__weft_bound_word

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=1 -checks=out-of-bounds %s | FileCheck %s
+
 ; A chosen pointer has a chosen object, and one that is stored in private memory takes its object along.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK: [[OBJECT:%.+]] = select i1 %{{.+}}, i32 1, i32 2

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=1 -checks=data-race %s | FileCheck %s
+
 ; A store to one component is announced as that alone, with no read. Barriers and copies go through the runtime.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK-NOT: @weft.check.read

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-add-entry,weft-add-checks -width=1 -checks=uninitialized %s | FileCheck %s
+
 ; A variable that is set on one path has its shadow in a phi, and its value on the other is 0 instead of undefined.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK-DAG: [[UNSET:%.+]] = phi i32 [ 0, %set.i ], [ -1, %{{.+}} ]

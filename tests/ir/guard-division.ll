@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-guard-division %s | FileCheck %s
+
 ; CHECK-LABEL: @only_unknown_divisors_are_guarded
 ; CHECK: [[SAFE:%.+]] = select i1 {{%.+}}, i32 1, i32
 ; CHECK-NEXT: %q = udiv i32 %x, [[SAFE]]

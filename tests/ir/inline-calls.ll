@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-inline-calls -bound-word=5 %s | FileCheck %s
+
 ; The slot at offset 16 is bound to 5, and the one at 32 is not bound.
 ; CHECK-LABEL: @entry
 ; CHECK-NOT: fdiv

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-linearize %s | FileCheck %s
+
 ; CHECK-LABEL: @a_cheap_side_runs_without_a_test
 ; CHECK-NOT: br i1
 ; CHECK: select i1 {{%.+}}, i32 %doubled,

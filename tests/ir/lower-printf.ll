@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-lower-printf %s | FileCheck %s
+
 ; CHECK-LABEL: @arguments_are_packed
 ; CHECK: alloca
 ; CHECK-DAG: store i64

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-merge-accesses %s | FileCheck %s
+
 declare i32 @weft.lane() memory(none)
 
 ; CHECK-LABEL: @fields_travel_together

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-opaque-handles %s | FileCheck %s
+
 ; CHECK-LABEL: define i32 @an_image_is_its_descriptor(ptr addrspace(2) %image)
 ; CHECK-NEXT: load i32, ptr addrspace(2) %image
 ; CHECK-NOT: spirv

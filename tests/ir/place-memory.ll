@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-local-atomics,weft-local-variables,weft-forget-alignment %s | FileCheck %s
+
 @flag = internal addrspace(3) global i8 poison, align 1
 @bins = internal addrspace(3) global [4 x i32] poison, align 16
 

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-private-layout %s | FileCheck %s
+
 ; CHECK-LABEL: @words_are_interleaved
 ; CHECK: %array = alloca [176 x i8]
 ; CHECK: [[LANE:%.+]] = zext i32

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-promote-masks %s | FileCheck %s
+
 ; CHECK-LABEL: @a_mask_crosses_blocks_at_full_width
 ; CHECK: phi <4 x i32> [ splat (i32 -1), %entry ], [ [[NEXT:%.+]], %loop ]
 ; CHECK-NOT: phi <4 x i1>

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-row-loops %s | FileCheck %s
+
 declare i32 @weft.lane() memory(none)
 
 ; CHECK-LABEL: @even_rows_are_unrolled

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-stream-stores,weft-fence-streams %s | FileCheck %s
+
 ; CHECK-LABEL: @a_whole_line_streams_if_it_is_aligned
 ; CHECK: and i64 {{%.+}}, 63
 ; CHECK: store <16 x float> %x, ptr addrspace(1) %out, align 64, !nontemporal

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-unroll-loops %s | FileCheck %s
+
 ; CHECK-LABEL: @a_loop_over_a_private_array_is_unrolled
 ; CHECK-NOT: phi
 ; CHECK: store i32 99

@@ -1,156 +1,169 @@
-// weft-opt PASS FILE.ll: runs one of Weft's passes on each function of a module, verifies it and prints it.
-// Passes see 4 lanes, groups of 8 along x, and AVX2 unless PASS says otherwise.
+// Runs passes of Weft's compiler by name on a file of IR, verifies it after each, and prints it.
+//
+// A pass for one function runs on the entry if weft-add-entry has made one, and else on each external function.
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
-#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <functional>
-#include <map>
+#include "abi/address_spaces.hpp"
+#include "compiler/analysis/address.hpp"
+#include "compiler/pass_table.hpp"
+#include "compiler/target/code_generator.hpp"
+#include "compiler/vectorizer/shape_analysis.hpp"
 
-#include "devices/cpu/check/passes/instrument.hpp"
-#include "devices/cpu/passes/entry_function.hpp"
-#include "devices/cpu/passes/guard_division.hpp"
-#include "devices/cpu/passes/inline_calls.hpp"
-#include "devices/cpu/passes/lower_printf.hpp"
-#include "devices/cpu/passes/opaque_handles.hpp"
-#include "devices/cpu/passes/pass_runner.hpp"
-#include "devices/cpu/passes/place_memory.hpp"
-#include "devices/cpu/passes/stream_stores.hpp"
-#include "devices/cpu/passes/unroll_loops.hpp"
-#include "devices/cpu/passes/work_item_functions.hpp"
-#include "devices/cpu/passes/work_item_loops.hpp"
-#include "devices/cpu/vectorizer/barrier_loops.hpp"
-#include "devices/cpu/vectorizer/linearize.hpp"
-#include "devices/cpu/vectorizer/merge_accesses.hpp"
-#include "devices/cpu/vectorizer/private_layout.hpp"
-#include "devices/cpu/vectorizer/promote_masks.hpp"
-#include "devices/cpu/vectorizer/row_loops.hpp"
-#include "devices/cpu/vectorizer/widen.hpp"
-
-namespace weft::cpu {
+namespace weft::compiler {
 namespace {
 
 using namespace llvm;
-using Pass = std::function<void(Module&)>;
 
-constexpr VectorTarget kAvx2{.width = 4, .hasMaskedMoves = true, .hasPermutes = true};
-constexpr VectorTarget kAvx512{.width = 4, .hasMaskRegisters = true, .hasMaskedMoves = true, .hasFastGathers = true};
+struct Options {
+  cl::OptionCategory own{"weft-opt"};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE.ll"), cl::cat(own)};
+  cl::list<std::string> passes{
+      "passes", cl::CommaSeparated, cl::cat(own),
+      cl::desc("Passes, or print-shapes, print-addresses, print-objects, print-width, print-waits")};
+  cl::opt<std::string> cpu{"cpu", cl::init("x86-64-v3"), cl::desc("LLVM's name for it"), cl::cat(own)};
+  cl::opt<unsigned> width{"width", cl::init(4), cl::desc("Lanes; a group has 8 work-items, along x"), cl::cat(own)};
+  cl::opt<bool> paired{"paired", cl::desc("The width is that of two registers"), cl::cat(own)};
+  cl::opt<bool> slack{"slack", cl::desc("The arguments have slack"), cl::cat(own)};
+  cl::list<std::string> checks{"checks", cl::CommaSeparated, cl::desc("As WEFT_CHECK"), cl::cat(own)};
+  cl::opt<unsigned> boundWord{"bound-word", cl::desc("Of an image in the slot at offset 16"), cl::cat(own)};
+};
 
-// Internal functions are the helpers of a test, not its subjects.
-Pass onFunctions(const std::function<void(Function&)>& pass) {
-  return [pass](Module& module) {
-    SmallVector<Function*> subjects;
-    for (Function& function : module)
-      if (!function.isDeclaration() && function.hasExternalLinkage()) subjects.push_back(&function);
-    for (Function* function : subjects) pass(*function);
-  };
-}
-
-// Instruments the kernel `k`, whose parameters take 8 bytes each. One in constant memory stands for an image.
-Pass checking(std::initializer_list<check::Fault> kinds, uint8_t width = 1) {
-  return [key = VariantKey{.width = width, .checks = check::FaultSet::of(kinds)}](Module& module) {
-    Function& kernel = *module.getFunction("k");
-    KernelInfo info;
-    for (const Argument& parameter : kernel.args()) {
-      const auto* pointer = dyn_cast<PointerType>(parameter.getType());
-      const ArgKind kind = !pointer                          ? ArgKind::Value
-                           : pointer->getAddressSpace() == 2 ? ArgKind::Image
-                                                             : ArgKind::Buffer;
-      info.args.push_back({kind, info.argumentBytes, 8});
-      info.argumentBytes += 8;
-    }
-    ExitOnError()(instrument(createEntry(kernel, info), info, key, BoundFacts()));
-  };
-}
-
-std::map<std::string, Pass> passesFor(TargetMachine& target) {
-  static const VariantKey key{.width = 4,
-                              .groupBoxes = true,
-                              .fullVectors = true,
-                              .zeroOffset = true,
-                              .smallIds = true,
-                              .localSize = {8, 1, 1}};
-  const ExitOnError orExit;
-  return {
-      {"entry-function",
-       [&target](Module& module) {
-         KernelInfo info{.args = {{ArgKind::Buffer, 0, 8}, {ArgKind::Local, 8, 8}, {ArgKind::Value, 16, 12}},
-                         .argumentBytes = 28};
-         isolateEntry(createEntry(*module.getFunction("k"), info), target);
-       }},
-      {"check-bounds", checking({check::Fault::OutOfBounds, check::Fault::Misaligned}, 4)},
-      {"check-provenance", checking({check::Fault::OutOfBounds})},
-      {"check-division", checking({check::Fault::IntegerDivision})},
-      {"check-images", checking({check::Fault::ImageBounds, check::Fault::ImageType})},
-      {"check-unset", checking({check::Fault::Uninitialized})},
-      {"check-races", checking({check::Fault::DataRace})},
-      {"opaque-handles", lowerOpaqueHandles},
-      {"lower-printf", lowerPrintf},
-      {"guard-division", onFunctions(guardDivision)},
-      {"inline-calls",
-       onFunctions([=](Function& f) { orExit(inlineCalls(f, {.wordAtSlot = {{16, 5}}, .hasFma = true})); })},
-      {"work-item-functions", onFunctions([](Function& f) { lowerWorkItemFunctions(f, key); })},
-      {"unroll-loops", onFunctions([&target](Function& f) { unrollLoops(f, PassRunner(target, true).analyses()); })},
-      {"barrier-loops", onFunctions(nestLoopsByBarriers)},
-      {"private-layout", onFunctions([](Function& f) { layOutPrivateMemory(f, kAvx2.width); })},
-      {"merge-accesses",
-       onFunctions([&target](Function& f) { mergeAccesses(f, PassRunner(target, true).aliasing(f), kAvx2); })},
-      {"row-loops",
-       onFunctions([&target](Function& f) { prepareRowLoops(f, PassRunner(target, true).analyses(), kAvx2); })},
-      {"widen-window", onFunctions([=](Function& f) { orExit(widen(f, {.slack = true, .hasPermutes = true})); })},
-      {"stream-stores", onFunctions([&target](Function& f) {
-         if (streamStores(f, PassRunner(target, true).aliasing(f))) fenceStreams(f);
-       })},
-      {"linearize", onFunctions([](Function& f) { linearize(f, kAvx2); })},
-      {"widen", onFunctions([=](Function& f) { orExit(widen(f, kAvx2)); })},
-      {"widen-avx512", onFunctions([=](Function& f) { orExit(widen(f, kAvx512)); })},
-      {"work-item-loops", onFunctions([](Function& f) { addWorkItemLoops(f, key); })},
-      {"place-memory", onFunctions([=](Function& f) {
-         lowerLocalAtomics(f);
-         orExit(placeLocalVariables(f, 1024).takeError());
-         forgetVectorAlignment(f);
-       })},
-      {"promote-masks", onFunctions(promoteMasks)},
-  };
-}
-
-int run(const char* passName, const char* path) {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  const Triple triple("x86_64-unknown-linux-gnu");
-  std::string problem;
-  const std::unique_ptr<TargetMachine> target(
-      TargetRegistry::lookupTarget(triple, problem)->createTargetMachine(triple, "x86-64-v3", "", {}, Reloc::PIC_));
-  const std::map<std::string, Pass> passes = passesFor(*target);
-  if (!passes.contains(passName)) {
-    errs() << "no pass " << passName << "; there are " << join(make_first_range(passes), ", ") << '\n';
-    return 2;
+// A parameter in constant memory stands for an image.
+KernelInfo describe(const Function* kernel) {
+  KernelInfo info{.name = "k", .localBytes = 1024};
+  if (!kernel) return info;
+  for (const Argument& parameter : kernel->args()) {
+    const auto* pointer = dyn_cast<PointerType>(parameter.getType());
+    ArgInfo arg{ArgKind::Value, info.argumentBytes, sizeof(uint64_t)};
+    if (parameter.hasByValAttr())
+      arg.size = kernel->getDataLayout().getTypeAllocSize(parameter.getParamByValType());
+    else if (pointer)
+      arg.kind = pointer->getAddressSpace() == kConstantSpace ? ArgKind::Image
+                 : pointer->getAddressSpace() == kLocalSpace  ? ArgKind::Local
+                                                              : ArgKind::Buffer;
+    info.argumentBytes += arg.size;
+    info.args.push_back(arg);
   }
+  return info;
+}
+
+VariantRequest requestFor(const Options& options, const Module& module) {
+  VariantRequest request{.kernel = describe(module.getFunction("k")),
+                         .key = {.width = static_cast<uint8_t>(options.width),
+                                 .paired = options.paired,
+                                 .groupBoxes = true,
+                                 .fullVectors = true,
+                                 .zeroOffset = true,
+                                 .smallIds = true,
+                                 .slack = options.slack,
+                                 .localSize = {8, 1, 1}},
+                         .verifiesEachPass = true};
+  for (const std::string& kind : options.checks)
+    request.checks.add(static_cast<check::Fault>(find(check::kKindNames, kind) - check::kKindNames.begin()));
+  if (options.boundWord != 0) {
+    request.kernel.args = {{ArgKind::Image, 16}};
+    request.key.boundWords = {options.boundWord};
+  }
+  return request;
+}
+
+void printShapes(Compilation& compilation, Function& function) {
+  const FlowGraph graph(function);
+  const ShapeAnalysis shapes(function, compilation.vectorTarget(), graph);
+  for (const Instruction& instruction : instructions(function)) {
+    if (!instruction.hasName()) continue;
+    const Shape shape = shapes.shapeOf(&instruction);
+    outs() << "; " << instruction.getName() << ": ";
+    if (!shape.isLinear() || shape.isUniform())
+      outs() << (shape.isUniform() ? "uniform\n" : "varying\n");
+    else
+      outs() << "stride " << shape.stride << " in " << unsigned{shape.exactBits} << " bits\n";
+  }
+}
+
+void printAddresses(Compilation& /*compilation*/, Function& function) {
+  for (Instruction& load : instructions(function)) {
+    if (!isa<LoadInst>(load)) continue;
+    const Address address = Address::of(load.getOperand(0), load.getDataLayout()).lowWord();
+    outs() << "; " << load.getName() << ": " << address.root->getName();
+    for (const auto [index, scale] : address.terms) outs() << " + " << scale << ' ' << index->getName();
+    outs() << " + " << address.fixed << '\n';
+  }
+}
+
+void printObjects(Compilation& compilation, Function& function) {
+  for (const Instruction& load : instructions(function)) {
+    if (!isa<LoadInst>(load)) continue;
+    const ObjectFacts facts = factsOfObject(*load.getOperand(0), compilation.vectorTarget().arguments);
+    outs() << "; " << load.getName() << ": " << facts.offsetBits << " bits, "
+           << (facts.hasSlack ? "slack\n" : "no slack\n");
+  }
+}
+
+void printWidth(Compilation& compilation, Function& function) {
+  outs() << "; " << function.getName() << ": width " << compilation.traits.width << ' '
+         << compilation.traits.narrowReason << '\n';
+}
+
+void printWaits(Compilation& compilation, Function& function) {
+  outs() << "; " << function.getName() << (compilation.traits.waits ? ": waits\n" : ": ends by itself\n");
+}
+
+constexpr Pass kPrinters[] = {{"print-shapes", printShapes},
+                              {"print-addresses", printAddresses},
+                              {"print-objects", printObjects},
+                              {"print-width", printWidth},
+                              {"print-waits", printWaits}};
+
+void runPasses(Compilation& compilation, Function* function, ArrayRef<std::string> passes) {
+  for (const std::string& name : passes) {
+    Function* subject = compilation.entry ? compilation.entry : function;
+    if (const Pass* printer = std::ranges::find(kPrinters, name, &Pass::name); printer != std::end(kPrinters))
+      printer->onFunction(compilation, *subject);
+    else
+      compilation.runOn(subject, {name});
+  }
+}
+
+int run(const Options& options) {
+  TargetMachine& machine = targetMachineFor({options.cpu}, /*optimize=*/true);
   LLVMContext context;
   SMDiagnostic diagnostic;
-  const std::unique_ptr<Module> module = parseIRFile(path, diagnostic, context);
-  if (!module) {
-    diagnostic.print("weft-opt", errs());
-    return 1;
+  const std::unique_ptr<Module> module = parseIRFile(options.file, diagnostic, context);
+  if (!module) throw CompilerFailure{.reason = diagnostic.getMessage().str()};
+  module->setDataLayout(machine.createDataLayout());
+  const VariantRequest request = requestFor(options, *module);
+
+  // Internal functions are the helpers of a test, not its subjects.
+  SmallVector<Function*> subjects;
+  for (Function& function : *module)
+    if (!function.isDeclaration() && function.hasExternalLinkage()) subjects.push_back(&function);
+  if (all_of(options.passes, [](const std::string& name) { return findPass(name) && findPass(name)->onModule; }) ||
+      is_contained(options.passes, "weft-add-entry"))
+    subjects = {nullptr};
+  for (Function* function : subjects) {
+    Compilation compilation(*module, request, machine);
+    compilation.verify("reading it");
+    runPasses(compilation, function, options.passes);
   }
-  module->setDataLayout(target->createDataLayout());
-  if (verifyModule(*module, &errs())) return 1;
-  passes.at(passName)(*module);
   outs() << *module;
-  return verifyModule(*module, &errs()) ? 1 : 0;
+  return EXIT_SUCCESS;
 }
 
 }  // namespace
-}  // namespace weft::cpu
+}  // namespace weft::compiler
 
-int main(int count, char** arguments) {
-  if (count == 3) return weft::cpu::run(arguments[1], arguments[2]);
-  llvm::errs() << "usage: weft-opt PASS FILE.ll\n";
-  return 2;
+int main(int count, char** arguments) try {
+  weft::compiler::Options options;
+  llvm::cl::HideUnrelatedOptions(options.own);
+  llvm::cl::ParseCommandLineOptions(count, arguments);
+  return weft::compiler::run(options);
+} catch (const weft::CompilerFailure& failure) {
+  llvm::errs() << "weft-opt: " << failure.reason << '\n';
+  return EXIT_FAILURE;
 }

@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-widen -cpu=sapphirerapids %s | FileCheck %s
+
 ; CHECK-LABEL: @masks_and_gathers_are_instructions
 ; CHECK-NOT: br
 ; CHECK: @llvm.masked.load.v4i32

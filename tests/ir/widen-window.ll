@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-widen -width=8 -slack %s | FileCheck %s
+
 declare i32 @weft.lane() memory(none)
 
 ; CHECK-LABEL: @a_scaled_coordinate_tries_a_window

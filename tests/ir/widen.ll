@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-widen %s | FileCheck %s
+
 ; CHECK-LABEL: @a_stride_survives_a_32_bit_index
 ; CHECK: load <4 x float>, ptr addrspace(1) %from
 ; CHECK: %scale = load float

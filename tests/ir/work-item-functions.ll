@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-work-item-functions %s | FileCheck %s
+
 ; CHECK-LABEL: @entry
 ; CHECK-DAG: call {{.*}}i32 @weft.gang(i32 0)
 ; CHECK-DAG: call {{.*}}i32 @weft.lane()

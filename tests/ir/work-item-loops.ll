@@ -1,3 +1,5 @@
+; RUN: weft-opt -passes=weft-work-item-loops %s | FileCheck %s
+
 ; The loop's body is reached from the start and from the barrier, and is still there only once. Of the values that
 ; cross the barrier, the address is computed again, the counter stays in a register, and only %x is stored.
 ; CHECK-LABEL: @entry

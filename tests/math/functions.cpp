@@ -1,8 +1,8 @@
-#include "functions.hpp"
-
 #include <climits>
 #include <limits>
 #include <numbers>
+
+#include "functions.hpp"
 
 namespace weft::test {
 namespace {

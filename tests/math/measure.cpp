@@ -1,10 +1,10 @@
-#include "measure.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <limits>
 #include <sstream>
+
+#include "measure.hpp"
 
 namespace weft::test {
 

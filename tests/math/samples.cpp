@@ -1,10 +1,10 @@
-#include "samples.hpp"
-
 #include <bit>
 #include <climits>
 #include <limits>
 #include <numbers>
 #include <random>
+
+#include "samples.hpp"
 
 namespace weft::test {
 namespace {

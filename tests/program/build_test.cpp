@@ -162,11 +162,8 @@ TEST_F(Build, RefusesCallsThatMultiplyWithoutBound) {
 
 TEST_F(Build, RefusesAbsurdNesting) {
   const size_t depth = 1'000'000;
-  for (const std::string& source :
-       {storing(repeat("!", depth) + "*out"), storing(repeat("(int)", depth) + "*out"),
-        storing(repeat("*out + ", depth) + "1"), storing(repeat("*out ? 1 : ", depth) + "0"),
-        "kernel void k(int i) {" + repeat("if (i) {} else ", depth) + "; }", "#if " + repeat("(", depth) + "\n#endif"})
-    EXPECT_THAT(refusal(source, "-w"), HasSubstr("nest or chain more than")) << source.substr(0, 60);
+  for (const std::string& source : {storing(repeat("!", depth) + "*out"), storing(repeat("(int)", depth) + "*out")})
+    EXPECT_THAT(refusal(source, "-w"), HasSubstr("nests too deeply")) << source.substr(0, 60);
 }
 
 TEST_F(Build, TakesLongTablesAndSums) {

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <ctime>
+#include <regex>
 
 #include "program/program_fixture.hpp"
 
@@ -172,17 +173,66 @@ TEST_F(Cache, RunsNoEntryThatAnotherUserOwns) {
   EXPECT_THAT(runProcess(), compiles(8));
 }
 
-TEST_F(Settings, BoundTheVariantsOfAKernel) {
-  writeFile("source.cl", storing("get_local_size(0)"));
-  std::string sizes;
-  std::string results;
-  for (int size = 1; size <= 60; ++size) {
-    sizes += std::to_string(size) + " 1 ";
-    results += "result " + std::to_string(size) + "\nresult 1\n";
+class Variants : public Cache {
+ protected:
+  // How many it takes to launch groups of these sizes.
+  size_t compilesFor(std::initializer_list<std::vector<int>> runs) {
+    writeFile("source.cl", storing("get_local_size(0)"));
+    std::string sizes;
+    std::string results;
+    for (const std::vector<int>& run : runs)
+      for (const int size : run) {
+        sizes += std::to_string(size) + ' ';
+        results += "result " + std::to_string(size) + '\n';
+      }
+    const std::string output = runProcess("", "WEFT_WIDTH=1", sizes);
+    EXPECT_THAT(std::regex_replace(output, std::regex("weft: .*\n"), ""), HasSubstr(results));
+    return occurrences(output, "kernel k: width 1");
   }
-  const std::string output = runProcess("", "WEFT_CACHE=0 WEFT_WIDTH=1", sizes);
-  EXPECT_THAT(output, HasSubstr(results));
-  EXPECT_EQ(occurrences(output, "kernel k: width 1"), 32 + 1);
+
+  static std::vector<int> upTo(int last, int repeats = 1) {
+    std::vector<int> sizes;
+    for (int size = 1; size <= last; ++size) sizes.insert(sizes.end(), repeats, size);
+    return sizes;
+  }
+};
+
+TEST_F(Variants, KeysThatComeOnceShareGenericCodeAfterTheFirstFew) { EXPECT_EQ(compilesFor({upTo(60)}), 32 + 1); }
+
+TEST_F(Variants, AKeyThatComesAgainGetsItsOwnCodeHoweverManyCameBefore) {
+  EXPECT_EQ(compilesFor({upTo(60), {60, 60, 60}}), 32 + 1 + 1);
+}
+
+TEST_F(Variants, TheLeastRecentlyUsedIsEvicted) {
+  const size_t filling = compilesFor({upTo(255, 2)});
+  EXPECT_EQ(filling, 255 + 1);
+  EXPECT_EQ(compilesFor({upTo(255, 2), {1, 256, 256, 1, 1}}), filling + 1);
+  EXPECT_EQ(compilesFor({upTo(255, 2), {1, 256, 256, 2, 2}}), filling + 2);
+}
+
+TEST_F(Variants, ManyKernelsOfOneProgramEachFindWhatTheyShare) {
+  std::string source = "constant int table[] = {3, 4}; int twice(int x) { return 2 * x; }";
+  for (int index = 0; index < 200; ++index)
+    source += "kernel void " + (index == 150 ? "k" : "other" + std::to_string(index)) +
+              "(global int* out) { local int own; own = " + std::to_string(index) +
+              "; *out = twice(table[*out]) + own; }";
+  writeFile("source.cl", source);
+  for (const char* environment : {"", "WEFT_CHECK=data-race"})
+    EXPECT_THAT(runProcess("", environment), HasSubstr("result 156"));
+}
+
+TEST_F(Settings, KeepLoopsThatEndByThemselvesVectorized) {
+  for (const std::string loop :
+       {"int o = *p, e; do o = atomic_cmpxchg(p, e = o, as_int(as_float(o) + 1)); while (o != e);",
+        "for (int o = *p; as_float(o) < id;) o = atomic_cmpxchg(p, o, as_int((float)id));",
+        "while (as_float(*p) < id) atomic_cmpxchg(p, *p, as_int((float)id));",
+        "for (int s = id;; s = (s + 1) & 7) { int o = atomic_cmpxchg(p + s, 0, 1); if (o == 0 || o == 1) break; }",
+        "for (int j = 0; j < id; j++) if (j & 1 && atomic_inc(p) > 9) break;",
+        "local int n; n = 2; barrier(CLK_LOCAL_MEM_FENCE); for (int j = 0; j < n; j++) atomic_inc(p);",
+        "for (int j = 0; j < 99 && !*p; j++) if (j * j == id) *p = 1;"}) {
+    writeFile("source.cl", "kernel void k(volatile global int* p) { int id = get_global_id(0);" + loop + "}");
+    EXPECT_THAT(runProcess("", "WEFT_THREADS=1 WEFT_WIDTH=4", "4"), HasSubstr("width 4")) << loop;
+  }
 }
 
 TEST_F(Settings, CompileALargeKernelOnceForAllShortRanges) {

@@ -18,7 +18,7 @@ OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
 # Any other reason for falling back to width 1 is a fault in the vectorizer.
 GOOD_REASONS = ("it is built with -cl-opt-disable", "its own vector types", "it may wait for another work-item",
-                "it jumps into a loop that has a barrier")
+                "it jumps into a loop that has a barrier", "the checker follows")
 
 
 class Failure(Exception):
@@ -144,7 +144,7 @@ class Worker:
         return {(parameter, launch): result for parameter, result in zip(case.arguments, results)}
 
     def use_up_variants(self, case):
-        """After this Weft runs the kernel as generic code, which knows nothing of the launch."""
+        """After this Weft runs the first launch of each new kind as generic code, which knows nothing of it."""
         arguments = case.arguments | {"idle": {"kind": "word", "values": [1]}}
         for local in itertools.product([1, 2], [1, 2, 3, 4], [1, 2, 3, 4]):
             self.launch(replace(case, size=local, local=local, offset=[], arguments=arguments), 0)

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "core/context.hpp"
-#include "core/fork.hpp"
 #include "core/object.hpp"
 
 namespace weft::api {
@@ -42,7 +41,6 @@ template <class Body>
 cl_int apiCall(Body&& body, const char* name = __builtin_FUNCTION()) {
   Call call;
   try {
-    if (isForkedChild.load(std::memory_order_relaxed)) failInForkedChild();
     body(call);
     return CL_SUCCESS;
   } catch (...) {

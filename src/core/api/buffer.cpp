@@ -1,10 +1,10 @@
 // Making buffers. buffer_transfer.cpp has their commands.
 #include "core/buffer.hpp"
 
+#include "abi/device_limits.hpp"
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/memory_flags.hpp"
-#include "core/limits.hpp"
 
 namespace weft::api {
 namespace {

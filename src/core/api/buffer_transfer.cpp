@@ -3,54 +3,54 @@
 
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
-#include "core/box.hpp"
 #include "core/buffer.hpp"
+#include "core/byte_region.hpp"
 #include "core/transfer.hpp"
 
 namespace weft::api {
 namespace {
 
-Strided inBuffer(Buffer& buffer, const Box& box) {
-  buffer.requireRange(box.offset, box.span());
-  return {buffer.data() + box.offset, box.rowPitch, box.slicePitch, &buffer};
+Strided inBuffer(Buffer& buffer, const ByteRegion& part) {
+  buffer.requireRange(part.offset, part.span());
+  return {buffer.data() + part.offset, part.rowPitch, part.slicePitch, &buffer};
 }
 
-Strided inHost(const void* pointer, const Box& box) {
+Strided inHost(const void* pointer, const ByteRegion& part) {
   if (!pointer) fail(CL_INVALID_VALUE, "ptr is NULL");
-  return hostBox(static_cast<const std::byte*>(pointer) + box.offset, box.rowPitch, box.slicePitch);
+  return hostRegion(static_cast<const std::byte*>(pointer) + part.offset, part.rowPitch, part.slicePitch);
 }
 
-std::unique_ptr<Command> makeRead(const Enqueue& enqueue, cl_mem handle, const Box& box, void* pointer,
-                                  const Box& hostSide) {
+std::unique_ptr<Command> makeRead(const Enqueue& enqueue, cl_mem handle, const ByteRegion& part, void* pointer,
+                                  const ByteRegion& hostSide) {
   Buffer& buffer = enqueue.use<Buffer>(handle);
-  Strided from = inBuffer(buffer, box);
+  Strided from = inBuffer(buffer, part);
   Strided to = inHost(pointer, hostSide);
   buffer.requireHostRead();
-  return enqueue.device().makeCopy(std::move(to), std::move(from), box.extent);
+  return enqueue.device().makeCopy(std::move(to), std::move(from), part.extent);
 }
 
-std::unique_ptr<Command> makeWrite(const Enqueue& enqueue, cl_mem handle, const Box& box, const void* pointer,
-                                   const Box& hostSide) {
+std::unique_ptr<Command> makeWrite(const Enqueue& enqueue, cl_mem handle, const ByteRegion& part, const void* pointer,
+                                   const ByteRegion& hostSide) {
   Buffer& buffer = enqueue.use<Buffer>(handle);
-  Strided to = inBuffer(buffer, box);
+  Strided to = inBuffer(buffer, part);
   Strided from = inHost(pointer, hostSide);
   buffer.requireHostWrite();
-  return enqueue.device().makeCopy(std::move(to), std::move(from), box.extent);
+  return enqueue.device().makeCopy(std::move(to), std::move(from), part.extent);
 }
 
 const Memory* storageOf(const Memory& buffer) { return buffer.parent() ? buffer.parent() : &buffer; }
 
-std::unique_ptr<Command> makeCopy(const Enqueue& enqueue, cl_mem sourceHandle, Box fromBox, cl_mem targetHandle,
-                                  Box toBox) {
+std::unique_ptr<Command> makeCopy(const Enqueue& enqueue, cl_mem sourceHandle, ByteRegion fromRegion,
+                                  cl_mem targetHandle, ByteRegion toRegion) {
   Buffer& source = enqueue.use<Buffer>(sourceHandle);
   Buffer& target = enqueue.use<Buffer>(targetHandle);
-  Strided from = inBuffer(source, fromBox);
-  Strided to = inBuffer(target, toBox);
-  fromBox.offset += source.offset();
-  toBox.offset += target.offset();
-  if (storageOf(source) == storageOf(target) && fromBox.overlaps(toBox))
+  Strided from = inBuffer(source, fromRegion);
+  Strided to = inBuffer(target, toRegion);
+  fromRegion.offset += source.offset();
+  toRegion.offset += target.offset();
+  if (storageOf(source) == storageOf(target) && fromRegion.overlaps(toRegion))
     fail(CL_MEM_COPY_OVERLAP, "the source and the destination overlap; copy through a second buffer");
-  return enqueue.device().makeCopy(std::move(to), std::move(from), toBox.extent);
+  return enqueue.device().makeCopy(std::move(to), std::move(from), toRegion.extent);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
@@ -58,7 +58,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     enqueue.submit(CL_COMMAND_READ_BUFFER,
-                   makeRead(enqueue, buffer, Box::linear(offset, size), pointer, Box::linear(0, size)), blocking);
+                   makeRead(enqueue, buffer, ByteRegion::linear(offset, size), pointer, ByteRegion::linear(0, size)),
+                   blocking);
   });
 }
 
@@ -67,7 +68,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     enqueue.submit(CL_COMMAND_WRITE_BUFFER,
-                   makeWrite(enqueue, buffer, Box::linear(offset, size), pointer, Box::linear(0, size)), blocking);
+                   makeWrite(enqueue, buffer, ByteRegion::linear(offset, size), pointer, ByteRegion::linear(0, size)),
+                   blocking);
   });
 }
 
@@ -76,8 +78,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
                            cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    enqueue.submit(CL_COMMAND_COPY_BUFFER,
-                   makeCopy(enqueue, source, Box::linear(sourceOffset, size), target, Box::linear(targetOffset, size)));
+    enqueue.submit(CL_COMMAND_COPY_BUFFER, makeCopy(enqueue, source, ByteRegion::linear(sourceOffset, size), target,
+                                                    ByteRegion::linear(targetOffset, size)));
   });
 }
 
@@ -87,9 +89,9 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    const Box box = Box::rectangular(origin, region, rowPitch, slicePitch);
-    const Box hostSide = Box::rectangular(hostOrigin, region, hostRowPitch, hostSlicePitch);
-    enqueue.submit(CL_COMMAND_READ_BUFFER_RECT, makeRead(enqueue, buffer, box, pointer, hostSide), blocking);
+    const ByteRegion part = ByteRegion::rectangular(origin, region, rowPitch, slicePitch);
+    const ByteRegion hostSide = ByteRegion::rectangular(hostOrigin, region, hostRowPitch, hostSlicePitch);
+    enqueue.submit(CL_COMMAND_READ_BUFFER_RECT, makeRead(enqueue, buffer, part, pointer, hostSide), blocking);
   });
 }
 
@@ -99,9 +101,9 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    const Box box = Box::rectangular(origin, region, rowPitch, slicePitch);
-    const Box hostSide = Box::rectangular(hostOrigin, region, hostRowPitch, hostSlicePitch);
-    enqueue.submit(CL_COMMAND_WRITE_BUFFER_RECT, makeWrite(enqueue, buffer, box, pointer, hostSide), blocking);
+    const ByteRegion part = ByteRegion::rectangular(origin, region, rowPitch, slicePitch);
+    const ByteRegion hostSide = ByteRegion::rectangular(hostOrigin, region, hostRowPitch, hostSlicePitch);
+    enqueue.submit(CL_COMMAND_WRITE_BUFFER_RECT, makeWrite(enqueue, buffer, part, pointer, hostSide), blocking);
   });
 }
 
@@ -111,8 +113,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem tar
                                cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    const Box from = Box::rectangular(sourceOrigin, region, sourceRowPitch, sourceSlicePitch);
-    const Box to = Box::rectangular(targetOrigin, region, targetRowPitch, targetSlicePitch);
+    const ByteRegion from = ByteRegion::rectangular(sourceOrigin, region, sourceRowPitch, sourceSlicePitch);
+    const ByteRegion to = ByteRegion::rectangular(targetOrigin, region, targetRowPitch, targetSlicePitch);
     if (&enqueue.use<Buffer>(source) == &enqueue.use<Buffer>(target) && from.rowPitch != to.rowPitch &&
         from.slicePitch != to.slicePitch)
       fail(CL_INVALID_VALUE, "within one buffer, the source and the destination need the same row or slice pitch");
@@ -124,15 +126,15 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void* pa
                            size_t offset, size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    const Box box = Box::linear(offset, size);
-    Strided to = inBuffer(enqueue.use<Buffer>(handle), box);
+    const ByteRegion part = ByteRegion::linear(offset, size);
+    Strided to = inBuffer(enqueue.use<Buffer>(handle), part);
     if (!pattern) fail(CL_INVALID_VALUE, "pattern is NULL");
     if (!std::has_single_bit(patternSize) || patternSize > kMaxPatternBytes)
       fail(CL_INVALID_VALUE, "pattern_size is ", patternSize, "; pass a power of two up to ", kMaxPatternBytes);
     if (offset % patternSize != 0 || size % patternSize != 0)
       fail(CL_INVALID_VALUE, "offset ", offset, " and size ", size, " must be multiples of pattern_size ", patternSize);
     const std::span bytes(static_cast<const std::byte*>(pattern), patternSize);
-    enqueue.submit(CL_COMMAND_FILL_BUFFER, enqueue.device().makeFill(std::move(to), box.extent, bytes));
+    enqueue.submit(CL_COMMAND_FILL_BUFFER, enqueue.device().makeFill(std::move(to), part.extent, bytes));
   });
 }
 
@@ -142,10 +144,10 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Buffer& buffer = enqueue.use<Buffer>(handle);
     if (size == 0) fail(CL_INVALID_VALUE, "a mapping cannot have 0 bytes");
-    const Box box = Box::linear(offset, size);
-    const Strided mapped = inBuffer(buffer, box);
+    const ByteRegion part = ByteRegion::linear(offset, size);
+    const Strided mapped = inBuffer(buffer, part);
     buffer.requireMappable(flags);
-    return enqueue.submitMap(CL_COMMAND_MAP_BUFFER, mapped, box.extent, flags, blocking);
+    return enqueue.submitMap(CL_COMMAND_MAP_BUFFER, mapped, part.extent, flags, blocking);
   });
 }
 

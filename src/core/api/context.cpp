@@ -61,7 +61,7 @@ constexpr Query<Context> kContextQueries[] = {
     query<Properties>(CL_CONTEXT_PROPERTIES, [](const Context& c) { return c.properties(); }),
 };
 
-// The listener hears why a context could not be made, through one that has no devices.
+// If the context cannot be made, its listener is told why through a temporary context that has no devices.
 template <class FindDevices>
 cl_context createContext(const cl_context_properties* properties, Notify notify, void* userData, cl_int* status,
                          FindDevices findDevices, const char* name = __builtin_FUNCTION()) {

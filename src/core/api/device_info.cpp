@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "abi/device_limits.hpp"
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/identity.hpp"
 #include "core/api/query.hpp"
-#include "core/limits.hpp"
 #include "core/platform.hpp"
 #include "core/queue.hpp"
 #include "core/settings.hpp"

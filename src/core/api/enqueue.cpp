@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/api/checks.hpp"
-#include "core/check/watched_commands.hpp"
 #include "core/memory.hpp"
+#include "core/observer.hpp"
 #include "core/queue.hpp"
 
 namespace weft::api {
@@ -32,17 +32,19 @@ void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_
   *eventOut_ = event->handle();
 }
 
-void* Enqueue::submitMap(cl_command_type type, const Strided& box, const Size3& extent, cl_map_flags flags,
+void* Enqueue::submitMap(cl_command_type type, const Strided& region, const Size3& extent, cl_map_flags flags,
                          cl_bool blocking) const {
-  Memory& memory = *box.owner;
-  void* pointer = box.data;
+  Memory& memory = *region.owner;
+  void* pointer = region.data;
   // There is no telling how much of a mapping the host will write, and a vast one is often used sparsely.
   constexpr size_t kMaxPresumedBytes = 16 << 20;
   if (flags != CL_MAP_READ)
     memory.allocation().expectUse(std::min(extent[0] * extent[1] * extent[2], kMaxPresumedBytes));
   memory.addMapping(pointer);
   try {
-    submit(type, check::watchMap(makeHostTask([keptAlive = box.owner] {}), box, extent, flags), blocking);
+    std::unique_ptr<Command> map = makeHostTask([keptAlive = region.owner] {});
+    notify(&Observer::wrapMap, map, region, extent, flags);
+    submit(type, std::move(map), blocking);
   } catch (...) {
     memory.removeMapping(pointer);
     throw;

@@ -35,8 +35,8 @@ class Enqueue {
   // Queues the command, which may be null if there is only an order to keep, and hands out the event. A blocking call
   // then waits, and fails if the command did.
   void submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking = CL_FALSE) const;
-  // The same for a map command. Records the box's first byte as a mapping of its owner, and returns it.
-  void* submitMap(cl_command_type type, const Strided& box, const Size3& extent, cl_map_flags flags,
+  // The same for a map command. Records the region's first byte as a mapping of its owner, and returns it.
+  void* submitMap(cl_command_type type, const Strided& region, const Size3& extent, cl_map_flags flags,
                   cl_bool blocking) const;
 
  private:

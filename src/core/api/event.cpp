@@ -10,8 +10,9 @@
 namespace weft::api {
 namespace {
 
-// An application that polls is not going to come and run the command.
+// An application that polls will not wait and run the command itself, so a worker must start it now.
 cl_int polledStatus(const Event& event) {
+  if (event.queue() && !event.isDone()) event.queue()->requireOwnProcess();
   if (event.queue() && event.status() == CL_SUBMITTED) event.queue()->executor().flush();
   const cl_int status = event.status();
   if (status <= CL_COMPLETE) event.noteSeen();

@@ -1,8 +1,8 @@
 #include "core/api/identity.hpp"
 
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "abi/device_limits.hpp"
 #include "core/version.hpp"
+#include "support/text.hpp"
 
 namespace weft::api {
 

@@ -7,17 +7,17 @@
 namespace weft::api {
 namespace {
 
-Strided checkedHostBox(const Image& image, const ImageRegion& box, Pitches given, const void* pointer) {
+Strided checkedHostRegion(const Image& image, const ImageRegion& texels, Pitches given, const void* pointer) {
   const ImageLayout& layout = image.layout();
   if (!pointer) fail(CL_INVALID_VALUE, "the host pointer is null");
   if (given.slice != 0 && !layout.kind.hasSlices())
     fail(CL_INVALID_VALUE, "a ", layout.kind.name, " has no slices, so the slice pitch must be 0, not ", given.slice);
-  const Pitches pitches = layout.checkedPitches(box.size, given, CL_INVALID_VALUE);
-  return hostBox(pointer, layout.rowStride(pitches), pitches.slice);
+  const Pitches pitches = layout.checkedPitches(texels.size, given, CL_INVALID_VALUE);
+  return hostRegion(pointer, layout.rowStride(pitches), pitches.slice);
 }
 
 // A buffer holds an image's texels with no padding.
-Strided checkedBufferBox(Buffer& buffer, size_t offset, const Image& image, const Size3& extent) {
+Strided checkedBufferRegion(Buffer& buffer, size_t offset, const Image& image, const Size3& extent) {
   if (image.parent() == &buffer) fail(CL_INVALID_MEM_OBJECT, "the image was made from this same buffer");
   const size_t sliceBytes = extent[0] * extent[1];
   buffer.requireRange(offset, sliceBytes * extent[2]);
@@ -31,9 +31,9 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem handle, cl_bool blockin
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Image& image = enqueue.use<Image>(handle);
     image.requireHostRead();
-    const ImageRegion box = image.checkedRegion(origin, region);
-    const Strided host = checkedHostBox(image, box, {rowPitch, slicePitch}, pointer);
-    enqueue.submit(CL_COMMAND_READ_IMAGE, enqueue.device().makeCopy(host, image.locate(box), image.extent(box)),
+    const ImageRegion texels = image.checkedRegion(origin, region);
+    const Strided host = checkedHostRegion(image, texels, {rowPitch, slicePitch}, pointer);
+    enqueue.submit(CL_COMMAND_READ_IMAGE, enqueue.device().makeCopy(host, image.locate(texels), image.extent(texels)),
                    blocking);
   });
 }
@@ -45,9 +45,9 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem handle, cl_bool blocki
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Image& image = enqueue.use<Image>(handle);
     image.requireHostWrite();
-    const ImageRegion box = image.checkedRegion(origin, region);
-    const Strided host = checkedHostBox(image, box, {rowPitch, slicePitch}, pointer);
-    enqueue.submit(CL_COMMAND_WRITE_IMAGE, enqueue.device().makeCopy(image.locate(box), host, image.extent(box)),
+    const ImageRegion texels = image.checkedRegion(origin, region);
+    const Strided host = checkedHostRegion(image, texels, {rowPitch, slicePitch}, pointer);
+    enqueue.submit(CL_COMMAND_WRITE_IMAGE, enqueue.device().makeCopy(image.locate(texels), host, image.extent(texels)),
                    blocking);
   });
 }
@@ -80,10 +80,10 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem imageHandle, cl
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Image& image = enqueue.use<Image>(imageHandle);
     Buffer& buffer = enqueue.use<Buffer>(bufferHandle);
-    const ImageRegion box = image.checkedRegion(origin, region);
-    const Size3 extent = image.extent(box);
-    const Strided target = checkedBufferBox(buffer, offset, image, extent);
-    enqueue.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER, enqueue.device().makeCopy(target, image.locate(box), extent));
+    const ImageRegion texels = image.checkedRegion(origin, region);
+    const Size3 extent = image.extent(texels);
+    const Strided target = checkedBufferRegion(buffer, offset, image, extent);
+    enqueue.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER, enqueue.device().makeCopy(target, image.locate(texels), extent));
   });
 }
 
@@ -94,10 +94,10 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem bufferHandle, c
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Buffer& buffer = enqueue.use<Buffer>(bufferHandle);
     Image& image = enqueue.use<Image>(imageHandle);
-    const ImageRegion box = image.checkedRegion(origin, region);
-    const Size3 extent = image.extent(box);
-    const Strided source = checkedBufferBox(buffer, offset, image, extent);
-    enqueue.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE, enqueue.device().makeCopy(image.locate(box), source, extent));
+    const ImageRegion texels = image.checkedRegion(origin, region);
+    const Size3 extent = image.extent(texels);
+    const Strided source = checkedBufferRegion(buffer, offset, image, extent);
+    enqueue.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE, enqueue.device().makeCopy(image.locate(texels), source, extent));
   });
 }
 
@@ -107,10 +107,11 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void* col
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Image& image = enqueue.use<Image>(handle);
     if (!color) fail(CL_INVALID_VALUE, "the fill colour is null");
-    const ImageRegion box = image.checkedRegion(origin, region);
+    const ImageRegion texels = image.checkedRegion(origin, region);
     const TexelBytes texel = image.format().pack(color);
     const std::span pattern(texel.data(), image.format().texelBytes());
-    enqueue.submit(CL_COMMAND_FILL_IMAGE, enqueue.device().makeFill(image.locate(box), image.extent(box), pattern));
+    enqueue.submit(CL_COMMAND_FILL_IMAGE,
+                   enqueue.device().makeFill(image.locate(texels), image.extent(texels), pattern));
   });
 }
 
@@ -121,14 +122,14 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocking,
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Image& image = enqueue.use<Image>(handle);
     image.requireMappable(flags);
-    const ImageRegion box = image.checkedRegion(origin, region);
-    const ImageLayout level = image.layout().level(box.level);
+    const ImageRegion texels = image.checkedRegion(origin, region);
+    const ImageLayout level = image.layout().level(texels.level);
     if (!rowPitch) fail(CL_INVALID_VALUE, "image_row_pitch is null");
     if (!slicePitch && level.kind.hasSlices())
       fail(CL_INVALID_VALUE, "image_slice_pitch is null, and a ", level.kind.name, " has slices");
     *rowPitch = level.pitches.row;
     if (slicePitch) *slicePitch = level.reportedSlicePitch();
-    return enqueue.submitMap(CL_COMMAND_MAP_IMAGE, image.locate(box), image.extent(box), flags, blocking);
+    return enqueue.submitMap(CL_COMMAND_MAP_IMAGE, image.locate(texels), image.extent(texels), flags, blocking);
   });
 }
 

@@ -6,7 +6,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/api/query.hpp"
-#include "core/check/watched_commands.hpp"
+#include "core/observer.hpp"
 
 namespace weft::api {
 namespace {
@@ -47,8 +47,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* poin
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Memory& mapped = enqueue.use<Memory>(memory);
     mapped.removeMapping(pointer);
-    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT,
-                   check::watchUnmap(makeHostTask([keptAlive = Ref<Memory>(&mapped)] {}), mapped, pointer));
+    std::unique_ptr<Command> unmap = makeHostTask([keptAlive = Ref<Memory>(&mapped)] {});
+    notify(&Observer::wrapUnmap, unmap, mapped, pointer);
+    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(unmap));
   });
 }
 

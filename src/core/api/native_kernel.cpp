@@ -4,7 +4,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/buffer.hpp"
-#include "core/check/watched_commands.hpp"
+#include "core/observer.hpp"
 
 namespace weft::api {
 namespace {
@@ -55,7 +55,9 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, NativeFunction function, vo
       bound[i] = buffers[i] ? &enqueue.use<Buffer>(buffers[i]) : nullptr;
       native.bind(locations[i], bound[i]);
     }
-    enqueue.submit(CL_COMMAND_NATIVE_KERNEL, check::watchUnchecked(makeHostTask(std::move(native)), bound));
+    std::unique_ptr<Command> command = makeHostTask(std::move(native));
+    notify(&Observer::wrapNativeKernel, command, bound);
+    enqueue.submit(CL_COMMAND_NATIVE_KERNEL, std::move(command));
   });
 }
 

@@ -179,7 +179,7 @@ cl_program clLinkProgram(cl_context context, cl_uint deviceCount, const cl_devic
   return program.get();
 }
 
-// The compiler is part of the library and keeps next to nothing between builds.
+// There is nothing to unload: the compiler's process ends by itself when it is idle.
 cl_int clUnloadCompiler() { return CL_SUCCESS; }
 
 cl_int clUnloadPlatformCompiler(cl_platform_id platform) {

@@ -2,47 +2,38 @@
 
 #include <algorithm>
 
-#include "core/fork.hpp"
+#include "abi/build_options.hpp"
+#include "abi/program_binary.hpp"
 #include "core/log.hpp"
-#include "devices/cpu/common/stopwatch.hpp"
+#include "core/observer.hpp"
+#include "devices/cpu/client/compile.hpp"
+#include "devices/cpu/client/compiler_process.hpp"
+#include "devices/cpu/client/requests.hpp"
 #include "devices/cpu/cpu_program.hpp"
-#include "devices/cpu/frontend/build_options.hpp"
-#include "devices/cpu/frontend/clang_arguments.hpp"
-#include "devices/cpu/frontend/consistency.hpp"
-#include "devices/cpu/frontend/frontend.hpp"
-#include "devices/cpu/frontend/program_binary.hpp"
-#include "devices/cpu/jit/disk_cache.hpp"
-#include "devices/cpu/tools/trace.hpp"
+#include "support/stopwatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
-BuildResult toBuildResult(FrontendResult result) {
-  if (!result.succeeded()) return {nullptr, std::move(result.log)};
-  return {std::make_shared<CpuProgram>(std::move(result.contents)), std::move(result.log)};
-}
-
-// Takes the result from the cache if every file that it depends on is as it was.
-BuildResult runFrontend(const CacheEntry& entry, cl_program_binary_type type, size_t bytes,
-                        llvm::function_ref<FrontendResult()> compile) {
-  const ForkRefusal refusal;
-  const TraceClock::time_point start = TraceClock::now();
+BuildResult run(const ProgramRequest& request) {
+  const Clock::time_point start = Clock::now();
   Stopwatch stopwatch;
-  std::optional<FrontendResult> result = entry.load<FrontendResult>();
-  const bool cached = result && result->contents.type == type && isConsistent(result->contents) &&
-                      std::ranges::all_of(result->diskLookups, &DiskLookup::stillHolds);
-  if (!cached) {
-    result = compile();
-    if (result->succeeded() && !result->readsClock) entry.store(*result);
-  }
-  traceBuild(start, cached);
-  logBuild("program of ", bytes, " bytes: ", cached ? "cache " : "front end ", stopwatch.lap());
-  return toBuildResult(std::move(*result));
+  auto [result, wasCached] = compileProgram(request);
+  notify(&Observer::programBuilt, start, wasCached);
+  size_t bytes = 0;
+  for (const ProgramContents& input : request.inputs)
+    for (const Unit& unit : input.units) bytes += unit.source.size();
+  logBuild("program of ", bytes, " bytes: ", wasCached ? "cache " : "front end ", stopwatch.lap());
+  return {result.succeeded() ? std::make_shared<CpuProgram>(std::move(result.contents)) : nullptr,
+          std::move(result.log)};
 }
 
 BuildResult compileSource(Unit unit, cl_program_binary_type type) {
-  return runFrontend(CacheEntry("source", unit, type, settings().limits, buildsForChecker()), type, unit.source.size(),
-                     [&] { return compileUnit(std::move(unit), type); });
+  unit.options = llvm::cantFail(toStoredOptions(unit.options));
+  ProgramRequest request = makeProgramRequest(type, {});
+  request.inputs.emplace_back().units.push_back(std::move(unit));
+  request.readsDisk = true;
+  return run(request);
 }
 
 class CpuCompiler final : public Compiler {
@@ -66,20 +57,20 @@ class CpuCompiler final : public Compiler {
 
   BuildResult link(std::span<const std::shared_ptr<const ProgramCode>> inputs,
                    std::string_view options) const override {
-    std::vector<const ProgramContents*> contents;
-    for (const auto& input : inputs) contents.push_back(&static_cast<const CpuProgram&>(*input).contents());
+    std::vector<ProgramContents> contents;
+    for (const auto& input : inputs) contents.push_back(static_cast<const CpuProgram&>(*input).contents());
     const bool library = llvm::cantFail(parseBuildOptions(BuildStep::Link, options)).createLibrary;
-    return toBuildResult(
-        linkPrograms(contents, library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE));
+    return run(makeProgramRequest(library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                                  std::move(contents)));
   }
 
   BuildResult load(std::string_view binary) const override {
-    llvm::Expected<ProgramContents> contents = readProgramBinary(binary);
+    llvm::Expected<ProgramContents> contents = readProgramBinary(binary, compilerId());
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
-    if (!contents->compiled.bitcode.empty()) return toBuildResult({std::move(*contents)});
-    return runFrontend(CacheEntry("binary", contents->units, contents->type, settings().limits, buildsForChecker()),
-                       contents->type, binary.size(),
-                       [&] { return recompileUnits(std::move(contents->units), contents->type); });
+    const ProgramRequest request = makeProgramRequest(contents->type, {{.units = contents->units}});
+    if (contents->compiled.shards.empty() || contents->compiled.keepsVariables != request.keepsVariables)
+      return run(request);
+    return {std::make_shared<CpuProgram>(std::move(*contents))};
   }
 
   BuildResult buildLoaded(const std::shared_ptr<const ProgramCode>& loaded, std::string_view options) const override {

@@ -6,7 +6,7 @@
 
 namespace weft::cpu {
 
-// Cheap: LLVM is set up by the first build that needs it.
+// Cheap: a process is started by the first build that needs one.
 std::unique_ptr<Compiler> makeCpuCompiler();
 
 }  // namespace weft::cpu

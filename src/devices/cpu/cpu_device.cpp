@@ -1,12 +1,12 @@
 #include "devices/cpu/cpu_device.hpp"
 
-#include "core/check/watched_commands.hpp"
+#include "core/observer.hpp"
 #include "core/settings.hpp"
-#include "devices/cpu/common/compiler_thread.hpp"
 #include "devices/cpu/cpu_compiler.hpp"
 #include "devices/cpu/cpu_traits.hpp"
 #include "devices/cpu/exec/host_transfer.hpp"
 #include "devices/cpu/exec/worker_pool.hpp"
+#include "support/fork.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -17,18 +17,19 @@ class CpuDevice final : public Device {
   CpuDevice(unsigned computeUnits, Partition partition) : Device(computeUnits, std::move(partition)) {}
 
   const DeviceTraits& traits() const override {
-    static const DeviceTraits& traits = *new DeviceTraits(findCpuTraits());
+    static const DeviceTraits traits = findCpuTraits();
     return traits;
   }
 
   Compiler& compiler() override {
-    static Compiler& compiler = *makeCpuCompiler().release();
-    return compiler;
+    static const std::unique_ptr<Compiler> compiler = makeCpuCompiler();
+    return *compiler;
   }
 
   Executor& executor() override {
-    static WorkerPool& pool = *new WorkerPool(settings().threads);
-    return pool;
+    static PerProcess<WorkerPool> pool;
+    WorkerPool* made = pool.find();
+    return made ? *made : pool.get(settings().threads);
   }
 
   Ref<Device> makeSubDevice(unsigned computeUnits, std::vector<cl_device_partition_property> properties) override {
@@ -36,21 +37,20 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<Command> makeCopy(Strided to, Strided from, const Size3& extent) override {
-    if (settings().check.kinds) return check::watchCopy(makeHostCopy(to, from, extent), to, from, extent);
-    return makeHostCopy(std::move(to), std::move(from), extent);
+    std::unique_ptr<Command> copy = makeHostCopy(to, from, extent);
+    notify(&Observer::wrapCopy, copy, to, from, extent);
+    return copy;
   }
 
   std::unique_ptr<Command> makeFill(Strided to, const Size3& extent, std::span<const std::byte> pattern) override {
-    if (settings().check.kinds) return check::watchFill(makeHostFill(to, extent, pattern), to, extent);
-    return makeHostFill(std::move(to), extent, pattern);
+    std::unique_ptr<Command> fill = makeHostFill(to, extent, pattern);
+    notify(&Observer::wrapFill, fill, to, extent);
+    return fill;
   }
 };
 
 }  // namespace
 
-Ref<Device> makeCpuDevice() {
-  catchFailuresInLlvm();
-  return makeRef<CpuDevice>(settings().threads, Device::Partition{});
-}
+Ref<Device> makeCpuDevice() { return makeRef<CpuDevice>(settings().threads, Device::Partition{}); }
 
 }  // namespace weft::cpu

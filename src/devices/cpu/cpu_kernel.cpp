@@ -4,12 +4,10 @@
 #include <bit>
 #include <cstring>
 
+#include "core/observer.hpp"
 #include "core/settings.hpp"
-#include "devices/cpu/check/runtime/checked_launch.hpp"
-#include "devices/cpu/common/host_target.hpp"
-#include "devices/cpu/cpu_program.hpp"
+#include "devices/cpu/client/requests.hpp"
 #include "devices/cpu/exec/kernel_launch.hpp"
-#include "devices/cpu/jit/variants.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -28,89 +26,82 @@ bool areDisjoint(std::span<Memory* const> objects) {
   return true;
 }
 
-class CpuKernel final : public KernelCode {
- public:
-  CpuKernel(const CpuProgram& program, const Digest& digest, const KernelInfo& info)
-      : program_(program),
-        info_(info),
-        maxWidth_(settings().width != 0 ? settings().width : hostTarget().defaultWidth),
-        pairs_(settings().width == 0),
-        variants_(program.contents(), digest, info) {
-    for (const ArgInfo& arg : info.args)
-      if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
-  }
-
-  size_t maxGroupSize() const override {
-    if (!info_.sharesWithinGroup) return groupLimit_;
-    // Half of the room is left for idle lanes and for the values that live across barriers. The checker's shadow
-    // doubles each variable.
-    const size_t room = KernelLaunch::kMaxScratchBytes / (checks_.hasAny(check::kWatchedKinds) ? 4 : 2);
-    const size_t fitting = room / std::max<size_t>(info_.privateBytes, 1);
-    return std::min(groupLimit_, std::bit_floor(fitting));
-  }
-
-  size_t preferredGroupMultiple() const override { return maxWidth_; }
-
-  std::unique_ptr<Command> makeLaunch(const NDRange& given, const KernelArguments& arguments,
-                                      unsigned workers) override {
-    const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset,
-                            given.localSize,  maxGroupSize(),   waits_.load(std::memory_order_relaxed)};
-    const unsigned width = checks_.hasAny(check::kWatchedKinds) ? 1 : maxWidth_;
-    LaunchPlan plan = planLaunch(info_, range, width, workers);
-    if (pairs_ && plan.key.width == maxWidth_) offerPairs(plan);
-    bindArguments(plan.key, arguments);
-    Variant* variant = variants_.specialized(plan.key);
-    if (!variant) {
-      const bool smallOffsets = plan.key.offsetBits == 32;
-      plan = planLaunch(info_, range, width, workers, /*generic=*/true);
-      plan.key.checks = checks_;
-      plan.key.offsetBits = smallOffsets ? 32 : 64;
-      variant = &variants_.generic(plan.key);
-    }
-    if (variant->waits && !plan.key.groupBoxes) {
-      waits_ = true;
-      return makeLaunch(given, arguments, workers);
-    }
-    const auto launch = [&](const KernelArguments& passed) {
-      return std::make_unique<KernelLaunch>(program_.shared_from_this(), info_, *variant, std::move(plan), passed);
-    };
-    if (!checkerIsOn_) return launch(arguments);
-    if (!checks_) return watchUncheckedLaunch(launch(arguments), info_, arguments);
-    return makeCheckedLaunch({program_.contents(), info_, variant->checkTables}, plan.range, arguments, launch);
-  }
-
- private:
-  void bindArguments(VariantKey& key, const KernelArguments& arguments) const {
-    size_t largest = 0;
-    key.checks = checks_;
-    key.slack = true;
-    key.disjointArguments = areDisjoint(arguments.memory);
-    for (const Memory* memory : arguments.memory) {
-      if (!memory) continue;
-      largest = std::max(largest, memory->size());
-      key.slack &= memory->hasSlack();
-    }
-    key.offsetBits = std::max<size_t>(32, std::bit_width(largest + VariantKey::kOffsetMargin) + 1);
-    const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());
-    for (const uint32_t offset : boundOffsets_) std::memcpy(&key.boundWords.emplace_back(), block + offset, 4);
-  }
-
-  const CpuProgram& program_;
-  const KernelInfo& info_;
-  unsigned maxWidth_;
-  size_t groupLimit_ = settings().limits.groupSize;
-  bool pairs_;
-  std::atomic<bool> waits_ = false;  // only a compile can tell
-  bool checkerIsOn_ = static_cast<bool>(settings().check.kinds);
-  check::FaultSet checks_ = checksFor(info_);
-  std::vector<uint32_t> boundOffsets_;
-  Variants variants_;
-};
+size_t largestGroup(const KernelInfo& kernel) {
+  if (!kernel.sharesWithinGroup) return settings().limits.groupSize;
+  // Half of the room is left for idle lanes and for the values that live across barriers.
+  size_t room = KernelLaunch::kMaxScratchBytes / 2;
+  for (const auto& observer : observers) room /= observer->privateMemoryFactor(kernel);
+  return std::min(settings().limits.groupSize, std::bit_floor(room / std::max<size_t>(kernel.privateBytes, 1)));
+}
 
 }  // namespace
 
-std::unique_ptr<KernelCode> makeCpuKernel(const CpuProgram& program, const Digest& digest, const KernelInfo& info) {
-  return std::make_unique<CpuKernel>(program, digest, info);
+CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info)
+    : info_(info),
+      maxWidth_(settings().width != 0 ? settings().width : targetCpu().vectorWidth),
+      maxGroupSize_(largestGroup(info)),
+      offersPairs_(settings().width == 0),
+      variants_(std::move(program), info) {
+  for (const ArgInfo& arg : info.args)
+    if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
+}
+
+LaunchPlan CpuKernel::plan(const NDRange& given, unsigned workers, bool generic) const {
+  const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset,
+                          given.localSize,  maxGroupSize_,    waits_.load(std::memory_order_relaxed)};
+  LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers, generic);
+  if (!generic && offersPairs_ && plan.key.width == maxWidth_) offerPairs(plan);
+  return plan;
+}
+
+bool CpuKernel::learnFrom(const VariantTraits& traits, const VariantKey& key) {
+  if (!traits.waits || key.groupBoxes) return false;
+  waits_ = true;
+  return true;
+}
+
+std::unique_ptr<Command> CpuKernel::makeLaunch(const NDRange& range, const KernelArguments& arguments,
+                                               unsigned workers) {
+  const uint64_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
+  LaunchPlan chosen = plan(range, workers);
+  bindArguments(chosen.key, arguments);
+  std::shared_ptr<Variant> variant = variants_.get(chosen.key, workItems, Variants::IfNew::MayDefer);
+  if (!variant) {
+    const bool hasSmallOffsets = chosen.key.offsetBits == 32;
+    chosen = plan(range, workers, /*generic=*/true);
+    chosen.key.offsetBits = hasSmallOffsets ? 32 : 64;
+    variant = variants_.get(chosen.key, workItems, Variants::IfNew::Compile);
+  }
+  if (learnFrom(variant->traits, chosen.key)) return makeLaunch(range, arguments, workers);
+  if (!observers.empty()) return makeObservedLaunch(range, arguments, variant, chosen);
+  return std::make_unique<KernelLaunch>(info_, std::move(variant), std::move(chosen), arguments);
+}
+
+std::unique_ptr<Command> CpuKernel::makeObservedLaunch(const NDRange& range, const KernelArguments& arguments,
+                                                       const std::shared_ptr<Variant>& variant,
+                                                       const LaunchPlan& plan) const {
+  const LaunchDetails details{*variant->program, info_, variant->traits, range, plan.range.localSize, arguments};
+  std::vector<ArgumentChunk> block(arguments.block.begin(), arguments.block.end());
+  notify(&Observer::extendArguments, block, details);
+  KernelArguments extended = arguments;
+  extended.block = block;
+  std::unique_ptr<Command> launch = std::make_unique<KernelLaunch>(info_, variant, plan, extended);
+  notify(&Observer::wrapLaunch, launch, details);
+  return launch;
+}
+
+void CpuKernel::bindArguments(VariantKey& key, const KernelArguments& arguments) const {
+  size_t largest = 0;
+  key.slack = true;
+  key.disjointArguments = areDisjoint(arguments.memory);
+  for (const Memory* memory : arguments.memory) {
+    if (!memory) continue;
+    largest = std::max(largest, memory->size());
+    key.slack &= memory->hasSlack();
+  }
+  key.offsetBits = std::max<size_t>(32, std::bit_width(largest + VariantKey::kOffsetMargin) + 1);
+  const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());
+  for (const uint32_t offset : boundOffsets_) std::memcpy(&key.boundWords.emplace_back(), block + offset, 4);
 }
 
 }  // namespace weft::cpu

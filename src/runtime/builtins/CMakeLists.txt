@@ -2,7 +2,7 @@
 
 # It runs only here, so it takes LLVM's shared library, which links in an instant.
 file(GLOB pack_sources CONFIGURE_DEPENDS pack/*.cpp)
-add_executable(weft-pack ${pack_sources} ${PROJECT_SOURCE_DIR}/src/devices/cpu/passes/opaque_handles.cpp)
+add_executable(weft-pack ${pack_sources} ${PROJECT_SOURCE_DIR}/src/compiler/passes/opaque_handles.cpp)
 target_include_directories(weft-pack PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(weft-pack SYSTEM PRIVATE $<TARGET_PROPERTY:weft_llvm,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(weft-pack PRIVATE -O0)
@@ -43,7 +43,11 @@ add_custom_command(OUTPUT large_arguments.o
     -MD -MF large_arguments.d -c ${CMAKE_CURRENT_SOURCE_DIR}/precompiled/large_arguments.cl -o large_arguments.o
   DEPENDS precompiled/large_arguments.cl DEPFILE large_arguments.d VERBATIM)
 
-add_library(weft_builtins STATIC embedded.cpp large_arguments.o)
+# The runtime has these as machine code, and the compiler has the rest as bitcode.
+add_library(weft_precompiled STATIC large_arguments.o)
+set_target_properties(weft_precompiled PROPERTIES LINKER_LANGUAGE CXX)
+
+add_library(weft_builtins STATIC embedded.cpp)
 target_include_directories(weft_builtins PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(weft_builtins PRIVATE WEFT_BUILTIN_ARCHIVE="${archive}")
 # A compiler cache cannot see through .incbin.

@@ -1,4 +1,4 @@
-#include "runtime/builtins/archive.hpp"
+#include "runtime/builtins/bitcode_archive.hpp"
 
 asm(".pushsection .rodata.weft_builtins, \"a\"\n"
     ".balign 8\n"

@@ -4,10 +4,10 @@
 // branch on them costs nothing. Anything that depends on a coordinate is a select, or a branch on __weft_all.
 #pragma once
 
-#include "core/descriptor_words.h"
+#include "abi/descriptor_words.h"
 #include "overloads.h"
 
-// The layouts of core/image_view.hpp and core/sampler_state.hpp.
+// The layouts of abi/image_view.hpp and abi/sampler_state.hpp.
 typedef struct {
   global uchar* data;
   long rowPitch;

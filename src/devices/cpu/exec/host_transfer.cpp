@@ -11,21 +11,21 @@ constexpr size_t kPieceBytes = 256 << 10;
 // A fill repeats its pattern to about this length, and copies that.
 constexpr size_t kStampBytes = 4096;
 
-std::byte* rowStart(const Strided& box, size_t row, size_t slice) {
-  return box.data + row * box.rowPitch + slice * box.slicePitch;
+std::byte* rowStart(const Strided& region, size_t row, size_t slice) {
+  return region.data + row * region.rowPitch + slice * region.slicePitch;
 }
 
-// Makes one long row of rows that follow each other without a gap in both boxes, and then the same for slices.
+// Makes one long row of rows that follow each other without a gap in both regions, and then the same for slices.
 Size3 joinRows(Size3 extent, const Strided& a, const Strided& b) {
   if (a.rowPitch == extent[0] && b.rowPitch == extent[0]) extent = {extent[0] * extent[1], 1, extent[2]};
   if (extent[1] == 1 && a.slicePitch == extent[0] && b.slicePitch == extent[0]) extent = {extent[0] * extent[2], 1, 1};
   return extent;
 }
 
-// Numbers a box's bytes row by row, and cuts them into pieces at multiples of `unit`.
-class BoxCommand : public Command {
+// Numbers a region's bytes row by row, and cuts them into pieces at multiples of `unit`.
+class RegionCommand : public Command {
  public:
-  BoxCommand(const Size3& extent, size_t unit) : extent_(extent), pieceBytes_(kPieceBytes / unit * unit) {}
+  RegionCommand(const Size3& extent, size_t unit) : extent_(extent), pieceBytes_(kPieceBytes / unit * unit) {}
 
   Workload prepare(unsigned /*workers*/) override { return {(totalBytes() + pieceBytes_ - 1) / pieceBytes_}; }
 
@@ -53,10 +53,10 @@ class BoxCommand : public Command {
   size_t pieceBytes_;
 };
 
-class Copy final : public BoxCommand {
+class Copy final : public RegionCommand {
  public:
   Copy(Strided to, Strided from, const Size3& extent)
-      : BoxCommand(joinRows(extent, to, from), 1), to_(std::move(to)), from_(std::move(from)) {}
+      : RegionCommand(joinRows(extent, to, from), 1), to_(std::move(to)), from_(std::move(from)) {}
 
   // Reading a CL_MEM_USE_HOST_PTR object into its own memory is allowed, and memmove returns at once from that.
   void run(size_t begin, size_t end, WorkerSlot& /*slot*/) override {
@@ -70,10 +70,10 @@ class Copy final : public BoxCommand {
   Strided from_;
 };
 
-class Fill final : public BoxCommand {
+class Fill final : public RegionCommand {
  public:
   Fill(Strided to, const Size3& extent, std::span<const std::byte> pattern)
-      : BoxCommand(joinRows(extent, to, to), pattern.size()), to_(std::move(to)), patternBytes_(pattern.size()) {
+      : RegionCommand(joinRows(extent, to, to), pattern.size()), to_(std::move(to)), patternBytes_(pattern.size()) {
     std::ranges::copy(pattern, pattern_.begin());
     if (std::ranges::all_of(pattern, [&](std::byte b) { return b == pattern[0]; })) patternBytes_ = 1;
   }

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "core/saturating.hpp"
 #include "devices/cpu/exec/arena.hpp"
-#include "devices/cpu/exec/float_mode.hpp"
-#include "devices/cpu/exec/own_stack.hpp"
+#include "support/own_stack.hpp"
+#include "support/saturating.hpp"
+#include "support/target/float_mode.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// Half of what a command is promised. The rest is for printf, the checker and the host's signal handlers.
+// Half of the stack that a command is promised. The rest is for printf, tools and the host's signal handlers.
 constexpr size_t kMaxBorrowedStackBytes = 128 << 10;
 constexpr size_t kSpareStackBytes = 512 << 10;
 
@@ -22,14 +22,14 @@ struct Arenas final : WorkerSlot::State {
 
 }  // namespace
 
-KernelLaunch::KernelLaunch(std::shared_ptr<const ProgramCode> program, const KernelInfo& kernel, Variant& variant,
-                           LaunchPlan plan, const KernelArguments& arguments)
-    : program_(std::move(program)),
-      variant_(variant),
+KernelLaunch::KernelLaunch(const KernelInfo& kernel, std::shared_ptr<Variant> variant, LaunchPlan plan,
+                           const KernelArguments& arguments)
+    : variant_(std::move(variant)),
+      traits_(variant_->traits),
       plan_(std::move(plan)),
       localBytes_(arguments.localBytes),
-      scratchBytes_(saturatingMultiply(variant.scratchBytesPerGang,
-                                       variant.hasBarriers ? plan_.gangsPerGroup(variant.width) : 1)),
+      scratchBytes_(saturatingMultiply(traits_.scratchBytesPerGang,
+                                       traits_.hasBarriers ? plan_.gangsPerGroup(traits_.width) : 1)),
       printsOutput_(kernel.printsOutput) {
   if (scratchBytes_ > kMaxScratchBytes)
     fail(CL_OUT_OF_RESOURCES, "a work-group of kernel ", kernel.name, " needs ", scratchBytes_,
@@ -42,28 +42,28 @@ KernelLaunch::KernelLaunch(std::shared_ptr<const ProgramCode> program, const Ker
     if (memory) memory_.emplace_back(memory);
 }
 
-// A loop's count may be anything this time, whatever it was before.
-Workload KernelLaunch::forecast() const { return variant_.hasLoops ? Workload() : workload(); }
+// An earlier launch's time says nothing of a kernel with loops, whose counts may differ this time.
+Workload KernelLaunch::forecast() const { return traits_.hasLoops ? Workload() : workload(); }
 
 Workload KernelLaunch::workload() const {
   const Size3& size = plan_.range.globalSize;
-  return {plan_.boxes(), &variant_.pace, size[0] * size[1] * size[2], variant_.waits};
+  return {plan_.boxes(), &variant_->pace, size[0] * size[1] * size[2], traits_.waits};
 }
 
 void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   auto& arenas = slot.state<Arenas>();
   WorkContext context;
   plan_.describe(context);
-  const size_t padding = variant_.localAlignment > kMaxAlignment ? variant_.localAlignment : 0;
+  const size_t padding = traits_.localAlignment > kMaxAlignment ? traits_.localAlignment : 0;
   context.localMemory = arenas.local.reserve(localBytes_ + padding);
   if (padding != 0) context.localMemory += -reinterpret_cast<uintptr_t>(context.localMemory) % padding;
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
-  const FlushDenormals mode(variant_.flushesDenormals);
-  const auto runBoxes = [&] { plan_.run(variant_.entry, block->bytes, context, begin, end); };
-  if (variant_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();
-  const size_t stackBytes = variant_.stackBytes + kSpareStackBytes;
+  const FlushDenormals mode(variant_->program->compiled.flushesDenormals);
+  const auto runBoxes = [&] { plan_.run(variant_->entry, block->bytes, context, begin, end); };
+  if (traits_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();
+  const size_t stackBytes = traits_.stackBytes + kSpareStackBytes;
   callOnStack({arenas.stack.reserve(stackBytes), stackBytes}, runBoxes);
 }
 

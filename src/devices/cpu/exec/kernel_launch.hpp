@@ -5,7 +5,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/compiler.hpp"
 #include "core/kernel_code.hpp"
 #include "core/memory.hpp"
 #include "devices/cpu/exec/launch_plan.hpp"
@@ -20,8 +19,7 @@ class KernelLaunch final : public Command {
   // The most that one worker may need for the private memory of the work-items that it runs at once.
   static constexpr size_t kMaxScratchBytes = size_t{2} << 30;
 
-  // `program` owns the variant.
-  KernelLaunch(std::shared_ptr<const ProgramCode> program, const KernelInfo& kernel, Variant& variant, LaunchPlan plan,
+  KernelLaunch(const KernelInfo& kernel, std::shared_ptr<Variant> variant, LaunchPlan plan,
                const KernelArguments& arguments);
 
   Workload forecast() const override;
@@ -35,8 +33,8 @@ class KernelLaunch final : public Command {
   std::array<ArgumentChunk, 4> smallBlock_;
   std::vector<ArgumentChunk> largeBlock_;
   boost::container::small_vector<Ref<Memory>, 16> memory_;
-  std::shared_ptr<const ProgramCode> program_;
-  Variant& variant_;
+  std::shared_ptr<Variant> variant_;
+  const VariantTraits& traits_;
   LaunchPlan plan_;
   size_t localBytes_;
   size_t scratchBytes_;

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "core/kernel_info.hpp"
-#include "devices/cpu/common/kernel_abi.hpp"
-#include "devices/cpu/common/variant_key.hpp"
+#include "abi/kernel_abi.hpp"
+#include "abi/kernel_info.hpp"
+#include "abi/variant_key.hpp"
 
 namespace weft::cpu {
 

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "core/limits.hpp"
+#include "abi/device_limits.hpp"
 #include "devices/cpu/exec/printf_format.hpp"
 
 namespace weft::cpu {

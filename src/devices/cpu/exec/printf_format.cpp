@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <optional>
 
-#include "core/plain_locale.hpp"
+#include "support/plain_locale.hpp"
 
 namespace weft::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "devices/cpu/common/printf_abi.hpp"
+#include "abi/printf_abi.hpp"
 
 namespace weft::cpu {
 

@@ -12,16 +12,16 @@ constexpr Duration kCollectSpinTime = std::chrono::microseconds(200);
 
 }  // namespace
 
-void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned seats, bool inOrder) {
-  if (inOrder) seats = 1;
+void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned shares, bool inOrder) {
+  if (inOrder) shares = 1;
   inOrder_ = inOrder;
-  if (ranges_.size() < seats) ranges_ = std::vector<Range>(seats);
+  if (ranges_.size() < shares) ranges_ = std::vector<Range>(shares);
   command_ = &command;
-  seats_ = seats;
-  for (unsigned seat = 0; seat < seats; ++seat) {
-    ranges_[seat].next.store(begin, std::memory_order_relaxed);
-    begin += (end - begin) / (seats - seat);
-    ranges_[seat].end = begin;
+  shares_ = shares;
+  for (unsigned share = 0; share < shares; ++share) {
+    ranges_[share].next.store(begin, std::memory_order_relaxed);
+    begin += (end - begin) / (shares - share);
+    ranges_[share].end = begin;
   }
 }
 
@@ -37,14 +37,14 @@ void SharedWork::leave() {
   if (helpers_.fetch_sub(kHelper, std::memory_order_release) == kHelper + kOwnerSleeps) wakeSleepers(helpers_);
 }
 
-size_t SharedWork::work(unsigned seat, WorkerSlot& slot) noexcept {
+size_t SharedWork::work(unsigned share, WorkerSlot& slot) noexcept {
   size_t pieces = 0;
-  slot.index = seat;
+  slot.index = share;
   try {
-    for (unsigned step = 0; step < seats_; ++step) pieces += drain(ranges_[(seat + step) % seats_], slot);
+    for (unsigned step = 0; step < shares_; ++step) pieces += drain(ranges_[(share + step) % shares_], slot);
   } catch (...) {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
-    for (unsigned other = 0; other < seats_; ++other) ranges_[other].next = ranges_[other].end;
+    for (unsigned other = 0; other < shares_; ++other) ranges_[other].next = ranges_[other].end;
   }
   return pieces;
 }

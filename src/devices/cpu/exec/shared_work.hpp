@@ -5,25 +5,25 @@
 #include <vector>
 
 #include "core/command.hpp"
-#include "core/sync.hpp"
+#include "support/sync.hpp"
 
 namespace weft::cpu {
 
-// One command's pieces, dealt out to several threads. Each seat has a range of its own and takes ever smaller runs from
-// it; a thread whose range is empty goes on to the others'. So a seat that stays empty costs only time.
+// One command's pieces, divided into a share for each thread. A thread takes ever smaller runs from its own share's
+// range, and then goes on to the others'. So a share that no thread takes costs only time.
 class SharedWork {
  public:
-  // For the thread that owns the command, which has seat 0. With `inOrder`, all take single pieces from one range.
-  void deal(Command& command, size_t begin, size_t end, unsigned seats, bool inOrder);
-  // Waits for those who entered, and throws what any piece threw.
+  // For the thread that owns the command, which has share 0. With `inOrder`, all take single pieces from one range.
+  void deal(Command& command, size_t begin, size_t end, unsigned shares, bool inOrder);
+  // Waits for the helpers that entered, and throws what any piece threw.
   void collect();
 
-  // A helper enters while the owner cannot yet be collecting, and touches nothing after it leaves.
+  // A helper thread must enter before the owner can start to collect, and must touch nothing after it leaves.
   void enter() { helpers_.fetch_add(kHelper, std::memory_order_relaxed); }
   void leave();
 
   // Runs pieces until none is left to start, and returns how many.
-  size_t work(unsigned seat, WorkerSlot& slot) noexcept;
+  size_t work(unsigned share, WorkerSlot& slot) noexcept;
 
  private:
   struct alignas(2 * kCacheLineBytes) Range {  // CPUs fetch lines in pairs
@@ -37,7 +37,7 @@ class SharedWork {
   size_t drain(Range& range, WorkerSlot& slot);
 
   Command* command_ = nullptr;
-  unsigned seats_ = 0;
+  unsigned shares_ = 0;
   bool inOrder_ = false;
   std::vector<Range> ranges_;
   std::atomic<int32_t> helpers_{0};

@@ -4,7 +4,7 @@
 
 #include "core/queue.hpp"
 #include "core/thread.hpp"
-#include "devices/cpu/exec/float_mode.hpp"
+#include "support/target/float_mode.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -20,12 +20,13 @@ constexpr size_t kHostStackBytes = 512 << 10;
 // A host thread looks this far down the ready list for what it awaits.
 constexpr size_t kHostSearchDepth = 16;
 
-// Anything else might keep a host thread busy long after its wait is over, or block on what it would do next.
+// A host thread runs only what its goal depends on. Other work might keep it busy long after its wait is over, or block
+// on something that the thread would do next.
 bool mayRun(const Event& event, const Goal* goal) {
   return !goal || (goal->event.isKnownToFollow(event) && (!goal->briefCommandsOnly || event.command().isBrief()));
 }
 
-unsigned seatsWorthFilling(const Workload& workload, unsigned workers) {
+unsigned sharesWorthMaking(const Workload& workload, unsigned workers) {
   const float expected = workload.expectedNanoseconds();
   return expected < 0 || workload.piecesWait ? workers
                                              : std::clamp<float>(expected / kWorkPerThread.count(), 1, workers);
@@ -41,24 +42,24 @@ size_t runWhileBrief(Command& command, size_t pieces, WorkerSlot& slot, Clock::t
   return done;
 }
 
-struct ExtraSeat {
+struct ExtraShare {
   SharedWork& work;
-  unsigned seat;
+  unsigned share;
 };
 
-void* fillExtraSeat(void* argument) {
-  const std::unique_ptr<ExtraSeat> extra(static_cast<ExtraSeat*>(argument));
+void* runExtraShare(void* argument) {
+  const std::unique_ptr<ExtraShare> extra(static_cast<ExtraShare*>(argument));
   const DefaultFloatMode mode;
   WorkerSlot slot;
-  extra->work.work(extra->seat, slot);
+  extra->work.work(extra->share, slot);
   extra->work.leave();
   return nullptr;
 }
 
-bool startExtraThread(SharedWork& work, unsigned seat) {
-  auto* extra = new (std::nothrow) ExtraSeat{work, seat};
+bool startExtraThread(SharedWork& work, unsigned share) {
+  auto* extra = new (std::nothrow) ExtraShare{work, share};
   work.enter();
-  if (extra && startThread("weft-extra", fillExtraSeat, extra)) return true;
+  if (extra && startThread("weft-extra", runExtraShare, extra)) return true;
   work.leave();
   delete extra;
   return false;
@@ -74,7 +75,7 @@ void recordPace(const Workload& workload, size_t piecesRun, Duration time) {
 
 WorkerPool::WorkerPool(unsigned threads) : slots_(threads), workers_(threads) {
   sharing_.reserve(threads);
-  lookouts_.reserve(threads);
+  pollers_.reserve(threads);
   for (unsigned index = threads; index-- > 0;) {
     freeSlots_.push_back(&slots_[index]);
     workers_[index].pool = this;
@@ -115,7 +116,7 @@ void WorkerPool::assist(const Goal& goal) noexcept {
   }
 }
 
-// Drops the lock while it works. New commands come before seats at running ones, so that independent commands overlap.
+// Drops the lock while it works. New commands come before shares of running ones, so that independent commands overlap.
 bool WorkerPool::tryWork(Lock& lock, const Goal* goal) {
   if (freeSlots_.empty()) return false;
   Event* event = takeReady(goal);
@@ -129,17 +130,17 @@ bool WorkerPool::tryWork(Lock& lock, const Goal* goal) {
     runChain(*event, slot, goal);
     lock.lock();
   } else {
-    const unsigned seat = owner->seated++;
-    --emptySeats_;
-    if (owner->seated == owner->seats) closeSeats(*owner);
+    const unsigned share = owner->sharesTaken++;
+    --openShares_;
+    if (owner->sharesTaken == owner->shares) withdrawShares(*owner);
     owner->work.enter();
     recruitAndUnlock(lock);
     {
       const DefaultFloatMode mode;
-      owner->work.work(seat, slot.state);
+      owner->work.work(share, slot.state);
     }
     lock.lock();
-    closeSeats(*owner);
+    withdrawShares(*owner);
     owner->work.leave();
   }
   freeSlots_.push_back(&slot);
@@ -164,8 +165,8 @@ Event* WorkerPool::takeReady(const Goal* goal) {
   return nullptr;
 }
 
-void WorkerPool::closeSeats(Slot& owner) {
-  if (std::erase(sharing_, &owner) != 0) emptySeats_ -= owner.seats - owner.seated;
+void WorkerPool::withdrawShares(Slot& owner) {
+  if (std::erase(sharing_, &owner) != 0) openShares_ -= owner.shares - owner.sharesTaken;
 }
 
 // A command's successor stays on the same thread, where its data is, and never passes through the ready list.
@@ -205,42 +206,42 @@ void WorkerPool::runPieces(const Event& event, Command& command, const Workload&
     command.run(0, workload.pieces, slot.state);
     return recordPace(workload, workload.pieces, Clock::now() - start);
   }
-  unsigned seats = seatsWorthFilling(workload, workers);
+  unsigned shares = sharesWorthMaking(workload, workers);
   size_t done = 0;
-  if (seats == 1) {
+  if (shares == 1) {
     done = runWhileBrief(command, workload.pieces, slot.state, start);
     if (done == workload.pieces) return recordPace(workload, done, Clock::now() - start);
-    seats = workers;
+    shares = workers;
   }
-  seats = std::min<size_t>(seats, workload.pieces - done);
-  slot.work.deal(command, done, workload.pieces, seats, workload.piecesWait);
-  openSeats(slot, event, seats, workload.piecesWait);
+  shares = std::min<size_t>(shares, workload.pieces - done);
+  slot.work.deal(command, done, workload.pieces, shares, workload.piecesWait);
+  offerShares(slot, event, shares, workload.piecesWait);
   start = Clock::now();
   const size_t ownPieces = slot.work.work(0, slot.state);
   recordPace(workload, ownPieces, Clock::now() - start);
   {
     const Lock lock(lock_);
-    closeSeats(slot);
+    withdrawShares(slot);
   }
   slot.work.collect();
 }
 
-// Slots that are free now are taken by this command, or by others that end without it. Those that are not free may be
-// held by another command whose pieces wait, so a command that must fill its seats starts threads for the difference.
-void WorkerPool::openSeats(Slot& owner, const Event& event, unsigned seats, bool mustFill) {
+// With `mustFill`, each share needs a thread at once, as the pieces wait for one another. A busy slot may never come
+// free, since its command's pieces may wait too, so extra threads take the shares for which no slot is free.
+void WorkerPool::offerShares(Slot& owner, const Event& event, unsigned shares, bool mustFill) {
   Lock lock(lock_);
-  while (mustFill && seats > 1 && freeSlots_.size() < emptySeats_ + seats - 1) {
+  while (mustFill && shares > 1 && freeSlots_.size() < openShares_ + shares - 1) {
     lock.unlock();
-    const bool started = startExtraThread(owner.work, seats - 1);
+    const bool started = startExtraThread(owner.work, shares - 1);
     lock.lock();
     if (!started) break;
-    --seats;
+    --shares;
   }
-  if (seats == 1) return;
+  if (shares == 1) return;
   owner.event = &event;
-  owner.seats = seats;
-  owner.seated = 1;
-  emptySeats_ += seats - 1;
+  owner.shares = shares;
+  owner.sharesTaken = 1;
+  openShares_ += shares - 1;
   sharing_.push_back(&owner);
   recruitAndUnlock(lock);
 }

@@ -2,7 +2,7 @@
 //
 // A thread works only while it holds one of a fixed number of slots, so a host thread that helps takes a worker's
 // place. A newly ready command is left alone for a moment, because its host thread often comes to wait for
-// it, and can run it for less than the cost of a hand-over. An idle worker, the lookout, starts the commands that
+// it, and can run it for less than the cost of a hand-over. An idle worker, the poller, starts the commands that
 // nobody claims.
 #pragma once
 
@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/executor.hpp"
-#include "core/sync.hpp"
 #include "devices/cpu/exec/shared_work.hpp"
+#include "support/sync.hpp"
 
 namespace weft::cpu {
 
@@ -34,8 +34,8 @@ class WorkerPool final : public Executor {
     // The command that the holder is sharing out, if the slot is in `sharing_`.
     SharedWork work;
     const Event* event = nullptr;
-    unsigned seats = 0;
-    unsigned seated = 0;
+    unsigned shares = 0;
+    unsigned sharesTaken = 0;
   };
 
   struct alignas(kCacheLineBytes) Worker {
@@ -49,8 +49,8 @@ class WorkerPool final : public Executor {
   bool tryWork(Lock& lock, const Goal* goal);
   Slot* findSharedWork(const Goal* goal) const;
   Event* takeReady(const Goal* goal);
-  void openSeats(Slot& owner, const Event& event, unsigned seats, bool mustFill);
-  void closeSeats(Slot& owner);
+  void offerShares(Slot& owner, const Event& event, unsigned shares, bool mustFill);
+  void withdrawShares(Slot& owner);
   void runChain(Event& first, Slot& slot, const Goal* goal);
   cl_int execute(Event& event, Slot& slot) noexcept;
   void runPieces(const Event& event, Command& command, const Workload& workload, Slot& slot);
@@ -71,15 +71,15 @@ class WorkerPool final : public Executor {
   // Guards all below. The vectors have room for every slot or worker, so nothing allocates.
   alignas(kCacheLineBytes) SpinLock lock_;
   EventList ready_;
-  // While not 0, `ready_` is left for a host thread to claim. The number tells one such spell from the next.
+  // While not 0, `ready_` is reserved for a host thread to claim. Each reservation has a new number.
   std::atomic<uint64_t> reservation_{0};
   uint64_t reservations_ = 0;
   std::vector<Slot*> freeSlots_;
-  std::vector<Slot*> sharing_;  // slots whose command has empty seats
-  size_t emptySeats_ = 0;
-  std::vector<Worker*> lookouts_;  // idle, but spinning or napping
+  std::vector<Slot*> sharing_;  // slots whose command has shares that no thread has taken
+  size_t openShares_ = 0;
+  std::vector<Worker*> pollers_;   // idle, but spinning or napping
   std::vector<Worker*> sleepers_;  // asleep until called, or not started
-  size_t called_ = 0;              // workers on their way
+  size_t called_ = 0;              // workers that were woken and have not looked for work yet
 };
 
 }  // namespace weft::cpu

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long a ready command is left for its host thread, once a lookout has seen it.
+// How long a ready command is left for its host thread, once a poller has seen it.
 constexpr Duration kReservationTime = 16us;
 // An idle worker spins; then the last one naps until it has seen no new command for kQuietNaps; then all sleep.
 constexpr Duration kSpinTime = 100us;
@@ -49,17 +49,17 @@ void* WorkerPool::serve(void* worker) {
 // How many more threads could start work now.
 size_t WorkerPool::workersWanted() const {
   const size_t commands = reservation_.load(std::memory_order_relaxed) == 0 ? ready_.size() : 0;
-  return std::min(commands + emptySeats_, freeSlots_.size());
+  return std::min(commands + openShares_, freeSlots_.size());
 }
 
-// Follows every change that adds work or frees a slot. Reserved commands need no worker, but they do need a lookout.
+// Follows every change that adds work or frees a slot. Reserved commands need no worker, but they do need a poller.
 void WorkerPool::recruitAndUnlock(Lock& lock) {
   size_t wanted = workersWanted();
-  if (wanted == 0 && lookouts_.empty() && !ready_.empty() && !freeSlots_.empty()) wanted = 1;
+  if (wanted == 0 && pollers_.empty() && !ready_.empty() && !freeSlots_.empty()) wanted = 1;
 
   boost::container::static_vector<std::pair<Worker*, int32_t>, kWakesPerThread> resting;
   for (; called_ < wanted && resting.size() < kWakesPerThread; ++called_) {
-    std::vector<Worker*>& idle = lookouts_.empty() ? sleepers_ : lookouts_;
+    std::vector<Worker*>& idle = pollers_.empty() ? sleepers_ : pollers_;
     if (idle.empty()) break;
     const int32_t state = idle.back()->state.exchange(Worker::Called);
     if (state != Worker::Awake) resting.emplace_back(idle.back(), state);
@@ -80,9 +80,9 @@ void WorkerPool::recruitAndUnlock(Lock& lock) {
 // Returns, with the lock held again, when there may be work.
 void WorkerPool::rest(Worker& self, Lock& lock) {
   self.state = Worker::Awake;
-  lookouts_.push_back(&self);
+  pollers_.push_back(&self);
   // One CPU is left to the application.
-  Duration spinTime = lookouts_.size() < slots_.size() && !freeSlots_.empty() ? kSpinTime : Duration::zero();
+  Duration spinTime = pollers_.size() < slots_.size() && !freeSlots_.empty() ? kSpinTime : Duration::zero();
   uint64_t lastReservation = reservations_;
   for (unsigned quietNaps = 0; self.state != Worker::Called; spinTime = Duration::zero()) {
     lock.unlock();
@@ -91,14 +91,14 @@ void WorkerPool::rest(Worker& self, Lock& lock) {
     if (unclaimed == reservation_) reservation_ = 0;
     if (self.state == Worker::Called) break;
     if (workersWanted() > 0) {
-      std::erase(lookouts_, &self);
+      std::erase(pollers_, &self);
       return;
     }
 
     quietNaps = std::exchange(lastReservation, reservations_) == reservations_ ? quietNaps + 1 : 0;
-    const bool naps = lookouts_.size() == 1 && (quietNaps < kQuietNaps || reservation_ != 0);
+    const bool naps = pollers_.size() == 1 && (quietNaps < kQuietNaps || reservation_ != 0);
     if (!naps) {
-      std::erase(lookouts_, &self);
+      std::erase(pollers_, &self);
       sleepers_.push_back(&self);
     }
     self.state = Worker::Asleep;

@@ -3,8 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "devices/cpu/check/runtime/entry_points.hpp"
-#include "devices/cpu/debug/debug_runtime.hpp"
+#include "core/observer.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "runtime/builtins/precompiled/large_arguments.h"
 
@@ -92,10 +91,11 @@ const void* findHostSymbol(std::string_view name) {
                                 C_SYMBOL(__floatuntihf),
                                 C_SYMBOL(__fixhfti),
                                 C_SYMBOL(__fixunshfti)};
-  if (const void* check = findCheckSymbol(name)) return check;
   for (const HostSymbol& candidate : symbols)
     if (candidate.name == name) return candidate.address;
-  return findDebugSymbol(name);
+  for (const auto& observer : observers)
+    if (const void* address = observer->findSymbol(name)) return address;
+  return nullptr;
 }
 
 }  // namespace weft::cpu

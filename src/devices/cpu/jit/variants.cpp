@@ -1,30 +1,20 @@
 #include "devices/cpu/jit/variants.hpp"
 
-#include <climits>
-
+#include <algorithm>
 #include <bit>
-#include "core/check/coverage.hpp"
-#include "core/error.hpp"
-#include "core/fork.hpp"
+
 #include "core/log.hpp"
-#include "devices/cpu/common/host_target.hpp"
-#include "devices/cpu/common/stopwatch.hpp"
-#include "devices/cpu/jit/compile_variant.hpp"
-#include "devices/cpu/jit/disk_cache.hpp"
-#include "devices/cpu/jit/loaded_object.hpp"
-#include "devices/cpu/tools/trace.hpp"
+#include "core/observer.hpp"
+#include "devices/cpu/client/compile.hpp"
+#include "devices/cpu/client/requests.hpp"
+#include "devices/cpu/jit/loaded_code.hpp"
+#include "support/fork.hpp"
+#include "support/stopwatch.hpp"
 
 namespace weft::cpu {
 namespace {
 
-// Cached machine code is trusted, but a launch divides and allocates by the numbers beside it.
-bool isConsistent(const CompiledVariant& code, const VariantKey& key) {
-  constexpr uint64_t kMaxGangBytes = uint64_t{1} << 30;
-  const LoweredKernel& lowered = code.lowered;
-  return !code.object.empty() && lowered.width >= 1 && lowered.width <= key.width &&
-         std::has_single_bit(lowered.localAlignment) && lowered.localAlignment <= kMaxGangBytes &&
-         lowered.scratchBytesPerGang <= kMaxGangBytes && code.stackBytes <= kMaxGangBytes;
-}
+constexpr Duration kLeastPatience = std::chrono::milliseconds(100);
 
 // Never a narrower key: even scalar code counts on boxes that start at a multiple of its key's width.
 bool isSameButWider(VariantKey key, const VariantKey& other) {
@@ -35,107 +25,92 @@ bool isSameButWider(VariantKey key, const VariantKey& other) {
   return key == other;
 }
 
+void logVariant(const std::string& kernel, const VariantOutcome& outcome, const std::string& total) {
+  const CompiledVariant& compiled = outcome.compiled;
+  const VariantTraits& traits = compiled.traits;
+  if (!compiled.ir.empty()) logLine(concat("IR of ", kernel, ":\n", compiled.ir));
+  if (!compiled.assembly.empty()) logLine(concat("assembly of ", kernel, ":\n", compiled.assembly));
+  if (outcome.lostTime && settings().logErrors)
+    logLine(concat("kernel ", kernel, " will be slow: ", traits.narrowReason));
+  logBuild("kernel ", kernel, ": width ",
+           traits.paired ? concat(traits.width / 2, ", two vectors at a time") : concat(traits.width),
+           traits.serialLoops == 0 ? "" : concat(", loops that run lane by lane: ", traits.serialLoops),
+           traits.narrowReason.empty() ? "" : " (" + traits.narrowReason + ")", "; ",
+           outcome.wasCached ? "cache " : compiled.timings + ", in all ", total);
+}
+
 }  // namespace
 
-struct Variants::Node {
-  const VariantKey key;
-  const std::unique_ptr<Node> older;
-  std::mutex compiling;
-  std::atomic<bool> ready = false;
-  std::unique_ptr<LoadedObject> object;
-  Variant variant;
-  bool staysScalar = false;  // so compiling it for a wider key would give the same code
+struct Variants::Entry {
+  VariantKey key;
+  PerProcess<std::mutex> compiling;
+  std::shared_ptr<Variant> variant;
+  // Code that is plainer than was asked for is compiled again once it has run for this long, which then doubles. So no
+  // more time goes to tries that fail than to running.
+  std::optional<Duration> patience;
+  double nanosecondsRun = 0;
 
   bool serves(const VariantKey& wanted) const {
-    return key == wanted || (ready.load(std::memory_order_acquire) && staysScalar && isSameButWider(wanted, key));
+    // A variant that has a reason to be scalar would be the same for a wider key.
+    return key == wanted ||
+           (variant && !patience && !variant->traits.narrowReason.empty() && isSameButWider(wanted, key));
   }
+  bool isDue() const { return !variant || (patience && nanosecondsRun >= static_cast<double>(patience->count())); }
 };
 
-Variants::~Variants() { delete newest_.load(); }
-
-Variant* Variants::specialized(const VariantKey& key) {
-  Node* node = findOrAdd(key, kMaxSpecialized);
-  return node ? &compiled(*node) : nullptr;
-}
-
-Variant& Variants::generic(const VariantKey& key) { return compiled(*findOrAdd(key, UINT_MAX)); }
-
-Variants::Node* Variants::find(const VariantKey& key) const {
-  Node* node = newest_.load(std::memory_order_acquire);
-  while (node && !node->serves(key)) node = node->older.get();
-  return node;
-}
-
-Variants::Node* Variants::findOrAdd(const VariantKey& key, unsigned limit) {
-  if (Node* last = lastUsed_.load(std::memory_order_acquire); last && last->serves(key)) return last;
-  Node* node = find(key);
-  if (!node) {
-    const std::lock_guard lock(growing_);
-    node = find(key);
-    if (!node) {
-      if (count_ >= limit) return nullptr;
-      node = new Node{key, std::unique_ptr<Node>(newest_.load(std::memory_order_relaxed))};
-      newest_.store(node, std::memory_order_release);
-      ++count_;
-    }
+std::shared_ptr<Variant> Variants::get(const VariantKey& key, uint64_t workItems, IfNew ifNew) {
+  std::shared_ptr<Entry> evicted;  // unmapped once the lock is free
+  std::unique_lock lock(lock_);
+  auto found = std::ranges::find_if(entries_, [&](const auto& entry) { return entry->serves(key); });
+  const bool isNew = found == entries_.end();
+  if (isNew) {
+    entries_.emplace_back(new Entry{key});
+    found = entries_.end() - 1;
   }
-  lastUsed_.store(node, std::memory_order_release);
-  return node;
-}
-
-Variant& Variants::compiled(Node& node) {
-  if (!node.ready.load(std::memory_order_acquire)) {
-    const ForkRefusal refusal;
-    const std::lock_guard lock(node.compiling);
-    if (!node.ready.load(std::memory_order_relaxed)) compile(node);
-    node.ready.store(true, std::memory_order_release);
+  std::rotate(entries_.begin(), found, found + 1);
+  if (entries_.size() > kMaxKept) {
+    evicted = std::move(entries_.back());
+    entries_.pop_back();
   }
-  return node.variant;
+  if (isNew && ifNew == IfNew::MayDefer && entries_.size() > kMaxEagerKeys) return nullptr;
+  Entry& entry = *entries_.front();
+  if (entry.patience)
+    entry.nanosecondsRun +=
+        std::max(entry.variant->pace.nanosecondsPerUnit.load(), 0.0F) * static_cast<double>(workItems);
+  if (!entry.isDue()) return entry.variant;
+  const std::shared_ptr<Entry> kept = entries_.front();
+  lock.unlock();
+  return compile(entry);
 }
 
-void Variants::compile(Node& node) {
-  const auto require = [&](llvm::Error error) {
-    if (error)
-      fail(CL_OUT_OF_RESOURCES, "kernel ", kernel_.name, " could not be compiled: ", llvm::toString(std::move(error)));
-  };
-  const TraceClock::time_point start = TraceClock::now();
+std::shared_ptr<Variant> Variants::compile(Entry& entry) {
+  const std::lock_guard compiling(entry.compiling.get());
+  std::unique_lock lock(lock_);
+  if (!entry.isDue()) return entry.variant;
+  std::shared_ptr<Variant> plainer = entry.variant;
+  entry.nanosecondsRun = 0;
+  if (entry.patience) *entry.patience *= 2;
+  lock.unlock();
+
+  const Clock::time_point start = Clock::now();
   Stopwatch stopwatch;
-  const CacheEntry entry("variant", digest_, program_.compiled.optimize, kernel_.name, node.key, hostTarget(),
-                         isTracing(), settings().compileSeconds);
-  std::optional<CompiledVariant> code;
-  if (!settings().logIr && !settings().logAsm && !settings().debugging()) code = entry.load<CompiledVariant>();
-  std::string timings = "cache " + stopwatch.lap();
-  if (!code || !isConsistent(*code, node.key)) {
-    Effort effort = effort_;
-    require(compileVariant(program_, kernel_, node.key, effort, timings).moveInto(code));
-    if (effort != Effort::Full) {
-      effort_ = effort;
-      if (settings().logErrors) logLine(concat("kernel ", kernel_.name, " will be slow: ", code->lowered.narrowReason));
-    }
-    if (!settings().debugging()) entry.store(*code);
-    stopwatch.lap();
-  }
-  require(LoadedObject::load(code->object).moveInto(node.object));
-  traceVariant(start, program_, digest_, kernel_, *code);
+  const VariantRequest request = makeVariantRequest(*program_, kernel_, entry.key);
+  const std::optional<VariantOutcome> outcome = plainer ? retryVariant(request) : compileVariant(request);
+  if (!outcome) return plainer;
+  const CompiledVariant& compiled = outcome->compiled;
+  auto variant = std::make_shared<Variant>();
+  variant->program = program_;
+  variant->image = loadCode(compiled.image);
+  variant->entry = std::bit_cast<KernelEntry>(variant->image.get() + compiled.image.entry);
+  variant->traits = compiled.traits;
+  notify(&Observer::variantLoaded, LoadedVariant{start, *program_, request, compiled, variant->image});
+  logVariant(kernel_.name, *outcome, stopwatch.lap());
 
-  const LoweredKernel& lowered = code->lowered;
-  node.staysScalar = lowered.width == 1 && !lowered.narrowReason.empty();
-  node.variant.flushesDenormals = program_.compiled.flushesDenormals;
-  node.variant.entry = node.object->entry();
-  node.variant.stackBytes = code->stackBytes;
-  node.variant.width = lowered.width;
-  node.variant.scratchBytesPerGang = lowered.scratchBytesPerGang;
-  node.variant.hasBarriers = lowered.hasBarriers;
-  node.variant.localAlignment = lowered.localAlignment;
-  node.variant.waits = lowered.waits;
-  node.variant.hasLoops = lowered.hasLoops;
-  node.variant.checkTables = lowered.checkTables;
-  if (node.key.checks) check::recordCheckedKernel(kernel_.name);
-  logBuild("kernel ", kernel_.name, ": width ",
-           lowered.paired ? concat(lowered.width / 2, ", two vectors at a time") : concat(lowered.width),
-           lowered.serialLoops == 0 ? "" : concat(", loops that run lane by lane: ", lowered.serialLoops),
-           lowered.narrowReason.empty() ? "" : " (" + lowered.narrowReason + ")", "; ", timings, ", link ",
-           stopwatch.lap());
+  lock.lock();
+  entry.variant = variant;
+  entry.patience.reset();
+  if (outcome->lostTime) entry.patience = std::max(*outcome->lostTime, kLeastPatience);
+  return variant;
 }
 
 }  // namespace weft::cpu

@@ -1,49 +1,41 @@
-// The machine code of one kernel, once for each VariantKey that it is launched with.
 #pragma once
 
-#include <atomic>
-#include <memory>
 #include <mutex>
 
-#include "devices/cpu/common/variant_key.hpp"
+#include "abi/variant_key.hpp"
 #include "devices/cpu/exec/variant.hpp"
-#include "devices/cpu/frontend/program_contents.hpp"
-#include "devices/cpu/jit/effort.hpp"
+#include "support/sync.hpp"
 
 namespace weft::cpu {
 
-// Any thread may call these. Finding a variant that exists takes no lock, and compiling one holds up only the threads
-// that need the same. A failure to compile throws, and is tried again the next time.
+// The machine code of one kernel, for each of the keys that it was launched with most recently.
+//
+// Any thread may call these. Compiling a variant holds up only the threads that need the same one. A failure to compile
+// throws, and is tried again the next time.
 class Variants {
  public:
-  static constexpr unsigned kMaxSpecialized = 32;
+  static constexpr size_t kMaxKept = 256;
+  // A kernel that has had this many keys may well have a new one at each launch.
+  static constexpr size_t kMaxEagerKeys = 32;
 
-  // `digest` is that of the program's bitcode.
-  Variants(const ProgramContents& program, const Digest& digest, const KernelInfo& kernel)
-      : program_(program), digest_(digest), kernel_(kernel) {}
-  ~Variants();
+  Variants(std::shared_ptr<const ProgramContents> program, const KernelInfo& kernel)
+      : program_(std::move(program)), kernel_(kernel) {}
 
-  // Null if the key is new and the kernel has kMaxSpecialized variants already.
-  Variant* specialized(const VariantKey& key);
-  // For the keys that bind next to nothing, of which there are few.
-  Variant& generic(const VariantKey& key);
+  enum class IfNew : uint8_t {
+    Compile,
+    MayDefer,  // past kMaxEagerKeys, give null and compile only if the key comes again
+  };
+  std::shared_ptr<Variant> get(const VariantKey& key, uint64_t workItems, IfNew ifNew);
 
  private:
-  struct Node;
+  struct Entry;
 
-  Node* find(const VariantKey& key) const;
-  Node* findOrAdd(const VariantKey& key, unsigned limit);
-  Variant& compiled(Node& node);
-  void compile(Node& node);
+  std::shared_ptr<Variant> compile(Entry& entry);
 
-  const ProgramContents& program_;
-  Digest digest_;
+  std::shared_ptr<const ProgramContents> program_;
   const KernelInfo& kernel_;
-  std::atomic<Node*> newest_ = nullptr;
-  std::atomic<Node*> lastUsed_ = nullptr;
-  std::mutex growing_;
-  unsigned count_ = 0;
-  std::atomic<Effort> effort_ = Effort::Full;  // what was too costly for one variant is not tried for the next
+  SpinLock lock_;                                // for the list, and for each entry's fields
+  std::vector<std::shared_ptr<Entry>> entries_;  // the one used last comes first
 };
 
 }  // namespace weft::cpu

@@ -11,7 +11,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-#include "devices/cpu/passes/opaque_handles.hpp"
+#include "compiler/passes/opaque_handles.hpp"
 
 namespace weft::builtins {
 namespace {
@@ -164,7 +164,7 @@ llvm::Expected<std::vector<Piece>> splitFamily(llvm::StringRef path) {
   const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(path, diagnostic, context);
   if (!module) return llvm::createStringError(path + ": " + diagnostic.getMessage());
 
-  cpu::lowerOpaqueHandles(*module);
+  compiler::lowerOpaqueHandles(*module);
   lowerPackedAccesses(*module);
   if (llvm::verifyModule(*module, &llvm::errs())) return llvm::createStringError(path + " is not valid once lowered");
   if (llvm::Error error = optimize(*module)) return error;

@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "runtime/builtins/archive.hpp"
+#include "runtime/builtins/bitcode_archive.hpp"
 #include "runtime/builtins/pack/family.hpp"
 
 namespace weft::builtins {

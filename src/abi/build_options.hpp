@@ -1,0 +1,31 @@
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abi/build_step.hpp"
+
+namespace weft {
+
+struct BuildOptions {
+  std::vector<std::string> clangArguments;
+  std::string standard = "CL1.2";
+  bool optimize = true;
+  bool offersArgInfo = false;
+  bool flushesDenormals = false;
+  bool warningsAreErrors = false;
+  bool createLibrary = false;
+  bool enableLinkOptions = false;
+};
+
+// Takes the text that an application gives. Only options that Weft knows reach Clang.
+llvm::Expected<BuildOptions> parseBuildOptions(BuildStep step, std::string_view text);
+
+// A unit stores its options with a shell's quoting, in which no apostrophe needs a guess.
+llvm::Expected<std::string> toStoredOptions(std::string_view text);
+llvm::Expected<BuildOptions> parseStoredOptions(std::string_view stored);
+
+}  // namespace weft

@@ -1,0 +1,25 @@
+// How a debugging variant calls the runtime.
+#pragma once
+
+#include <cstdint>
+
+#include "abi/kernel_abi.hpp"
+
+namespace weft {
+
+// A constant in each debugging variant. Both functions run one work-item, and are the same code.
+struct DebugKernel {
+  KernelEntry watched;
+  // Has no debug information, so no breakpoint lands in it: the work-items that were not chosen run at full speed.
+  KernelEntry unwatched;
+  const char* name;
+  uint64_t privateBytes;
+  uint64_t hasBarriers;
+};
+
+// void (const std::byte* arguments, const WorkContext*, const DebugKernel*), which is all that the entry calls.
+inline constexpr const char* kRunBoxSymbol = "weft.debug.run";
+// Of every DebugKernel::watched, so that gdb can stop in a kernel whose name it does not know.
+inline constexpr const char* kWatchedSymbol = "weft_kernel";
+
+}  // namespace weft

@@ -1,0 +1,23 @@
+# IR to IR. A library of its own, so that the IR tests run passes without Clang.
+file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp instrument/*.cpp passes/*.cpp target/*.cpp vectorizer/*.cpp)
+list(FILTER pass_sources EXCLUDE REGEX unused_llvm)
+add_library(weft_passes STATIC ${pass_sources})
+target_link_libraries(weft_passes PUBLIC weft_shared weft_builtins weft_llvm)
+
+# Clang's header of OpenCL C types and constants goes into the compiler, which reads no file of its own.
+file(GLOB base_header ${WEFT_LLVM_LIB}/clang/*/include/opencl-c-base.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base_header})
+file(READ ${base_header} base_header_text)
+file(CONFIGURE OUTPUT opencl_c_base.inc CONTENT "R\"header(@base_header_text@)header\"\n" @ONLY)
+
+file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp process/*.cpp target/unused_llvm.cpp)
+add_executable(weft-compiler ${compiler_sources})
+target_include_directories(weft-compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(weft-compiler PRIVATE weft_passes weft_clang)
+target_link_options(weft-compiler PRIVATE LINKER:--build-id)
+set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+if(NOT WEFT_SANITIZE)
+  # At a fixed address, it starts without relocating the tables of Clang and LLVM.
+  target_link_options(weft-compiler PRIVATE -no-pie -static-libstdc++ -static-libgcc
+    $<$<CONFIG:Release>:LINKER:--strip-debug>)
+endif()

@@ -1,0 +1,55 @@
+#include "compiler/analysis/builtin_calls.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Instructions.h>
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr std::pair<StringLiteral, uint64_t> kScalarBytes[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
+                                                               {"float", 4}, {"long", 8},  {"double", 8}};
+
+// From text such as "unsigned char vector[3] const AS1*" or "ocl_image2d_array_ro".
+ParameterType readType(StringRef text) {
+  if (text.consume_front("ocl_image"))
+    return {.imageDimensions = static_cast<unsigned>(text.front() - '0'), .isImageArray = text.contains("_array")};
+  if (!text.ends_with("*")) return {.isSampler = text == "ocl_sampler"};
+  text.consume_front("unsigned ");
+  const auto* scalar = find_if(kScalarBytes, [&](const auto& known) { return text.starts_with(known.first); });
+  if (scalar == std::end(kScalarBytes)) return {};
+  uint64_t components = 1;
+  text.split('[').second.consumeInteger(10, components);
+  return {.pointeeBytes = scalar->second * bit_ceil(components)};
+}
+
+}  // namespace
+
+StringRef builtinName(const Value& callOrFunction) {
+  const auto* call = dyn_cast<CallInst>(&callOrFunction);
+  const Function* function = call ? call->getCalledFunction() : dyn_cast<Function>(&callOrFunction);
+  if (!function || !function->isDeclaration() || function->isIntrinsic()) return {};
+  StringRef symbol = function->getName();
+  if (size_t length = 0; symbol.consume_front("_Z") && !symbol.consumeInteger(10, length))
+    return symbol.take_front(length);
+  return symbol == StringRef(builtinNamed(symbol).symbol) ? symbol : "";
+}
+
+SmallVector<ParameterType, 4> parameterTypes(const Function& builtin) {
+  const std::string signature = demangle(builtin.getName());
+  SmallVector<ParameterType, 4> types;
+  for (const StringRef text : split(StringRef(signature).split('(').second.drop_back(), ", "))
+    types.push_back(readType(text));
+  return types;
+}
+
+std::string overloadForPrivateMemory(const Function& builtin) {
+  constexpr StringLiteral kSpace = "U3AS";  // and a digit
+  std::string symbol = builtin.getName().str();
+  if (const size_t space = symbol.find(kSpace); space != std::string::npos) symbol.erase(space, kSpace.size() + 1);
+  return symbol;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,35 @@
+// Tells which built-in a call or a declaration is. This is the only code that reads mangled names.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "abi/builtins.hpp"
+
+namespace llvm {
+class Function;
+class Value;
+}  // namespace llvm
+
+namespace weft::compiler {
+
+// "vload4" for any overload of it, or for a call to one. Empty for all else, the program's own functions included.
+llvm::StringRef builtinName(const llvm::Value& callOrFunction);
+inline const BuiltinInfo& builtinOf(const llvm::Value& callOrFunction) {
+  return builtinNamed(builtinName(callOrFunction));
+}
+
+// What IR does not keep of a parameter's type.
+struct ParameterType {
+  uint64_t pointeeBytes = 0;
+  unsigned imageDimensions = 0;  // 0 if it is no image
+  bool isImageArray = false;
+  bool isSampler = false;
+};
+
+llvm::SmallVector<ParameterType, 4> parameterTypes(const llvm::Function& builtin);
+
+// The symbol of the overload whose one pointer is to private memory.
+std::string overloadForPrivateMemory(const llvm::Function& builtin);
+
+}  // namespace weft::compiler

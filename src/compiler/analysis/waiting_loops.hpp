@@ -1,0 +1,37 @@
+// Finds the loops in which a work-item may wait for another. docs/runtime.md has the promise that this keeps.
+//
+// A loop waits if whether it ends may depend on shared memory that it reads anew, unless it is shown to end anyway.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace llvm {
+class BasicBlock;
+class Function;
+class Module;
+template <class IRUnit, class... Extra>
+class AnalysisManager;
+}  // namespace llvm
+
+namespace weft::compiler {
+
+struct WaitingLoops {
+  // The headers of those that may wait for a work-item of their own group. A loop with a barrier in each iteration
+  // lets all of those run anyway.
+  llvm::SmallVector<llvm::BasicBlock*, 2> withinGroup;
+  bool acrossGroups = false;
+};
+
+// For an entry function with everything inlined, its variables in registers and its barriers as markers.
+WaitingLoops findWaitingLoops(llvm::Function& entry, llvm::AnalysisManager<llvm::Function>& analyses);
+
+bool hasBackEdge(const llvm::Function& function);
+
+// A rough test for code that is not in that form: it has both a loop and an atomic, a fence or a volatile access.
+bool mayWait(const llvm::Module& module);
+
+// Lets the rest of the group run, every few iterations of these loops. Promote the variables again afterwards.
+void addYields(llvm::Function& entry, llvm::ArrayRef<llvm::BasicBlock*> headers);
+
+}  // namespace weft::compiler

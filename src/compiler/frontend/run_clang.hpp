@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "abi/build_options.hpp"
+#include "compiler/frontend/header_files.hpp"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace weft::compiler {
+
+struct ClangResult {
+  std::unique_ptr<llvm::Module> module;  // null after an error
+  std::string log;
+  bool readsClock = false;  // through __DATE__ or __TIME__, so the next run gives another result
+  bool pruned = false;
+};
+
+struct UnitOptions {
+  BuildOptions build;
+  bool mayPrune = false;        // see IrConsumer
+  bool keepsVariables = false;  // see ProgramRequest
+};
+
+// Compiles one unit to unoptimised spir64 IR.
+ClangResult runClang(const std::string& source, const UnitOptions& options,
+                     const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context);
+
+}  // namespace weft::compiler

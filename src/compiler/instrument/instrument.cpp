@@ -1,0 +1,151 @@
+#include "compiler/instrument/instrument.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/instrument/annotate.hpp"
+#include "compiler/instrument/check_division.hpp"
+#include "compiler/instrument/check_subscripts.hpp"
+#include "compiler/instrument/notes.hpp"
+#include "compiler/instrument/watch_group.hpp"
+#include "compiler/instrument/watch_memory.hpp"
+#include "compiler/passes/builtin_library.hpp"
+#include "compiler/passes/entry_function.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+using check::Fault;
+
+void expandConstantAddresses(Module& module) {
+  SmallVector<Constant*> variables;
+  for (GlobalVariable& variable : module.globals()) variables.push_back(&variable);
+  convertUsersOfConstantsToInstructions(variables);
+}
+
+// The variable lives on in a slot that is only written.
+void mirrorForDebugger(AllocaInst& slot) {
+  const auto records = findDVRDeclares(&slot);
+  if (records.empty()) return;
+  Instruction* mirror = IRBuilder<>(&slot).Insert(slot.clone());
+  setUnchecked(*mirror);
+  for (DbgVariableRecord* record : records) record->replaceVariableLocationOp(&slot, mirror);
+  for (User* user : slot.users())
+    if (auto* store = dyn_cast<StoreInst>(user))
+      setUnchecked(*IRBuilder<>(store).CreateAlignedStore(store->getValueOperand(), mirror, slot.getAlign()));
+}
+
+// Promotes whole variables to registers, and simplifies nothing. Promoting a pointer can make the variable that it
+// pointed to promotable, so this repeats.
+void promoteVariables(Function& entry, bool keepVariables) {
+  EliminateUnreachableBlocks(entry);
+  DominatorTree dominators(entry);
+  for (;;) {
+    SmallVector<AllocaInst*> slots;
+    for (Instruction& instruction : entry.getEntryBlock())
+      if (auto* slot = dyn_cast<AllocaInst>(&instruction); slot && !isUnchecked(*slot) && isAllocaPromotable(slot))
+        slots.push_back(slot);
+    if (slots.empty()) return;
+    if (keepVariables)
+      for (AllocaInst* slot : slots) mirrorForDebugger(*slot);
+    PromoteMemToReg(slots, dominators);
+  }
+}
+
+// The runtime makes the asynchronous copies of a watched kernel.
+bool accessesMemory(const BuiltinInfo& builtin, bool isWatched) {
+  return builtin.has(BuiltinInfo::kAccessesMemory) && !(isWatched && builtin.has(BuiltinInfo::kSynchronizes));
+}
+
+// Their loads and stores are then checked as the program's own. All other built-ins stay calls.
+Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& facts) {
+  Module& module = *entry.getParent();
+  SmallVector<std::string> others;
+  bool isNeeded = false;
+  for (const Function& function : module) {
+    if (!function.isDeclaration()) continue;
+    if (accessesMemory(builtinOf(function), isWatched))
+      isNeeded = true;
+    else
+      others.push_back(function.getName().str());
+  }
+  if (!isNeeded) return Error::success();
+  if (Error error = linkBuiltins(module)) return error;
+  for (const std::string& symbol : others)
+    if (Function* function = module.getFunction(symbol)) function->deleteBody();
+  return inlineCalls(entry, facts);
+}
+
+SmallVector<WeakVH> decisionsOf(Function& entry) {
+  SmallVector<WeakVH> decisions;
+  for (Instruction& instruction : instructions(entry))
+    if (isa<BranchInst, SwitchInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy())
+      decisions.emplace_back(&instruction);
+  return decisions;
+}
+
+void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> decisions, bool forVectors) {
+  const std::vector<ImageCall> imageCalls = findImageCalls(emitter, origins);
+  std::vector<MemoryOperation> operations;
+  if (emitter.watches() || emitter.checks(Fault::OutOfBounds) || emitter.checks(Fault::Misaligned))
+    operations = findMemoryOperations(emitter, origins);
+  guardOperations(emitter, origins, operations, forVectors);
+  for (const ImageCall& image : imageCalls) checkImageCall(emitter, image);
+  if (!emitter.watches()) return;
+  watchMemory(emitter, origins, operations, imageCalls, decisions);
+  watchGroup(emitter, operations);
+}
+
+// Moves the allocas back to the first block, as splitting that has left some in later ones.
+void gatherSlots(Function& entry) {
+  for (BasicBlock& block : drop_begin(entry))
+    for (Instruction& instruction : make_early_inc_range(block))
+      if (isa<AllocaInst>(instruction)) instruction.moveBefore(entry.getEntryBlock().begin());
+}
+
+}  // namespace
+
+Expected<CheckTables> instrument(Function& entry, const KernelInfo& kernel, check::FaultSet checks,
+                                 const BoundFacts& facts, CheckedCodeUse use) {
+  Module& module = *entry.getParent();
+  auto& launch = cast<CallInst>(*entry.getEntryBlock().getTerminator()->getPrevNode());
+  const SmallVector<WeakVH> arguments(launch.operand_values());
+  for (const auto [argument, info] : zip(arguments, kernel.args))
+    if (auto* copy = dyn_cast<AllocaInst>(argument)) setVariable(*copy, info.name, nullptr);
+  entry.addDereferenceableParamAttr(argumentBlock(entry)->getArgNo(), sizeSlot(kernel, kernel.args.size()));
+
+  expandConstantAddresses(module);
+  for (Function& function : module) {
+    if (function.isDeclaration() || &function == &entry) continue;
+    function.removeFnAttr(Attribute::NoInline);
+    annotateForChecks(function, checks);
+  }
+  if (Error error = inlineCalls(entry, facts)) return error;
+  promoteVariables(entry, use == CheckedCodeUse::Debugger);
+
+  CheckTables tables;
+  CheckEmitter emitter(entry, kernel, checks, tables);
+  const SmallVector<WeakVH> decisions = decisionsOf(entry);
+  if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
+  if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
+  if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
+  expandConstantAddresses(module);
+  PointerOrigins origins(emitter, arguments);
+  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer);
+  removeNotes(entry);
+  gatherSlots(entry);
+
+  if (tables.sites.size() >> UnsetOrigin::kSiteBits != 0 || tables.objects.size() >> UnsetOrigin::kObjectBits != 0)
+    return createStringError("it has too many operations or variables to check; leave it out of WEFT_CHECK_KERNELS");
+  return tables;
+}
+
+}  // namespace weft::compiler

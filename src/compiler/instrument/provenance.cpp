@@ -1,0 +1,320 @@
+#include "compiler/instrument/provenance.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "abi/address_spaces.hpp"
+#include "compiler/instrument/notes.hpp"
+#include "compiler/passes/entry_function.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// A stored pointer has its object above this many bits of offset. So a plain address reads as kUnknownObject.
+constexpr unsigned kStoredOffsetBits = 48;
+constexpr uint64_t kAddressSpaceBytes = uint64_t{1} << 47;
+constexpr unsigned kMaxArithmeticDepth = 8;
+
+constexpr std::array kFields{&Provenance::object, &Provenance::offset, &Provenance::arrayStart,
+                             &Provenance::arrayBytes};
+
+// The values that a web of phis and selects chooses among.
+SmallVector<Value*> alternatives(Value* value) {
+  SmallSetVector<Value*, 8> seen;
+  seen.insert(value);
+  SmallVector<Value*> leaves;
+  for (size_t next = 0; next < seen.size(); ++next) {
+    if (auto* phi = dyn_cast<PHINode>(seen[next]))
+      seen.insert_range(phi->operand_values());
+    else if (auto* select = dyn_cast<SelectInst>(seen[next]))
+      seen.insert_range(drop_begin(select->operand_values()));
+    else
+      leaves.push_back(seen[next]);
+  }
+  return leaves;
+}
+
+// The one pointer that an integer was computed from, if it is plain to see.
+PtrToIntInst* pointerWithin(Value* number, unsigned depth = 0) {
+  if (auto* cast = dyn_cast<PtrToIntInst>(number)) return cast->getType()->isIntegerTy(64) ? cast : nullptr;
+  auto* operation = dyn_cast<BinaryOperator>(number);
+  if (!operation || depth == kMaxArithmeticDepth) return nullptr;
+  PtrToIntInst* left = pointerWithin(operation->getOperand(0), depth + 1);
+  PtrToIntInst* right = pointerWithin(operation->getOperand(1), depth + 1);
+  const auto* mask = dyn_cast<ConstantInt>(operation->getOperand(1));
+  switch (operation->getOpcode()) {
+    case Instruction::Add: return left && right ? nullptr : left ? left : right;
+    case Instruction::Sub: return right ? nullptr : left;
+    case Instruction::And: return mask && mask->isNegative() ? left : nullptr;
+    default: return nullptr;
+  }
+}
+
+bool becomesNumber(const Value& start) {
+  SmallSetVector<const Value*, 8> pointers;
+  pointers.insert(&start);
+  for (size_t next = 0; next < pointers.size(); ++next)
+    for (const Use& use : pointers[next]->uses()) {
+      const User* user = use.getUser();
+      if (isa<PtrToIntInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 0)) return true;
+      if (user->getType()->isPointerTy() && !isa<LoadInst>(user)) pointers.insert(user);
+    }
+  return false;
+}
+
+// Pointers in global and constant memory are left as addresses, since the host and other kernels see them too.
+bool holdsEncodedPointer(const Instruction& access) {
+  return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isPointerTy() && !isUnchecked(access) &&
+         is_contained({kPrivateSpace, kLocalSpace}, getLoadStoreAddressSpace(&access));
+}
+
+// A pointer from a member array may be cast to the struct around that array, and is then free of it.
+Provenance widen(IRBuilderBase& builder, const Provenance& member, Value* structBytes) {
+  Value* noArray = builder.getInt64(PointerOrigins::kNoArray);
+  if (member.arrayBytes == noArray || structBytes == builder.getInt64(0)) return member;
+  Value* before = builder.CreateSub(member.arrayStart, member.offset);
+  Value* isAround = builder.CreateICmpULE(before, builder.CreateSub(structBytes, member.arrayBytes));
+  isAround = builder.CreateAnd(isAround, builder.CreateICmpULT(member.arrayBytes, structBytes));
+  return {member.object, member.offset, builder.CreateSelect(isAround, builder.getInt64(0), member.arrayStart),
+          builder.CreateSelect(isAround, noArray, member.arrayBytes)};
+}
+
+}  // namespace
+
+PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments)
+    : emitter_(emitter), constants_(emitter.entry().getContext()) {
+  addArguments(arguments);
+  addVariables();
+  SmallVector<Instruction*> accesses;
+  SmallSetVector<Value*, 4> arraySizes;
+  for (Instruction& instruction : instructions(emitter.entry())) {
+    if (holdsEncodedPointer(instruction)) accesses.push_back(&instruction);
+    if (noteOf(instruction) == IrNote::Array && becomesNumber(instruction))
+      arraySizes.insert(instruction.getOperand(1));
+  }
+  storedArrays_ = {std::move(arraySizes), emitter.tables().objects.size()};
+  for (Instruction*& access : accesses)
+    if (isa<LoadInst>(access)) decodeLoad(*cast<LoadInst>(std::exchange(access, nullptr)));
+  for (Instruction* access : accesses)
+    if (access) encodeStore(*cast<StoreInst>(access));
+}
+
+void PointerOrigins::addStart(uint32_t object, Value* start) {
+  emitter_.tables().objects[object].space = start->getType()->getPointerAddressSpace();
+  starts_[object] = start;
+  known_[start] = plain(constants_.getInt32(object), constants_.getInt64(0));
+}
+
+void PointerOrigins::addArguments(ArrayRef<WeakVH> arguments) {
+  for (const auto [index, arg] : enumerate(emitter_.kernel().args))
+    if (arguments[index] && is_contained({ArgKind::Buffer, ArgKind::Local, ArgKind::Image}, arg.kind))
+      addStart(objectOfArgument(index), arguments[index]);
+}
+
+void PointerOrigins::addVariables() {
+  Module& module = *emitter_.entry().getParent();
+  const DataLayout& layout = module.getDataLayout();
+  for (GlobalVariable& variable : module.globals()) {
+    CheckObject object{.bytes = layout.getTypeAllocSize(variable.getValueType())};
+    SmallVector<DIGlobalVariableExpression*, 1> descriptions;
+    variable.getDebugInfo(descriptions);
+    if (!descriptions.empty()) {
+      object.name = descriptions.front()->getVariable()->getName();
+      object.declared = emitter_.frameOf(*descriptions.front()->getVariable());
+    }
+    addStart(emitter_.addObject(std::move(object)), &variable);
+  }
+  for (Instruction& instruction : instructions(emitter_.entry())) {
+    auto* slot = dyn_cast<AllocaInst>(&instruction);
+    if (!slot || isUnchecked(*slot)) continue;
+    const auto [name, declared] = variableOf(*slot);
+    const uint32_t object = emitter_.addObject(
+        {.name = name.str(), .bytes = *slot->getAllocationSize(layout), .declared = emitter_.frameOf(declared)});
+    addStart(object, slot);
+    if (!becomesNumber(*slot)) confined_.insert(object);
+  }
+}
+
+SmallVector<uint32_t> PointerOrigins::candidates(Type* pointer) const {
+  SmallVector<uint32_t> objects;
+  for (const auto& [object, start] : starts_)
+    if (start->getType() == pointer && !confined_.contains(object)) objects.push_back(object);
+  return objects;
+}
+
+Value* PointerOrigins::bytesOf(uint32_t object, unsigned space) {
+  // Every private pointer has a known origin, unless it is null or unset.
+  if (object == kUnknownObject) return constants_.getInt64(space == kPrivateSpace ? 0 : kAddressSpaceBytes);
+  const KernelInfo& kernel = emitter_.kernel();
+  if (object >= objectOfArgument(kernel.args.size()))
+    return constants_.getInt64(emitter_.tables().objects[object].bytes);
+  Value*& bytes = argumentBytes_[object];
+  if (!bytes) {
+    IRBuilder<> top = emitter_.top();
+    Value* slot = top.CreateConstInBoundsGEP1_64(top.getInt8Ty(), argumentBlock(emitter_.entry()),
+                                                 sizeSlot(kernel, object - objectOfArgument(0)));
+    bytes = top.CreateLoad(top.getInt64Ty(), slot);
+  }
+  return bytes;
+}
+
+void PointerOrigins::decodeLoad(LoadInst& load) {
+  IRBuilder<> builder(&load);
+  Value* stored = builder.CreateAlignedLoad(builder.getInt64Ty(), load.getPointerOperand(), load.getAlign());
+  Value* tag = builder.CreateTrunc(builder.CreateLShr(stored, kStoredOffsetBits), builder.getInt32Ty());
+  Value* field = builder.CreateAShr(builder.CreateShl(stored, 64 - kStoredOffsetBits), 64 - kStoredOffsetBits);
+  Value* nullPage = builder.getInt64(kNullPageBytes);
+  const Provenance held = storedArrays_.unpack(builder, stored, plain(tag, builder.CreateSub(field, nullPage)));
+  Value* object = builder.getInt32(kUnknownObject);
+  Value* start = Constant::getNullValue(load.getType());
+  for (const uint32_t candidate : candidates(load.getType())) {
+    Value* matches = builder.CreateICmpEQ(held.object, builder.getInt32(candidate));
+    object = builder.CreateSelect(matches, builder.getInt32(candidate), object);
+    start = builder.CreateSelect(matches, starts_[candidate], start);
+  }
+  Value* isKnown = builder.CreateIsNotNull(object);
+  Value* offset = builder.CreateSelect(isKnown, held.offset, builder.CreateSub(stored, nullPage));
+  Value* pointer = builder.CreateSelect(isKnown, builder.CreatePtrAdd(start, offset),
+                                        builder.CreateIntToPtr(stored, load.getType()));
+  known_[pointer] = {object, offset, held.arrayStart, held.arrayBytes};
+  load.replaceAllUsesWith(pointer);
+  load.eraseFromParent();
+}
+
+void PointerOrigins::encodeStore(StoreInst& store) {
+  Value* pointer = store.getValueOperand();
+  const Provenance provenance = of(pointer);
+  IRBuilder<> builder(&store);
+  Value* tag = builder.CreateShl(builder.CreateZExt(provenance.object, builder.getInt64Ty()), kStoredOffsetBits);
+  Value* field = builder.CreateAnd(builder.CreateAdd(provenance.offset, builder.getInt64(kNullPageBytes)),
+                                   maskTrailingOnes<uint64_t>(kStoredOffsetBits));
+  store.setOperand(0, storedArrays_.pack(builder, provenance, builder.CreateOr(tag, field)));
+}
+
+Provenance PointerOrigins::of(Value* pointer) {
+  Provenance provenance = trace(pointer);
+  completePhis();
+  if (const SmallVector<Value*> objects = alternatives(provenance.object); objects.size() == 1)
+    provenance.object = objects.front();
+  if (all_of(alternatives(provenance.arrayBytes), [&](Value* bytes) { return bytes == constants_.getInt64(kNoArray); }))
+    provenance.arrayBytes = nullptr;
+  return provenance;
+}
+
+SmallVector<uint32_t> PointerOrigins::possibleObjects(const Provenance& provenance) const {
+  SmallVector<uint32_t> objects;
+  for (const Value* object : alternatives(provenance.object))
+    objects.push_back(cast<ConstantInt>(object)->getZExtValue());
+  return objects;
+}
+
+Value* PointerOrigins::choose(IRBuilderBase& builder, const Provenance& provenance,
+                              function_ref<Value*(uint32_t)> valueOf) const {
+  Value* chosen = nullptr;
+  for (const uint32_t object : possibleObjects(provenance)) {
+    Value* value = valueOf(object);
+    if (chosen && value)
+      value = builder.CreateSelect(builder.CreateICmpEQ(provenance.object, builder.getInt32(object)), value, chosen);
+    if (value) chosen = value;
+  }
+  return chosen;
+}
+
+Value* PointerOrigins::objectBytes(IRBuilderBase& builder, const Provenance& provenance, unsigned space) {
+  return choose(builder, provenance, [&](uint32_t object) { return bytesOf(object, space); });
+}
+
+Provenance PointerOrigins::plain(Value* object, Value* offset) const {
+  return {object, offset, ConstantInt::get(offset->getType(), 0), ConstantInt::get(offset->getType(), kNoArray)};
+}
+
+Provenance PointerOrigins::trace(Value* pointer) {
+  if (const auto found = known_.find(pointer); found != known_.end()) return found->second;
+  if (auto* instruction = dyn_cast<Instruction>(pointer)) {
+    const Provenance provenance = derive(*instruction);
+    return known_[pointer] = provenance;
+  }
+  IRBuilder<> top = emitter_.top();
+  Value* address = isa<UndefValue>(pointer) ? top.getInt64(0) : top.CreatePtrToInt(pointer, top.getInt64Ty());
+  return known_[pointer] = plain(top.getInt32(kUnknownObject), top.CreateSub(address, top.getInt64(kNullPageBytes)));
+}
+
+Provenance PointerOrigins::derive(Instruction& pointer) {
+  IRBuilder<> builder(&pointer);
+  if (auto* phi = dyn_cast<PHINode>(&pointer)) {
+    openPhis_.push_back(phi);
+    const auto open = [&](unsigned bits) { return builder.CreatePHI(builder.getIntNTy(bits), phi->getNumOperands()); };
+    return {open(32), open(64), open(64), open(64)};
+  }
+  if (isa<SelectInst>(pointer)) {
+    Provenance chosen = trace(pointer.getOperand(1));
+    const Provenance other = trace(pointer.getOperand(2));
+    for (const auto field : kFields)
+      chosen.*field = builder.CreateSelect(pointer.getOperand(0), chosen.*field, other.*field);
+    return chosen;
+  }
+  if (isa<GetElementPtrInst>(pointer)) {
+    Provenance moved = trace(pointer.getOperand(0));
+    Value* step = emitGEPOffset(&builder, pointer.getDataLayout(), &pointer, /*NoAssumptions=*/true);
+    moved.offset = moved.offset == builder.getInt64(0) ? step : builder.CreateAdd(moved.offset, step);
+    return moved;
+  }
+  if (noteOf(pointer) == IrNote::Array) return narrow(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
+  if (noteOf(pointer) == IrNote::Struct) return widen(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
+  if (isa<FreezeInst>(pointer) || noteOf(pointer) == IrNote::Pieces) return trace(pointer.getOperand(0));
+
+  builder.SetInsertPoint(pointer.getNextNode());
+  Value* address = builder.CreatePtrToInt(&pointer, builder.getInt64Ty());
+  if (isa<IntToPtrInst>(pointer)) {
+    PtrToIntInst* source = pointerWithin(pointer.getOperand(0));
+    if (source && source->getSrcTy() == pointer.getType()) {
+      const Provenance original = trace(source->getPointerOperand());
+      return plain(original.object, builder.CreateAdd(original.offset, builder.CreateSub(address, source)));
+    }
+  }
+  if (isa<IntToPtrInst, LoadInst>(pointer)) return locate(builder, address, pointer);
+  return plain(builder.getInt32(kUnknownObject), builder.CreateSub(address, builder.getInt64(kNullPageBytes)));
+}
+
+// An array that itself lies outside an outer one keeps the outer one's bounds, which any access to it then breaks.
+Provenance PointerOrigins::narrow(IRBuilderBase& builder, const Provenance& whole, Value* bytes) const {
+  if (whole.arrayBytes == builder.getInt64(kNoArray)) return {whole.object, whole.offset, whole.offset, bytes};
+  Value* fits = builder.CreateICmpULT(builder.CreateSub(whole.offset, whole.arrayStart), whole.arrayBytes);
+  return {whole.object, whole.offset, builder.CreateSelect(fits, whole.offset, whole.arrayStart),
+          builder.CreateSelect(fits, bytes, whole.arrayBytes)};
+}
+
+// For a pointer whose history is lost: the object that holds the address, or else one that ends there. Failing that, a
+// pointer from memory may be one that another launch left, but one made from a number is out of bounds.
+Provenance PointerOrigins::locate(IRBuilderBase& builder, Value* address, const Instruction& source) {
+  Type* pointer = source.getType();
+  Value* object = builder.getInt32(kUnknownObject);
+  Value* offset = builder.CreateSub(address, builder.getInt64(kNullPageBytes));
+  if (isa<IntToPtrInst>(source)) offset = builder.CreateOr(offset, kNoArray);
+  for (const auto predicate : {CmpInst::ICMP_EQ, CmpInst::ICMP_ULT})
+    for (const uint32_t candidate : candidates(pointer)) {
+      Value* distance = builder.CreateSub(address, builder.CreatePtrToInt(starts_[candidate], builder.getInt64Ty()));
+      Value* matches = builder.CreateICmp(predicate, distance, bytesOf(candidate, pointer->getPointerAddressSpace()));
+      object = builder.CreateSelect(matches, builder.getInt32(candidate), object);
+      offset = builder.CreateSelect(matches, distance, offset);
+    }
+  return plain(object, offset);
+}
+
+void PointerOrigins::completePhis() {
+  while (!openPhis_.empty()) {
+    PHINode* phi = openPhis_.pop_back_val();
+    const Provenance phis = known_.at(phi);
+    for (const auto [value, block] : zip_equal(phi->incoming_values(), phi->blocks())) {
+      const Provenance incoming = trace(value);
+      for (const auto field : kFields) cast<PHINode>(phis.*field)->addIncoming(incoming.*field, block);
+    }
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,108 @@
+#include "compiler/instrument/watch_group.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "abi/address_spaces.hpp"
+#include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/instrument/notes.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// Whether the loop is a `for`, `while` or `do` of the source. Loops made with `goto` are not counted, as two may share
+// a header. Loop::getLoopID cannot tell: inlining gives each back edge its own metadata, and it then finds none.
+bool isLoopStatement(const Loop& loop) {
+  return any_of(predecessors(loop.getHeader()), [&](const BasicBlock* from) {
+    return loop.contains(from) && from->getTerminator()->hasMetadata(LLVMContext::MD_loop);
+  });
+}
+
+// Gives a block a number that differs from one iteration of the loops around it to another.
+class LoopIterations {
+ public:
+  explicit LoopIterations(Function& function) : loops_(DominatorTree(function)) {}
+
+  Value* at(IRBuilderBase& builder) {
+    constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
+    Value* iterations = builder.getInt64(0);
+    for (const Loop* loop = loops_.getLoopFor(builder.GetInsertBlock()); loop; loop = loop->getParentLoop())
+      if (isLoopStatement(*loop))
+        iterations = builder.CreateAdd(builder.CreateMul(iterations, builder.getInt64(kSpread)), counterOf(*loop));
+    return iterations;
+  }
+
+ private:
+  Value* counterOf(const Loop& loop) {
+    Value*& counter = counters_[&loop];
+    if (counter) return counter;
+    BasicBlock* head = loop.getHeader();
+    IRBuilder<> builder(head, head->getFirstNonPHIIt());
+    PHINode* done = builder.CreatePHI(builder.getInt64Ty(), 2);
+    counter = builder.CreateAdd(done, builder.getInt64(1));
+    for (BasicBlock* from : predecessors(head))
+      done->addIncoming(loop.contains(from) ? counter : builder.getInt64(0), from);
+    return counter;
+  }
+
+  LoopInfo loops_;
+  DenseMap<const Loop*, Value*> counters_;
+};
+
+void surround(CheckEmitter& emitter, LoopIterations& iterations, CallInst& barrier, uint32_t site) {
+  IRBuilder<> builder(&barrier);
+  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, {barrier.getArgOperand(0), iterations.at(builder)});
+  builder.SetInsertPoint(barrier.getNextNode());
+  builder.SetCurrentDebugLocation(barrier.getDebugLoc());
+  emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
+}
+
+// The site of the copy's source is numbered right after that of its target.
+void replaceCopy(CheckEmitter& emitter, CallInst& copy, ArrayRef<MemoryAccess> sides) {
+  IRBuilder<> builder(&copy);
+  Type* word = builder.getInt64Ty();
+  SmallVector<Value*> operands;  // AsyncCopyOperands
+  for (const MemoryAccess& side : sides) {
+    const bool isStrided = copy.arg_size() == 5 && side.space() != kLocalSpace;
+    operands.append({builder.CreatePtrToInt(side.pointer, word), builder.CreateZExt(side.provenance.object, word),
+                     side.provenance.offset, isStrided ? copy.getArgOperand(3) : builder.getInt64(1)});
+  }
+  operands.append({copy.getArgOperand(2), builder.CreatePtrToInt(copy.getArgOperand(copy.arg_size() - 1), word)});
+  for (const auto [index, operand] : enumerate(operands))
+    builder.CreateStore(operand, builder.CreateConstInBoundsGEP1_64(word, emitter.staging(), index));
+  Value* event = emitter.call(builder, kCheckAsyncCopy, word, sides.front().site, emitter.staging());
+  copy.replaceAllUsesWith(builder.CreateIntToPtr(event, copy.getType()));
+  copy.eraseFromParent();
+}
+
+// The work-items wait for each other, but that orders nothing besides the copies.
+void replaceWait(CheckEmitter& emitter, LoopIterations& iterations, CallInst& wait, uint32_t site) {
+  IRBuilder<> builder(&wait);
+  emitter.call(builder, kCheckAwait, builder.getVoidTy(), site, {wait.getArgOperand(0), wait.getArgOperand(1)});
+  const FunctionCallee barrier =
+      wait.getModule()->getOrInsertFunction(symbolOf(Builtin::Barrier), builder.getVoidTy(), builder.getInt32Ty());
+  surround(emitter, iterations, *builder.CreateCall(barrier, builder.getInt32(0)), site);
+  wait.eraseFromParent();
+}
+
+}  // namespace
+
+void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
+  LoopIterations iterations(emitter.entry());
+  for (Instruction& instruction : instructions(emitter.entry()))
+    if (builtinOf(instruction).id == Builtin::Barrier)
+      surround(emitter, iterations, cast<CallInst>(instruction),
+               emitter.addSite(instruction, {.kind = CheckSite::Barrier}));
+  for (const MemoryOperation& operation : operations) {
+    const uint32_t site = operation.accesses.front().site;
+    const CheckSite::Kind kind = emitter.tables().sites[site].kind;
+    if (kind == CheckSite::AsyncCopy) replaceCopy(emitter, *cast<CallInst>(operation.instruction), operation.accesses);
+    if (kind == CheckSite::AsyncWait) replaceWait(emitter, iterations, *cast<CallInst>(operation.instruction), site);
+  }
+}
+
+}  // namespace weft::compiler

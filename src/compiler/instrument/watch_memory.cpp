@@ -1,0 +1,278 @@
+#include "compiler/instrument/watch_memory.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "abi/address_spaces.hpp"
+#include "compiler/instrument/notes.hpp"
+#include "compiler/instrument/unset_values.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr uint8_t kAllSet = 0xff;
+
+// Any other update is taken to mix its operands' bits.
+unsigned opcodeOf(const Instruction& atomic) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
+  if (update && update->getOperation() == AtomicRMWInst::And) return Instruction::And;
+  return update && update->getOperation() == AtomicRMWInst::Or ? Instruction::Or : Instruction::SDiv;
+}
+
+// Clang stores a 3-vector with an undefined fourth component, which must not make equal stores differ.
+Value* withDefinedPadding(IRBuilderBase& builder, Value* value) {
+  Type* component = value->getType()->getScalarType();
+  if (auto* constant = dyn_cast<Constant>(value))
+    return Constant::replaceUndefsWith(constant, Constant::getNullValue(component));
+  const auto* shuffle = dyn_cast<ShuffleVectorInst>(value);
+  if (!shuffle || !shuffle->increasesLength() || !isa<UndefValue>(shuffle->getOperand(1))) return value;
+  Value* narrow = shuffle->getOperand(0);
+  return builder.CreateShuffleVector(narrow, Constant::getNullValue(narrow->getType()), shuffle->getShuffleMask());
+}
+
+// In shadow memory a 1 means set, the inverse of a value's shadow, so that a new buffer's shadow is untouched zeros.
+class MemoryWatcher {
+ public:
+  MemoryWatcher(CheckEmitter& emitter, PointerOrigins& origins)
+      : emitter_(emitter),
+        origins_(origins),
+        builder_(emitter.entry().getContext()),
+        followsUnset_(emitter.checks(check::Fault::Uninitialized)) {}
+
+  void run(ArrayRef<MemoryOperation> operations, ArrayRef<ImageCall> imageCalls, ArrayRef<WeakVH> decisions) {
+    if (followsUnset_) watchDeclarations();
+    for (const MemoryOperation& operation : operations) watchRead(operation);
+    for (const ImageCall& image : imageCalls)
+      if (!image.color()) watchImageRead(image);
+
+    for (const MemoryOperation& operation : operations) {
+      for (const MemoryAccess& access : operation.accesses)
+        requireSet(*operation.guard, access.pointer, Problem::UnsetAddress, access.site, access.provenance.object);
+      watchWrite(operation);
+    }
+    for (const ImageCall& image : imageCalls) {
+      requireCoordinates(image);
+      if (image.color()) watchImageWrite(image);
+    }
+    for (Value* decision : decisions)
+      if (decision) requireDecidable(*cast<Instruction>(decision));
+  }
+
+ private:
+  void watchDeclarations() {
+    SmallVector<Instruction*> notes;
+    for (Instruction& instruction : instructions(emitter_.entry()))
+      if (is_contained({IrNote::Unset, IrNote::Declare}, noteOf(instruction))) notes.push_back(&instruction);
+    for (Instruction* note : notes) {
+      builder_.SetInsertPoint(note);
+      if (noteOf(*note) == IrNote::Unset) {
+        addUnsetVariable(*note);
+      } else if (auto* slot = dyn_cast<AllocaInst>(note->getOperand(0))) {
+        const uint64_t bytes = *slot->getAllocationSize(slot->getDataLayout());
+        for (AllocaInst* zeroed : {slot, shadowSlot(*slot)})
+          builder_.CreateMemSet(zeroed, builder_.getInt8(0), bytes, slot->getAlign());
+      }
+    }
+  }
+
+  void addUnsetVariable(Instruction& note) {
+    if (note.use_empty()) return;
+    const auto [name, declared] = variableOf(note);
+    const uint32_t object = emitter_.addObject({.name = name.str(), .declared = emitter_.frameOf(declared)});
+    values_.addSource(note,
+                      {Constant::getAllOnesValue(shadowType(note.getType())),
+                       makeOrigin(builder_, emitter_.addSite(note), builder_.getInt32(object), builder_.getInt64(0))});
+  }
+
+  AllocaInst* shadowSlot(AllocaInst& slot) {
+    AllocaInst*& shadow = shadowSlots_[&slot];
+    if (shadow) return shadow;
+    IRBuilder<> top = emitter_.top();
+    shadow = top.CreateAlloca(slot.getAllocatedType());
+    shadow->setAlignment(slot.getAlign());
+    if (!slot.getAllocatedType()->isAggregateType())  // for the hidden component of a 3-vector
+      top.CreateMemSet(shadow, top.getInt8(kAllSet), *slot.getAllocationSize(slot.getDataLayout()), slot.getAlign());
+    return shadow;
+  }
+
+  // Program-scope constants are always set, and nothing can race on them.
+  bool isProgramConstant(const MemoryAccess& access) const {
+    return access.space() == kConstantSpace &&
+           all_of(origins_.possibleObjects(access.provenance),
+                  [&](uint32_t object) { return isa_and_nonnull<GlobalVariable>(origins_.startOf(object)); });
+  }
+
+  // Tells the runtime of the access. Returns the address of its shadow, or null if it is all set or of no interest.
+  Value* announce(const MemoryAccess& access, StringRef symbol, Value* data = nullptr) {
+    const Provenance& from = access.provenance;
+    if (access.space() == kPrivateSpace) {
+      if (!followsUnset_) return nullptr;
+      Value* start = origins_.choose(builder_, from, [&](uint32_t object) -> Value* {
+        auto* slot = cast_or_null<AllocaInst>(origins_.startOf(object));
+        return slot ? shadowSlot(*slot) : nullptr;
+      });
+      return start ? builder_.CreatePtrAdd(start, from.offset) : nullptr;
+    }
+    if (isProgramConstant(access)) return nullptr;
+    SmallVector<Value*> operands{from.object, from.offset, access.bytes};
+    if (data) operands.push_back(builder_.CreateAddrSpaceCast(data, builder_.getPtrTy()));
+    Value* bits = emitter_.call(builder_, symbol, builder_.getPtrTy(), access.site, operands);
+    return followsUnset_ ? bits : nullptr;
+  }
+
+  Shadow loadShadow(const MemoryAccess& access, Value* bits, Type* type) {
+    return {builder_.CreateNot(builder_.CreateAlignedLoad(shadowType(type), bits, Align(1))),
+            makeOrigin(builder_, access.site, access.provenance.object, access.provenance.offset)};
+  }
+
+  // A buffer counts as set once the finding is made, so that one bug does not raise one in each later kernel.
+  void storeShadow(const MemoryAccess& access, Value* bits, const Shadow& shadow) {
+    Value* set = builder_.CreateNot(shadow.unset);
+    if (access.space() == kGlobalSpace && !emitter_.tables().sites[access.site].copiesStruct) {
+      emitter_.reportIf(builder_, anyBit(builder_, shadow.unset), Problem::UnsetStore, access.site,
+                        {access.provenance.object, shadow.origin});
+      set = Constant::getAllOnesValue(set->getType());
+    }
+    builder_.CreateAlignedStore(set, bits, Align(1));
+  }
+
+  void watchRead(const MemoryOperation& operation) {
+    Instruction& instruction = *operation.instruction;
+    if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return;
+    const MemoryAccess& access = operation.accesses.front();
+    const bool isLoad = isa<LoadInst>(instruction);
+    builder_.SetInsertPoint(&instruction);
+    Value* bits = announce(access, isLoad ? kCheckRead : kCheckAtomic);
+    if (!bits || (isLoad && instruction.getType()->isAggregateType())) return;
+    Shadow shadow = loadShadow(access, bits, (isLoad ? &instruction : instruction.getOperand(1))->getType());
+    if (!isLoad) updated_[&instruction] = {bits, shadow};
+    if (isa<AtomicCmpXchgInst>(instruction)) shadow.unset = anyBit(builder_, shadow.unset);
+    values_.addSource(instruction, shadow);
+  }
+
+  void watchWrite(const MemoryOperation& operation) {
+    Instruction& instruction = *operation.instruction;
+    const MemoryAccess& access = operation.accesses.front();
+    builder_.SetInsertPoint(&instruction);
+    if (auto* store = dyn_cast<StoreInst>(&instruction))
+      watchStore(access, store->getValueOperand());
+    else if (auto* block = dyn_cast<MemIntrinsic>(&instruction))
+      watchBlock(*block, operation);
+    else if (updated_.contains(&instruction))
+      watchUpdate(access, instruction);
+  }
+
+  void watchStore(const MemoryAccess& access, Value* value) {
+    const bool isAggregate = value->getType()->isAggregateType();
+    Value* data = ConstantPointerNull::get(builder_.getPtrTy());
+    if (access.space() != kPrivateSpace && cast<ConstantInt>(access.bytes)->getZExtValue() <= kMaxAlignment)
+      builder_.CreateAlignedStore(withDefinedPadding(builder_, value), data = emitter_.staging(), Align(1));
+    Value* bits = announce(access, kCheckWrite, data);
+    if (bits && isAggregate) builder_.CreateMemSet(bits, builder_.getInt8(kAllSet), access.bytes, Align(1));
+    if (bits && !isAggregate) storeShadow(access, bits, values_.of(value));
+  }
+
+  // A copy of a struct carries its padding and its unset members along. It is a finding only if there is nothing else.
+  void watchBlock(MemIntrinsic& block, const MemoryOperation& operation) {
+    auto* copy = dyn_cast<MemTransferInst>(&block);
+    Value* source = operation.accesses.size() == 2 ? announce(operation.accesses.back(), kCheckRead) : nullptr;
+    Value* target = announce(operation.accesses.front(), kCheckWrite,
+                             copy ? copy->getRawSource() : ConstantPointerNull::get(builder_.getPtrTy()));
+    if (target && !source) builder_.CreateMemSet(target, builder_.getInt8(kAllSet), block.getLength(), Align(1));
+    if (!target || !source) return;
+    builder_.CreateMemMove(target, Align(1), source, Align(1), block.getLength());
+    const MemoryAccess& to = operation.accesses.front();
+    const MemoryAccess& from = operation.accesses.back();
+    if (to.space() == kGlobalSpace)
+      emitter_.call(builder_, kCheckBlockStore, builder_.getVoidTy(), to.site,
+                    {to.provenance.object, target, to.bytes,
+                     makeOrigin(builder_, from.site, from.provenance.object, from.provenance.offset)});
+  }
+
+  void watchUpdate(const MemoryAccess& access, Instruction& atomic) {
+    const auto [bits, old] = updated_.at(&atomic);
+    Value* operand = atomic.getOperand(atomic.getNumOperands() - 1);
+    Shadow result = values_.of(operand);
+    builder_.SetInsertPoint(atomic.getNextNode());
+    builder_.SetCurrentDebugLocation(atomic.getDebugLoc());
+    const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
+    if (!update || update->getOperation() != AtomicRMWInst::Xchg)
+      result = shadowOfOperation(builder_, opcodeOf(atomic), &atomic, operand, old, result);
+    storeShadow(access, bits, result);
+  }
+
+  void stage(size_t offset, Value* value) {
+    builder_.CreateAlignedStore(
+        value, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), emitter_.staging(), offset), Align(1));
+  }
+
+  void watchImageRead(const ImageCall& image) {
+    builder_.SetInsertPoint(image.call);
+    stage(offsetof(ImageOperands, coordinates), image.coordinates());
+    Value* components = emitter_.call(builder_, kCheckImageRead, builder_.getInt32Ty(), image.site,
+                                      {image.object, image.samplerWord(builder_), emitter_.staging()});
+    if (!followsUnset_) return;
+    Type* type = shadowType(image.call->getType());
+    Value* unset = builder_.CreateBitCast(
+        builder_.CreateTrunc(components, builder_.getIntNTy(type->isVectorTy() ? 4 : 1)), type->getWithNewBitWidth(1));
+    values_.addSource(*image.call,
+                      {builder_.CreateSExt(unset, type),
+                       makeOrigin(builder_, image.site, image.object, builder_.getInt64(UnsetOrigin::kNoOffset))});
+  }
+
+  // Only the runtime knows which components the image keeps.
+  void watchImageWrite(const ImageCall& image) {
+    const Shadow color = values_.of(image.color());
+    builder_.SetInsertPoint(image.call);
+    stage(offsetof(ImageOperands, coordinates), image.coordinates());
+    stage(offsetof(ImageOperands, color), image.color());
+    stage(offsetof(ImageOperands, unsetBits), color.unset);
+    stage(offsetof(ImageOperands, unsetOrigin), color.origin);
+    emitter_.call(builder_, kCheckImageWrite, builder_.getVoidTy(), image.site,
+                  {image.object, image.writtenLevel(), emitter_.staging()});
+  }
+
+  void requireCoordinates(const ImageCall& image) {
+    if (!values_.mayBeUnset(image.coordinates())) return;
+    const Shadow shadow = values_.of(image.coordinates());
+    builder_.SetInsertPoint(image.call);
+    Value* used = image.axes == 3 ? builder_.CreateShuffleVector(shadow.unset, {0, 1, 2}) : shadow.unset;
+    emitter_.reportIf(builder_, anyBit(builder_, used), Problem::UnsetCoordinate, image.site,
+                      {image.object, shadow.origin});
+  }
+
+  // Clang places a branch at its keyword, and the condition's own place says more.
+  void requireDecidable(Instruction& decision) {
+    Value* condition = decision.getOperand(0);
+    if (!values_.mayBeUnset(condition)) return;
+    const auto& test = *cast<Instruction>(condition);
+    const bool isPlaced = !isa<PHINode, CallInst>(test) && test.getDebugLoc() && test.hasOneUse();
+    requireSet(decision, condition, Problem::UnsetBranch, emitter_.addSite(isPlaced ? test : decision), nullptr);
+  }
+
+  void requireSet(Instruction& before, Value* value, Problem problem, uint32_t site, Value* object) {
+    if (!values_.mayBeUnset(value)) return;
+    const Shadow shadow = values_.of(value);
+    builder_.SetInsertPoint(&before);
+    emitter_.reportIf(builder_, anyBit(builder_, shadow.unset), problem, site, {object, shadow.origin});
+  }
+
+  CheckEmitter& emitter_;
+  PointerOrigins& origins_;
+  IRBuilder<> builder_;
+  bool followsUnset_;
+  UnsetValues values_;
+  DenseMap<AllocaInst*, AllocaInst*> shadowSlots_;
+  DenseMap<Instruction*, std::pair<Value*, Shadow>> updated_;  // for an atomic: its shadow's address and old value
+};
+
+}  // namespace
+
+void watchMemory(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<MemoryOperation> operations,
+                 ArrayRef<ImageCall> imageCalls, ArrayRef<WeakVH> decisions) {
+  MemoryWatcher(emitter, origins).run(operations, imageCalls, decisions);
+}
+
+}  // namespace weft::compiler

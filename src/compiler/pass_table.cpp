@@ -1,0 +1,184 @@
+// Names each pass, and hands it its part of the compilation. The passes' own headers say what they do.
+#include "compiler/pass_table.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/written_memory.hpp"
+#include "compiler/instrument/debug_entry.hpp"
+#include "compiler/instrument/debug_info.hpp"
+#include "compiler/instrument/instrument.hpp"
+#include "compiler/passes/builtin_library.hpp"
+#include "compiler/passes/define_values.hpp"
+#include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/guard_division.hpp"
+#include "compiler/passes/inline_calls.hpp"
+#include "compiler/passes/lower_printf.hpp"
+#include "compiler/passes/opaque_handles.hpp"
+#include "compiler/passes/place_memory.hpp"
+#include "compiler/passes/plain_code.hpp"
+#include "compiler/passes/stream_stores.hpp"
+#include "compiler/passes/unroll_loops.hpp"
+#include "compiler/passes/work_item_functions.hpp"
+#include "compiler/passes/work_item_loops.hpp"
+#include "compiler/target/expand_conversions.hpp"
+#include "compiler/target/promote_masks.hpp"
+#include "compiler/target/target.hpp"
+#include "compiler/vectorizer/barrier_loops.hpp"
+#include "compiler/vectorizer/linearize.hpp"
+#include "compiler/vectorizer/merge_accesses.hpp"
+#include "compiler/vectorizer/private_layout.hpp"
+#include "compiler/vectorizer/widen.hpp"
+#include "compiler/width.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// More would take minutes to optimise.
+constexpr size_t kMaxOptimizedInstructions = size_t{1} << 21;
+// To yield to each other, all of a group's work-items need their private memory at once.
+constexpr uint64_t kMaxYieldingPrivateBytes = 256 << 10;
+
+BoundFacts factsOf(const Compilation& c) {
+  BoundFacts facts;
+  facts.hasFma = hasFusedMultiplyAdd(c.machine);
+  facts.hasHalfConversions = hasHalfConversions(c.machine);
+  ArrayRef<uint32_t> words(c.request.key.boundWords.data(), c.request.key.boundWords.size());
+  for (const ArgInfo& arg : c.request.kernel.args)
+    if ((arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) && !words.empty())
+      facts.wordAtSlot[arg.offset] = words.consume_front();
+  return facts;
+}
+
+void addEntry(Compilation& c) {
+  const KernelInfo& info = c.request.kernel;
+  Function* kernel = c.module.getFunction(info.name);
+  if (!kernel || kernel->isDeclaration()) return require(createStringError("the program has no kernel " + info.name));
+  c.entry = &createEntry(*kernel, info);
+  if (c.request.key.disjointArguments) c.entry->addFnAttr(KernelAliasing::kDisjointArguments);
+}
+
+void addChecks(Compilation& c, Function& entry) {
+  using enum CheckedCodeUse;
+  const CheckedCodeUse use = c.request.preset == Preset::Debuggable ? Debugger
+                             : c.traits.width > 1                   ? Vectorizer
+                                                                    : Scalar;
+  require(instrument(entry, c.request.kernel, c.request.checks, factsOf(c), use).moveInto(c.traits.checkTables));
+  if (use == Debugger) entry.setSubprogram(c.kernelDescription);
+}
+
+void inlineAll(Compilation& c, Function& entry) {
+  require(inlineCalls(entry, factsOf(c), c.request.preset == Preset::Plain ? SIZE_MAX : kMaxOptimizedInstructions));
+}
+
+void findWaits(Compilation& c, Function& entry) {
+  c.waitingLoops = findWaitingLoops(entry, c.analyses.manager());
+  c.traits.waits = c.waitingLoops.acrossGroups || !c.waitingLoops.withinGroup.empty();
+}
+
+void yieldInWaits(Compilation& c, Function& entry) {
+  const KernelInfo& kernel = c.request.kernel;
+  if (kernel.sharesWithinGroup || kernel.privateBytes <= kMaxYieldingPrivateBytes)
+    addYields(entry, c.waitingLoops.withinGroup);
+}
+
+void splitOffRowLoops(Compilation& c, Function& entry) {
+  c.rowLoops = prepareRowLoops(entry, c.analyses.manager(), c.vectorTarget());
+  c.traits.serialLoops = c.rowLoops.outlined.size();
+}
+
+void loopOverWorkItems(Compilation& c, Function& entry) {
+  const WorkItemLoops loops = addWorkItemLoops(entry, c.request.key, c.traits.width);
+  c.traits.scratchBytesPerGang = loops.scratchBytesPerGang;
+  c.traits.hasBarriers = loops.hasBarriers;
+}
+
+template <auto kPass>
+void alone(Compilation& /*compilation*/, Function& function) {
+  kPass(function);
+}
+
+template <auto kPass>
+void onWhole(Compilation& compilation) {
+  kPass(compilation.module);
+}
+
+template <auto kPass>
+void onEach(Compilation& compilation) {
+  for (Function& function : compilation.module)
+    if (!function.isDeclaration()) kPass(function);
+}
+
+constexpr Pass kPasses[] = {
+    {"weft-add-checks", addChecks},
+    {"weft-add-entry", nullptr, addEntry},
+    {"weft-allow-inlining", nullptr, onEach<[](Function& f) { f.removeFnAttr(Attribute::NoInline); }>},
+    {"weft-barrier-loops", alone<nestLoopsByBarriers>},
+    {"weft-choose-pairing", chooseWhetherToPair},
+    {"weft-choose-width", chooseWhetherToVectorize},
+    {"weft-debug-box-entry",
+     [](Compilation& c, Function& f) { addBoxEntry(f, c.request.kernel, static_cast<bool>(c.request.checks)); }},
+    {"weft-debug-inline-kernel",
+     [](Compilation& c, Function& f) {
+       inlineKernelBody(f);
+       f.setSubprogram(c.kernelDescription);
+     }},
+    {"weft-debug-keep-calls", nullptr, onWhole<keepFunctionsApart>},
+    {"weft-debug-local-variables", alone<pointToLocalVariables>},
+    {"weft-debug-prepare-entry", [](Compilation& c, Function& f) { c.kernelDescription = prepareDebugEntry(f); }},
+    {"weft-define-values", nullptr, onEach<defineValues>},
+    {"weft-drop-hints", nullptr, onEach<dropHints>},
+    {"weft-drop-pins", nullptr, onEach<[](Function& f) { replaceByOperand(f, Marker::Pin); }>},
+    {"weft-drop-unreached", alone<removeUnreachedGlobals>},
+    {"weft-entry-mask", [](Compilation& c, Function& f) { maskLanesPastBox(f, c.request.key); }},
+    {"weft-expand-conversions", nullptr, onEach<expandConversions>},
+    {"weft-fence-streams", alone<fenceStreams>},
+    {"weft-find-waits", findWaits},
+    {"weft-forget-alignment", nullptr, onEach<forgetVectorAlignment>},
+    {"weft-guard-division", nullptr, onEach<guardDivision>},
+    {"weft-guess-waits", nullptr, [](Compilation& c) { c.traits.waits = mayWait(c.module); }},
+    {"weft-inline-calls", inlineAll},
+    {"weft-inline-row-loops", nullptr,
+     [](Compilation& c) {
+       for (Function* loop : c.rowLoops.outlined) inlineRowLoop(*loop);
+     }},
+    {"weft-isolate-entry", [](Compilation& c, Function& f) { isolateEntry(f, c.machine); }},
+    {"weft-keep-calls", nullptr, onWhole<keepCallsWherePossible>},
+    {"weft-linearize", [](Compilation& c, Function& f) { linearize(f, c.vectorTarget()); }},
+    {"weft-link-builtins", nullptr, [](Compilation& c) { require(linkBuiltins(c.module)); }},
+    {"weft-local-atomics", alone<lowerLocalAtomics>},
+    {"weft-local-variables",
+     [](Compilation& c, Function& f) {
+       require(placeLocalVariables(f, c.request.kernel.localBytes).moveInto(c.traits.localAlignment));
+     }},
+    {"weft-lower-printf", nullptr, onWhole<lowerPrintf>},
+    {"weft-merge-accesses",
+     [](Compilation& c, Function& f) { mergeAccesses(f, c.analyses.aliasing(f), c.vectorTarget()); }},
+    {"weft-one-lane", nullptr, onEach<resolveForOneLane>},
+    {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
+    {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},
+    {"weft-promote-masks", alone<promoteMasks>},
+    {"weft-row-loops", splitOffRowLoops},
+    {"weft-shorten-blocks", nullptr, onEach<shortenBlocks>},
+    {"weft-stream-stores",
+     [](Compilation& c, Function& f) { c.streamsStores = streamStores(f, c.analyses.aliasing(f)); }},
+    {"weft-strip-lines", nullptr, onWhole<StripDebugInfo>},
+    {"weft-unchanging-loads", [](Compilation& c, Function& f) { markUnchangingLoads(f, c.analyses.aliasing(f)); }},
+    {"weft-unroll-loops", [](Compilation& c, Function& f) { c.unrolled = unrollLoops(f, c.analyses.manager()); }},
+    {"weft-widen", [](Compilation& c, Function& f) { widen(f, c.vectorTarget()); }},
+    {"weft-work-item-functions", [](Compilation& c, Function& f) { lowerWorkItemFunctions(f, c.request.key); }},
+    {"weft-work-item-loops", loopOverWorkItems},
+    {"weft-yield-in-waits", yieldInWaits},
+};
+
+}  // namespace
+
+const Pass* findPass(StringRef name) {
+  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
+  return pass == std::end(kPasses) ? nullptr : pass;
+}
+
+}  // namespace weft::compiler

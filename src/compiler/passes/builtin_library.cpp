@@ -1,0 +1,73 @@
+#include "compiler/passes/builtin_library.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/IRMover.h>
+
+#include <string>
+#include <vector>
+
+#include "compiler/analysis/builtin_calls.hpp"
+#include "runtime/builtins/bitcode_archive.hpp"
+
+namespace weft::compiler {
+namespace {
+
+llvm::StringRef bitcodeOf(llvm::StringRef symbol) { return builtins::embeddedArchive().find(symbol); }
+
+struct Request {
+  llvm::StringRef bitcode;
+  std::vector<std::string> symbols;
+};
+
+// What the module declares and the library defines, with one request for each module of the archive.
+auto missingDefinitions(const llvm::Module& module) {
+  llvm::MapVector<const char*, Request> requests;
+  for (const llvm::GlobalValue& value : module.global_values()) {
+    if (!value.isDeclaration()) continue;
+    const llvm::StringRef bitcode = bitcodeOf(value.getName());
+    if (bitcode.empty()) continue;
+    Request& request = requests[bitcode.data()];
+    request.bitcode = bitcode;
+    request.symbols.push_back(value.getName().str());
+  }
+  return requests;
+}
+
+llvm::Error fulfil(const Request& request, llvm::IRMover& mover) {
+  llvm::Module& module = mover.getModule();
+  auto source = llvm::getLazyBitcodeModule({request.bitcode, "built-ins"}, module.getContext());
+  if (!source) return source.takeError();
+  (*source)->setDataLayout(module.getDataLayout());
+
+  // Neighbours that a function calls come along now, which saves opening their module again.
+  const auto addNeighbour = [](llvm::GlobalValue& value, const llvm::IRMover::ValueAdder& add) { add(value); };
+  llvm::SmallVector<llvm::GlobalValue*> wanted;
+  for (const std::string& symbol : request.symbols) wanted.push_back((*source)->getNamedValue(symbol));
+  return mover.move(std::move(*source), wanted, addNeighbour, /*IsPerformingImport=*/false);
+}
+
+}  // namespace
+
+bool isBuiltin(const llvm::Function& declaration) {
+  const llvm::StringRef symbol = declaration.getName();
+  return symbol == llvm::StringRef(builtinOf(declaration).symbol) ||
+         (!builtinName(declaration).empty() && !bitcodeOf(symbol).empty());
+}
+
+llvm::Error linkBuiltins(llvm::Module& module) {
+  auto requests = missingDefinitions(module);
+  if (requests.empty()) return llvm::Error::success();
+
+  llvm::IRMover mover(module);
+  for (; !requests.empty(); requests = missingDefinitions(module))
+    for (const auto& [start, request] : requests)
+      if (llvm::Error error = fulfil(request, mover)) return error;
+
+  for (llvm::GlobalValue& value : module.global_values())
+    if (!bitcodeOf(value.getName()).empty()) value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  return llvm::Error::success();
+}
+
+}  // namespace weft::compiler

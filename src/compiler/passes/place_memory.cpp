@@ -1,0 +1,109 @@
+#include "compiler/passes/place_memory.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "abi/address_spaces.hpp"
+#include "abi/kernel_abi.hpp"
+#include "compiler/analysis/markers.hpp"
+#include "compiler/passes/entry_function.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr uint64_t kMaxStackBytes = uint64_t{16} << 10;
+
+// The arenas are aligned to kMaxAlignment only, and an attribute may ask for more.
+Value* alignUp(IRBuilderBase& builder, Value* address, Align alignment) {
+  Value* shortfall = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
+  return builder.CreatePtrAdd(address, builder.CreateAnd(shortfall, alignment.value() - 1));
+}
+
+}  // namespace
+
+Expected<uint64_t> placeLocalVariables(Function& entry, uint64_t reservedBytes) {
+  const DataLayout& layout = entry.getDataLayout();
+  SmallVector<Constant*> variables;
+  for (GlobalVariable& variable : entry.getParent()->globals()) {
+    variable.removeDeadConstantUsers();
+    if (variable.getAddressSpace() == kLocalSpace && !variable.use_empty()) variables.push_back(&variable);
+  }
+  uint64_t alignment = 1;
+  if (variables.empty()) return alignment;
+  convertUsersOfConstantsToInstructions(variables);
+
+  IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
+  Value* memory = loadContextField(builder, builder.getPtrTy(kLocalSpace), offsetof(WorkContext, localMemory));
+  uint64_t end = 0;
+  for (Constant* constant : variables) {
+    auto* variable = cast<GlobalVariable>(constant);
+    const uint64_t offset = alignTo(end, variable->getAlign().valueOrOne());
+    alignment = std::max(alignment, variable->getAlign().valueOrOne().value());
+    end = offset + layout.getTypeAllocSize(variable->getValueType());
+    variable->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), memory, offset));
+    variable->eraseFromParent();
+  }
+  if (end <= reservedBytes) return alignment;
+  return createStringError("__local variables need " + Twine(end) + " bytes, but the build counted " +
+                           Twine(reservedBytes));
+}
+
+void lowerLocalAtomics(Function& entry) {
+  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+      if (update->getPointerAddressSpace() == kLocalSpace) lowerAtomicRMWInst(update);
+    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      if (exchange->getPointerAddressSpace() == kLocalSpace) lowerAtomicCmpXchgInst(exchange);
+    }
+  }
+}
+
+void forgetVectorAlignment(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) {
+      copy->setDestAlignment(Align(1));
+      if (auto* transfer = dyn_cast<MemTransferInst>(copy)) transfer->setSourceAlignment(Align(1));
+    } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() &&
+               !instruction.hasMetadata(LLVMContext::MD_nontemporal)) {
+      // Scalars too: the code generator merges neighbours into a vector with the alignment of the first.
+      setLoadStoreAlignment(&instruction, std::min(getLoadStoreAlignment(&instruction), Align(sizeof(uint64_t))));
+    }
+  }
+}
+
+uint64_t GangRecord::reserve(uint64_t bytes, Align alignment) {
+  const uint64_t offset = alignTo(size_, alignment);
+  size_ = offset + bytes;
+  alignment_ = std::max(alignment_, alignment);
+  return offset;
+}
+
+void placePrivateArrays(Instruction& recordAddress, GangRecord& record, bool hasBarriers) {
+  Function& entry = *recordAddress.getFunction();
+  SmallVector<AllocaInst*> arrays;
+  for (Instruction& instruction : instructions(entry))
+    if (auto* array = dyn_cast<AllocaInst>(&instruction); array && !isTemporary(*array)) arrays.push_back(array);
+
+  IRBuilder<> builder(recordAddress.getNextNode());
+  uint64_t stackBytes = 0;
+  for (AllocaInst* array : arrays) {
+    const uint64_t bytes = *array->getAllocationSize(entry.getDataLayout());
+    if (!hasBarriers && stackBytes + bytes <= kMaxStackBytes && array->getAlign() <= kMaxAlignment) {
+      stackBytes += bytes;
+      continue;
+    }
+    const Align alignment = std::min(array->getAlign(), Align(kMaxAlignment));
+    const uint64_t offset = record.reserve(bytes + array->getAlign().value() - alignment.value(), alignment);
+    Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), &recordAddress, offset);
+    array->replaceAllUsesWith(alignment == array->getAlign() ? address : alignUp(builder, address, array->getAlign()));
+  }
+  for (AllocaInst* array : arrays)
+    if (array->use_empty()) array->eraseFromParent();
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,34 @@
+// Gives local and private variables their addresses, and makes accesses fit for a CPU.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/Error.h>
+
+namespace weft::compiler {
+
+// Clang makes each __local variable a global, which all threads would share. This moves them to the start of
+// WorkContext::localMemory, where the launch has set `reservedBytes` aside. Returns the alignment that it needs.
+llvm::Expected<uint64_t> placeLocalVariables(llvm::Function& entry, uint64_t reservedBytes);
+
+// One thread runs a whole group, so atomics on local memory need no lock.
+void lowerLocalAtomics(llvm::Function& entry);
+
+// An aligned vector access traps on any other address, and CL_MEM_USE_HOST_PTR or a cast can bring any.
+void forgetVectorAlignment(llvm::Function& function);
+
+// Lays out what one gang keeps in WorkContext::scratch.
+class GangRecord {
+ public:
+  uint64_t reserve(uint64_t bytes, llvm::Align alignment);
+  uint64_t size() const { return llvm::alignTo(size_, alignment_); }
+
+ private:
+  uint64_t size_ = 0;
+  llvm::Align alignment_;
+};
+
+// Moves private arrays to the record at `recordAddress`: all of them if gangs take turns at barriers, and else those
+// that would make the stack too deep for an application's thread.
+void placePrivateArrays(llvm::Instruction& recordAddress, GangRecord& record, bool hasBarriers);
+
+}  // namespace weft::compiler

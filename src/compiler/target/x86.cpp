@@ -1,0 +1,89 @@
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "compiler/target/target.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// These have AVX-512, and still scalar loads beat their gathers. Zen 4 runs a gather from microcode, and so do the
+// Intel CPUs once they are patched against Gather Data Sampling.
+constexpr StringLiteral kSlowAtGathers[] = {"znver4",         "skylake-avx512", "cascadelake", "cooperlake",
+                                            "icelake-client", "icelake-server", "tigerlake",   "rocketlake"};
+
+bool has(const TargetMachine& machine, StringRef features) {
+  return machine.getMCSubtargetInfo()->checkFeatures(features);
+}
+
+}  // namespace
+
+Triple registerBackEnd() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  return Triple("x86_64-unknown-linux-gnu");
+}
+
+void describeCpu(const TargetMachine& machine, VectorTarget& target) {
+  target.hasMaskRegisters = has(machine, "+avx512bw,+avx512vl");
+  target.hasMaskedMoves = has(machine, "+avx");
+  target.hasFastGathers = has(machine, "+avx512vl") && !is_contained(kSlowAtGathers, machine.getTargetCPU());
+  target.leastPermutedWords = has(machine, "+avx2") ? 8 : 0;
+  target.mostPermutedWords = target.hasMaskRegisters ? 16 : target.leastPermutedWords;
+  target.maxAddressScale = 8;
+}
+
+bool hasFusedMultiplyAdd(const TargetMachine& machine) { return has(machine, "+fma"); }
+
+bool hasHalfConversions(const TargetMachine& machine) { return has(machine, "+f16c"); }
+
+void setTargetAttributes(Function& function, const TargetMachine& machine) {
+  function.addFnAttr("frame-pointer", "all");  // without one, vectors are spilled to unaligned slots
+  function.addFnAttr("target-cpu", machine.getTargetCPU());
+  function.addFnAttr("target-features", machine.getTargetFeatureString());
+  function.addFnAttr("min-legal-vector-width", "512");  // or some CPUs split each 512-bit vector in two
+}
+
+// The x86-64 ABI passes structs, and vectors that do not fill a register, in ways that spir64 code does not.
+bool followsHostConvention(const Function& function) {
+  const auto agrees = [](const Type* type) {
+    return !type->isAggregateType() && (!type->isVectorTy() || type->getPrimitiveSizeInBits() == 128 ||
+                                        (type->getScalarSizeInBits() == 32 && type->getPrimitiveSizeInBits() < 128));
+  };
+  return agrees(function.getReturnType()) && all_of(function.args(), [&](const Argument& parameter) {
+           return agrees(parameter.getType()) && !parameter.hasByValAttr() && !parameter.hasStructRetAttr();
+         });
+}
+
+Value* permuteWords(IRBuilderBase& builder, Value* words, Value* indices) {
+  const bool isShort = cast<FixedVectorType>(words->getType())->getNumElements() == 8;
+  return builder.CreateIntrinsic(isShort ? Intrinsic::x86_avx2_permd : Intrinsic::x86_avx512_permvar_si_512,
+                                 {words, indices});
+}
+
+void fenceStreamingStores(IRBuilderBase& builder) { builder.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}); }
+
+// Before AVX-512, a rotation by whole bytes is one byte shuffle. If its operand is a `xor`, LLVM moves the shuffle to
+// both operands of that, and so doubles it.
+void shieldOperands(IRBuilderBase& builder, const Instruction& scalar, MutableArrayRef<Value*> operands,
+                    const VectorTarget& target) {
+  using namespace PatternMatch;
+  Value* word = nullptr;
+  uint64_t bits = 0;
+  if (target.hasMaskRegisters || !(scalar.getType()->isIntegerTy(32) || scalar.getType()->isIntegerTy(64)) ||
+      !match(&scalar, m_FShl(m_Value(word), m_Deferred(word), m_ConstantInt(bits))) || bits % 8 != 0 ||
+      !match(word, m_Xor(m_Value(), m_Value())))
+    return;
+  Type* type = operands[0]->getType();
+  Type* real = FixedVectorType::get(builder.getFloatTy(), type->getPrimitiveSizeInBits() / 32);
+  operands[0] = operands[1] =
+      builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(operands[0], real), real), type);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,58 @@
+#include "compiler/vectorizer/integer_division.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// Floats that hold the operands exactly, with bits to spare, never round a quotient up to the next whole number.
+// Nor does a reciprocal that is too large by just enough to make up for its rounding.
+// `shared` is the divisor as a scalar, if all lanes have the same.
+Value* divideAsFloats(WideBuilder& builder, Instruction::BinaryOps opcode, Value* dividend, Value* divisor,
+                      Value* shared) {
+  Type* type = dividend->getType();
+  const bool isShort = type->getScalarSizeInBits() <= 16;
+  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  Type* real = isShort ? builder.getFloatTy() : builder.getDoubleTy();
+  const auto toReal = [&](Value* integer) {
+    return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, integer,
+                              integer->getType()->getWithNewType(real));
+  };
+  Value* ratio = toReal(dividend);
+  Value* justOverOne = ConstantFP::get(real, 1 + (isShort ? 0x1p-20 : 0x1p-40));
+  ratio = shared ? builder.CreateFMul(ratio, builder.splat(builder.CreateFDiv(justOverOne, toReal(shared))))
+                 : builder.CreateFDiv(ratio, toReal(divisor));
+  Value* quotient = builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
+  if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
+  return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+}
+
+}  // namespace
+
+Value* divideLanes(WideBuilder& builder, const Instruction& division, Value* dividend, Value* divisor) {
+  const auto opcode = static_cast<Instruction::BinaryOps>(division.getOpcode());
+  Value* shared = division.getOperand(1);
+  if (!builder.isUniform(shared) || shared->getType()->isVectorTy()) shared = nullptr;
+  Type* type = dividend->getType();
+  if (type->getScalarSizeInBits() <= 32) return divideAsFloats(builder, opcode, dividend, divisor, shared);
+
+  dividend = builder.CreateFreeze(dividend);
+  if (builder.mask())
+    divisor = builder.CreateSelect(builder.vectorOf(builder.mask()), divisor, ConstantInt::get(type, 1));
+  // Most 64-bit divisions are of a size_t that holds a small number.
+  Value* highBits = builder.CreateLShr(builder.CreateOr(dividend, divisor), 31);
+  const auto small = [&]() -> Leaves {
+    const auto low = [&](Value* value) {
+      return value ? builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(32)) : nullptr;
+    };
+    const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
+    return {builder.CreateZExt(divideAsFloats(builder, wantsQuotient ? Instruction::SDiv : Instruction::SRem,
+                                              low(dividend), low(divisor), low(shared)),
+                               type)};
+  };
+  const auto large = [&]() -> Leaves { return {builder.CreateBinOp(opcode, dividend, divisor)}; };
+  return builder.choose(builder.CreateIsNull(builder.laneBits(builder.CreateIsNotNull(highBits))), small, large)
+      .front();
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,91 @@
+#include "compiler/vectorizer/lane_by_lane.hpp"
+
+#include <functional>
+
+#include "abi/address_spaces.hpp"
+#include "compiler/vectorizer/row_loops.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+// Gives one lane's scalar, inside the loop over lanes.
+using LaneReader = std::function<Value*(Value* lane)>;
+
+LaneReader readVector(WideBuilder& builder, Value* vector) {
+  return [&builder, array = builder.toMemory(vector)](Value* lane) { return builder.loadLane(array, lane); };
+}
+
+// For an unrolled walk: reads a batch of lanes at once, so that their loads need not wait behind stores.
+LaneReader readAhead(WideBuilder& builder, LaneReader read) {
+  constexpr unsigned kBatch = 8;
+  return [&builder, read = std::move(read), values = Leaves()](Value* lane) mutable {
+    const uint64_t index = cast<ConstantInt>(lane)->getZExtValue();
+    while (values.size() < std::min<uint64_t>(alignTo(index + 1, kBatch), builder.width()))
+      values.push_back(read(builder.getInt32(values.size())));
+    return values[index];
+  };
+}
+
+bool isAddress(const Use& use) {
+  if (isa<StoreInst>(use.getUser())) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
+  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(use.getUser()) && use.getOperandNo() == 0;
+}
+
+LaneReader readOperand(WideBuilder& builder, Addresses& addresses, const Use& use) {
+  Value* operand = use.get();
+  if (builder.isUniform(operand)) return [operand](Value*) { return operand; };
+  if (isAddress(use)) {
+    const IndexedAddress address = addresses.indexed(operand);
+    return [&builder, address, index = readVector(builder, address.index)](Value* lane) {
+      return address.at(builder, index(lane));
+    };
+  }
+  SmallVector<LaneReader, 1> readers;
+  for (Value* leaf : builder.leavesOf(operand)) readers.push_back(readVector(builder, leaf));
+  return [&builder, readers, type = operand->getType()](Value* lane) {
+    Leaves scalars;
+    for (const LaneReader& reader : readers) scalars.push_back(reader(lane));
+    return builder.joinLeaves(type, scalars);
+  };
+}
+
+}  // namespace
+
+Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& instruction) {
+  SmallVector<LaneReader> operands;
+  for (const Use& use : instruction.operands()) operands.push_back(readOperand(builder, addresses, use));
+  const SmallVector<Type*, 4> types =
+      instruction.use_empty() ? SmallVector<Type*, 4>() : leafTypes(instruction.getType());
+  Leaves results;
+  for (size_t i = 0; i < types.size(); ++i) results.push_back(builder.newTemporary());
+
+  // A local atomic becomes a plain update, so short that a loop around it would double its cost.
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  using enum WideBuilder::Walk;
+  const bool isLocalUpdate = update && update->getPointerAddressSpace() == kLocalSpace;
+  if (isLocalUpdate && !builder.mask()) operands.front() = readAhead(builder, operands.front());
+  builder.forEachLane(isLocalUpdate            ? Unrolled
+                      : isRowLoop(instruction) ? Dense
+                                               : Sparse,
+                      [&](Value* lane) {
+                        Instruction* copy = instruction.clone();
+                        for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
+                        builder.Insert(copy);
+                        if (types.empty()) return;
+                        for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
+                          Type* stored = addressable(leaf->getType());
+                          builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored),
+                                                     builder.CreateGEP(stored, temporary, lane), Align(1));
+                        }
+                      });
+
+  for (const auto [result, type] : zip_equal(results, types)) {
+    Value* loaded = builder.CreateAlignedLoad(builder.wide(addressable(type)), result, Align(1));
+    result = builder.CreateTruncOrBitCast(loaded, builder.wide(type));
+  }
+  return results;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/vectorizer/addresses.hpp"
+
+namespace weft::compiler {
+
+// Widens a load or a store that is not uniform. From best to worst it becomes: one access for all lanes, with shuffles
+// if the lanes interleave; that behind a run-time test of a guessed stride; a window; a gather; a loop over the lanes.
+// Returns what a load read.
+Leaves widenAccess(WideBuilder& builder, Addresses& addresses, llvm::Instruction& access);
+
+}  // namespace weft::compiler

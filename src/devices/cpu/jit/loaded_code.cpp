@@ -1,0 +1,50 @@
+#include "devices/cpu/jit/loaded_code.hpp"
+
+#include <sys/mman.h>
+
+#include <cstring>
+#include <system_error>
+
+#include "core/error.hpp"
+#include "devices/cpu/jit/host_symbols.hpp"
+#include "support/own_file.hpp"
+
+namespace weft::cpu {
+namespace {
+
+[[noreturn]] void failTo(const char* action) {
+  fail(CL_OUT_OF_RESOURCES, "cannot ", action, ": ", std::generic_category().message(errno));
+}
+
+void fillInPointers(const CodeImage& image, std::byte* start) {
+  for (const CodeImage::Pointer& pointer : image.pointers) {
+    const void* base = pointer.symbol.empty() ? start : findHostSymbol(pointer.symbol);
+    if (!base) fail(CL_OUT_OF_RESOURCES, "the code needs '", pointer.symbol, "', which kernels cannot use");
+    const uintptr_t address = reinterpret_cast<uintptr_t>(base) + pointer.addend;
+    std::memcpy(start + pointer.offset, &address, sizeof address);
+  }
+}
+
+// Under MemoryDenyWriteExecute no memory may become executable, but a file may be mapped so.
+bool replaceByExecutableFile(std::byte* start, size_t bytes) {
+  const OwnFile file(memfd_create("weft-kernel", MFD_CLOEXEC));
+  return file.write({reinterpret_cast<const char*>(start), bytes}) &&
+         mmap(start, bytes, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file.descriptor(), 0) != MAP_FAILED;
+}
+
+}  // namespace
+
+std::shared_ptr<const std::byte> loadCode(const CodeImage& image) {
+  const size_t bytes = image.bytes.size();
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (pages == MAP_FAILED) failTo("find room for a kernel's code");
+  const std::shared_ptr<std::byte> start(static_cast<std::byte*>(pages), [bytes](void* own) { munmap(own, bytes); });
+  image.bytes.copy(static_cast<char*>(pages), bytes);
+  fillInPointers(image, start.get());
+  if (mprotect(pages, image.executableBytes, PROT_READ | PROT_EXEC) != 0 &&
+      !replaceByExecutableFile(start.get(), image.executableBytes))
+    failTo("make a kernel's code executable");
+  return start;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,28 @@
+// The machine's CPU, and the CPUs whose code it can run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+// A CPU to make code for.
+struct CpuTarget {
+  std::string name;          // LLVM's
+  std::string features;      // as LLVM takes them: "+avx2,-avx512f,..."
+  uint32_t vectorWidth = 4;  // the floats that one register holds
+  bool hasFma = false;
+};
+
+CpuTarget describeHostCpu();
+// Nothing if LLVM knows no such CPU, or this machine cannot run its code.
+std::optional<CpuTarget> describeRunnableCpu(const std::string& name);
+// The architecture's generic levels that this machine can run, highest first.
+std::vector<std::string> runnableCpuLevels();
+
+std::string hostBrandName();
+uint32_t hostVendorId();  // on the PCI bus
+
+}  // namespace weft

@@ -1,0 +1,85 @@
+#include "tools/capture/capture_file.hpp"
+
+#include <CL/cl_weft.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <stdexcept>
+
+#include "support/archive.hpp"
+#include "support/text.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::string_view kMagic = "WEFTCAPT";
+constexpr uint32_t kVersion = 1;
+
+uint32_t checksumOf(std::string_view body) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+}
+
+bool writeNewFile(const std::string& path, std::string_view head, std::string_view body) {
+  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  if (!file) return false;
+  const auto put = [&](std::string_view part) { return std::fwrite(part.data(), 1, part.size(), file) == part.size(); };
+  const bool written = put(head) && put(body);
+  return std::fclose(file) == 0 && written;
+}
+
+// The value of a border colour's property is an address, which no file can supply.
+bool areStorableProperties(const std::vector<uint64_t>& properties) {
+  for (size_t index = 0; index < properties.size(); index += 2)
+    if (properties[index] == CL_SAMPLER_BORDER_COLOR_WEFT) return false;
+  return properties.size() % 2 == 0;
+}
+
+bool isConsistent(const Capture& capture) {
+  for (size_t index = 0; index < capture.memory.size(); ++index)
+    if (const uint32_t parent = capture.memory[index].parent; parent != kNoMemory && parent >= index) return false;
+  return capture.dimensions >= 1 && capture.dimensions <= 3 &&
+         std::ranges::all_of(capture.arguments, [&](const CapturedArgument& argument) {
+           return argument.kind <= CapturedArgument::Kind::Sampler &&
+                  areStorableProperties(argument.samplerProperties) &&
+                  (argument.memory == kNoMemory || argument.memory < capture.memory.size());
+         });
+}
+
+}  // namespace
+
+void writeCapture(const Capture& capture, const std::string& path) {
+  // Renaming would replace a device or a pipe, not write to it.
+  std::error_code missing;
+  if (const auto status = std::filesystem::status(path, missing); exists(status) && !is_regular_file(status))
+    throw std::runtime_error(concat("cannot write ", path, ": it is not a regular file"));
+
+  const std::string body = archive(capture);
+  const std::string temporary = concat(path, '.', getpid());
+  if (writeNewFile(temporary, concat(kMagic, archive(kVersion, checksumOf(body))), body) &&
+      std::rename(temporary.c_str(), path.c_str()) == 0)
+    return;
+  const int reason = errno;
+  unlink(temporary.c_str());
+  throw std::system_error(reason, std::generic_category(), "cannot write " + path);
+}
+
+Capture parseCapture(std::string_view file) {
+  if (!file.starts_with(kMagic)) throw std::runtime_error("this is not a capture; `weft capture` makes one");
+  ArchiveReader reader(file.substr(kMagic.size()));
+  uint32_t version = 0;
+  uint32_t checksum = 0;
+  if (reader.read(version) && version != kVersion)
+    throw std::runtime_error(
+        concat("the capture is in format ", version, ", and this release reads ", kVersion, "; upgrade Weft"));
+  if (!reader.read(checksum) || checksum != checksumOf(reader.rest()))
+    throw std::runtime_error("the capture is damaged or cut short: its checksum does not match");
+  Capture capture;
+  if (!unarchive(reader.rest(), capture) || !isConsistent(capture))
+    throw std::runtime_error("the capture is malformed");
+  return capture;
+}
+
+}  // namespace weft

@@ -1,0 +1,161 @@
+#include "tools/capture/capturer.hpp"
+
+#include <CL/cl_ext.h>
+#include <CL/cl_weft.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <list>
+
+#include "abi/program_binary.hpp"
+#include "core/image.hpp"
+#include "core/log.hpp"
+#include "core/sampler.hpp"
+#include "tools/capture/capture_file.hpp"
+#include "tools/wrapped_command.hpp"
+
+namespace weft::capture {
+namespace {
+
+using Kind = CapturedArgument::Kind;
+
+std::string_view textOf(const void* bytes, size_t size) { return {static_cast<const char*>(bytes), size}; }
+
+// Row by row: a window into a larger picture has no padding after its last row.
+std::string packedTexels(const Image& image) {
+  std::string texels;
+  for (const ImageLevel& level : std::span(image.view().levels, image.view().levelCount))
+    for (int32_t z = 0; z < level.size[2]; ++z)
+      for (int32_t y = 0; y < level.size[1]; ++y)
+        texels +=
+            textOf(level.data + z * level.slicePitch + y * level.rowPitch, level.size[0] * image.format().texelBytes());
+  return texels;
+}
+
+void describeSampler(const std::byte* slot, CapturedArgument& argument) {
+  SamplerState state;
+  std::memcpy(&state, slot, sizeof state);
+  const SamplerOptions options = optionsOf(state);
+  const std::pair<uint64_t, uint64_t> properties[] = {
+      {CL_SAMPLER_NORMALIZED_COORDS, options.normalized},
+      {CL_SAMPLER_ADDRESSING_MODE_X_WEFT, options.addressing[0]},
+      {CL_SAMPLER_ADDRESSING_MODE_Y_WEFT, options.addressing[1]},
+      {CL_SAMPLER_ADDRESSING_MODE_Z_WEFT, options.addressing[2]},
+      {CL_SAMPLER_FILTER_MODE, options.filter},
+      {CL_SAMPLER_MIP_FILTER_MODE_KHR, options.mipFilter},
+      {CL_SAMPLER_LOD_MIN_KHR, std::bit_cast<uint32_t>(options.lodMin)},
+      {CL_SAMPLER_LOD_MAX_KHR, std::bit_cast<uint32_t>(options.lodMax)}};
+  for (const auto& [name, value] : properties)
+    argument.samplerProperties.insert(argument.samplerProperties.end(), {name, value});
+  if (options.borderColor) argument.bytes = textOf(&*options.borderColor, sizeof *options.borderColor);
+}
+
+class CapturedLaunch final : public WrappedCommand {
+ public:
+  CapturedLaunch(std::unique_ptr<Command> launch, const ProgramContents& program, const KernelInfo& kernel,
+                 const NDRange& range, const KernelArguments& arguments)
+      : WrappedCommand(std::move(launch)),
+        capture_{writeProgramBinary({program.type, program.units}, /*compilerId=*/""),
+                 kernel.name,
+                 range.dimensions,
+                 range.globalSize,
+                 range.globalOffset,
+                 range.localSize} {
+    for (size_t index = 0; index < kernel.args.size(); ++index) addArgument(kernel.args[index], arguments, index);
+  }
+
+  // Saving the launch takes time, so this command must never count as brief.
+  Workload forecast() const override { return {}; }
+
+  Workload prepare(unsigned workers) override {
+    try {
+      save();
+    } catch (const std::exception& error) {
+      logLine(concat("kernel ", capture_.kernel, " was not captured: ", error.what()));
+    }
+    return WrappedCommand::prepare(workers);
+  }
+
+ private:
+  void addArgument(const ArgInfo& info, const KernelArguments& arguments, size_t index) {
+    const std::byte* slot = reinterpret_cast<const std::byte*>(arguments.block.data()) + info.offset;
+    CapturedArgument argument{.name = info.name, .typeName = info.typeName};
+    switch (info.kind) {
+      case ArgKind::Value: argument.bytes = textOf(slot, info.size); break;
+      case ArgKind::Buffer:
+      case ArgKind::Image:
+        argument.kind = Kind::Memory;
+        argument.memory = indexOf(arguments.memory[index]);
+        break;
+      case ArgKind::Local:
+        argument.kind = Kind::Local;
+        argument.localBytes = arguments.localSizes[index];
+        break;
+      case ArgKind::Sampler:
+        argument.kind = Kind::Sampler;
+        describeSampler(slot, argument);
+        break;
+    }
+    capture_.arguments.push_back(std::move(argument));
+  }
+
+  // Adds the object if it is new, after its parent, so that arguments which share storage still do in a replay.
+  uint32_t indexOf(const Memory* memory) {
+    if (!memory) return kNoMemory;
+    if (const auto known = std::ranges::find(objects_, memory); known != objects_.end())
+      return known - objects_.begin();
+    CapturedMemory captured{memory->type(), memory->flags() & (CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY),
+                            indexOf(memory->parent()), memory->offset()};
+    if (captured.access == 0) captured.access = CL_MEM_READ_WRITE;
+    if (memory->isBuffer()) {
+      captured.size = memory->size();
+    } else {
+      const ImageLayout& layout = static_cast<const Image*>(memory)->layout();
+      captured.channelOrder = layout.format.order.id;
+      captured.channelType = layout.format.type.id;
+      captured.extent = layout.size;
+      captured.rowPitch = memory->parent() ? layout.pitches.row : 0;
+      captured.levels = layout.levelCount;
+    }
+    capture_.memory.push_back(captured);
+    objects_.push_back(memory);
+    return objects_.size() - 1;
+  }
+
+  void save() {
+    std::list<std::string> texels;
+    for (size_t index = 0; index < objects_.size(); ++index) {
+      const Memory& memory = *objects_[index];
+      if (memory.parent()) continue;
+      capture_.memory[index].contents = memory.isBuffer()
+                                            ? textOf(memory.data(), memory.size())
+                                            : texels.emplace_back(packedTexels(static_cast<const Image&>(memory)));
+    }
+    writeCapture(capture_, settings().capture.file);
+  }
+
+  Capture capture_;
+  std::vector<const Memory*> objects_;  // as in capture_.memory; the launch keeps them alive
+};
+
+class Capturer final : public Observer {
+ public:
+  void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
+    const CaptureSettings& wanted = settings().capture;
+    if ((wanted.kernel.empty() || wanted.kernel == launch.kernel.name) && ++launches_ == wanted.launch)
+      command = std::make_unique<CapturedLaunch>(std::move(command), launch.program, launch.kernel, launch.range,
+                                                 launch.arguments);
+  }
+
+ private:
+  std::atomic<uint64_t> launches_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> makeCapturerIfAsked() {
+  return settings().capture.file.empty() ? nullptr : std::make_unique<Capturer>();
+}
+
+}  // namespace weft::capture

@@ -1,0 +1,77 @@
+#include "tools/check/entry_points.hpp"
+
+#include "tools/check/watcher.hpp"
+
+namespace weft::check {
+namespace {
+
+void fault(uint32_t site, uint64_t item, Problem problem, uint32_t object, uint64_t first, uint64_t second) {
+  Watcher& watcher = *Watcher::current;
+  watcher.log().add({problem, watcher.actor(site, item), object, first, second});
+}
+
+Watcher* currentWatcher() { return Watcher::current; }
+
+template <AccessKind Kind>
+std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, Watcher& watcher) {
+  return watcher.access(watcher.actor(site, item), Kind, object, offset, bytes);
+}
+
+std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data,
+                 Watcher& watcher) {
+  return watcher.access(watcher.actor(site, item), AccessKind::Write, object, offset, bytes, data);
+}
+
+void blockStore(uint32_t site, uint64_t item, uint32_t object, std::byte* shadow, uint64_t bytes, uint64_t origin,
+                Watcher& watcher) {
+  watcher.requireAnySet(watcher.actor(site, item), object, {shadow, bytes}, {origin});
+}
+
+uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands,
+                   Watcher& watcher) {
+  return watcher.readImage(watcher.actor(site, item), object, sampler, *operands);
+}
+
+void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands,
+                Watcher& watcher) {
+  watcher.writeImage(watcher.actor(site, item), object, level, *operands);
+}
+
+void arrive(uint32_t site, uint64_t item, uint32_t fences, uint64_t iteration, Watcher& watcher) {
+  watcher.arrive(watcher.actor(site, item), fences, iteration);
+}
+
+void resume(uint32_t site, uint64_t item, Watcher& watcher) { watcher.resume(watcher.actor(site, item)); }
+
+uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands, Watcher& watcher) {
+  try {
+    return watcher.copy(watcher.actor(site, item), *operands);
+  } catch (...) {
+    watcher.log().deferFailure();
+    return 0;
+  }
+}
+
+void await(uint32_t /*site*/, uint64_t /*item*/, uint32_t count, const uint64_t* events, Watcher& watcher) {
+  watcher.await({events, count});
+}
+
+template <class Function>
+std::pair<std::string_view, const void*> symbol(std::string_view name, Function* function) {
+  return {name, reinterpret_cast<const void*>(function)};
+}
+
+}  // namespace
+
+const void* findCheckSymbol(std::string_view name) {
+  for (const auto& [candidate, address] :
+       {symbol(kCheckFault, fault), symbol(kCheckWatcher, currentWatcher), symbol(kCheckRead, access<AccessKind::Read>),
+        symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
+        symbol(kCheckBlockStore, blockStore), symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite),
+        symbol(kCheckArrive, arrive), symbol(kCheckResume, resume), symbol(kCheckAsyncCopy, asyncCopy),
+        symbol(kCheckAwait, await)})
+    if (candidate == name) return address;
+  return nullptr;
+}
+
+}  // namespace weft::check

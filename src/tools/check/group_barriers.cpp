@@ -1,0 +1,46 @@
+#include "tools/check/group_barriers.hpp"
+
+#include <algorithm>
+
+#include "tools/check/launch_state.hpp"
+
+namespace weft::check {
+namespace {
+
+// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
+constexpr uint32_t kLocalFence = 1;
+constexpr uint32_t kGlobalFence = 2;
+
+}  // namespace
+
+GroupBarriers::GroupBarriers(const LaunchState& launch, IncidentLog& log)
+    : launch_(launch), log_(log), stops_(launch.items.groupSize()) {}
+
+void GroupBarriers::beginGroup(uint64_t firstItem) {
+  firstItem_ = firstItem;
+  localEpoch_ = globalEpoch_ = 0;
+  hasDiverged_ = isScrambled_ = false;
+}
+
+void GroupBarriers::completeRound() {
+  // After one divergent barrier the later ones go wrong too, so only the first is reported.
+  if ((isScrambled_ || arrivals_ != stops_.size()) && !std::exchange(hasDiverged_, true)) reportDivergence();
+  const uint64_t lastEpoch = launch_.records.lastEpoch();
+  if (fences_ & kLocalFence) localEpoch_ = std::min(localEpoch_ + 1, lastEpoch);
+  if (fences_ & kGlobalFence) globalEpoch_ = std::min(globalEpoch_ + 1, lastEpoch);
+  ++round_;
+  arrivals_ = 0;
+}
+
+void GroupBarriers::reportDivergence() {
+  const auto stray = std::ranges::find_if(stops_, [&](const Stop& stop) {
+    return stop.round != round_ || stop.site != leader_.site || stop.iteration != iteration_;
+  });
+  const bool hasReturned = stray->round != round_;
+  const Problem elsewhere = stray->site == leader_.site ? Problem::OtherIteration : Problem::OtherBarrier;
+  log_.add({.problem = hasReturned ? Problem::MissedBarrier : elsewhere,
+            .actor = leader_,
+            .other = Actor{hasReturned ? leader_.site : stray->site, firstItem_ + (stray - stops_.begin())}});
+}
+
+}  // namespace weft::check

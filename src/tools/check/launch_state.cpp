@@ -1,0 +1,88 @@
+#include "tools/check/launch_state.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "core/settings.hpp"
+#include "tools/check/watched_commands.hpp"
+
+namespace weft::check {
+namespace {
+
+Size3 unravel(uint64_t index, const Size3& size) {
+  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
+}  // namespace
+
+WorkItems::WorkItems(const NDRange& range, bool sharesWithinGroup)
+    : localSize_(sharesWithinGroup ? range.localSize : Size3{1, 1, 1}),
+      offset_(range.globalOffset),
+      localBits_(std::bit_width(groupSize() - 1)) {
+  for (size_t d = 0; d < 3; ++d) groupCount_[d] = range.globalSize[d] / localSize_[d];
+}
+
+unsigned WorkItems::bits() const {
+  return std::bit_width(groupCount_[0] * groupCount_[1] * groupCount_[2]) + localBits_;
+}
+
+Size3 WorkItems::globalId(uint64_t item) const {
+  const Size3 group = unravel(item >> localBits_, groupCount_);
+  Size3 id = unravel(item & ((uint64_t{1} << localBits_) - 1), localSize_);
+  for (size_t d = 0; d < 3; ++d) id[d] += offset_[d] + group[d] * localSize_[d];
+  return id;
+}
+
+LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const KernelArguments& arguments)
+    : code(code), kinds(settings().check.kinds), items(range, code.kernel.sharesWithinGroup) {
+  if (kinds.has(Fault::DataRace)) {
+    const unsigned siteBits = std::bit_width(code.tables.sites.size());
+    if (siteBits + items.bits() > RecordLayout::kMaxIdentityBits)
+      fail(CL_OUT_OF_RESOURCES, "the range ", range.globalSize, " is too large to check kernel ", code.kernel.name,
+           " for data races; use a smaller one, or leave data-race out of WEFT_CHECK");
+    records = {siteBits, items.bits(), items.localBits()};
+  }
+  for (const CheckObject& object : code.tables.objects) objects.push_back({object.bytes});
+  for (size_t index = 0; index < arguments.memory.size(); ++index) {
+    LaunchObject& object = objects[objectOfArgument(index)];
+    object.memory = arguments.memory[index];
+    object.bytes = bytesOfArgument(arguments, index);
+    object.storage = storageOf(object.memory);
+    if (object.storage) object.storageOffset = object.storage->offsetOf(object.memory->data());
+  }
+}
+
+void LaunchState::prepare() {
+  keepsRuns = commandsMayRace();
+  for (LaunchObject& object : objects)
+    if (object.storage) object.mappings = object.storage->mappings();
+  if (kinds.has(Fault::DataRace)) allocateRaceCells();
+}
+
+// Arguments that overlap share their cells.
+void LaunchState::allocateRaceCells() {
+  std::vector<uint32_t> order;
+  for (uint32_t object = 0; object < objects.size(); ++object)
+    if (objects[object].memory) order.push_back(object);
+  const auto startOf = [&](uint32_t object) { return reinterpret_cast<uintptr_t>(objects[object].memory->data()); };
+  std::ranges::sort(order, {}, startOf);
+
+  for (auto first = order.begin(), last = first; first != order.end(); first = last) {
+    const uintptr_t start = startOf(*first);
+    uintptr_t end = start + 1;
+    bool isWritten = false;
+    for (; last != order.end() && startOf(*last) < end; ++last) {
+      end = std::max(end, startOf(*last) + objects[*last].bytes);
+      isWritten |= code.tables.objects[*last].mayBeWritten;
+    }
+    if (!isWritten) continue;
+    auto* cells = cells_.emplace_back(RaceCell::bytesFor(end - start)).data<RaceCell>();
+    for (const uint32_t object : std::span(first, last)) {
+      objects[object].cells = cells;
+      objects[object].cellOffset = startOf(object) - start;
+    }
+  }
+}
+
+}  // namespace weft::check

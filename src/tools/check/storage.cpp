@@ -1,0 +1,134 @@
+#include "tools/check/storage.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "core/settings.hpp"
+#include "support/text.hpp"
+
+namespace weft::check {
+namespace {
+
+constexpr size_t kWordBytes = sizeof(uint32_t);
+
+size_t rowStart(const ByteRegion& region, size_t row) {
+  return region.offset + row % region.extent[1] * region.rowPitch + row / region.extent[1] * region.slicePitch;
+}
+
+size_t rowCount(const ByteRegion& region) { return region.extent[1] * region.extent[2]; }
+
+uint32_t wordAt(const std::byte* bytes, size_t index) {
+  uint32_t word = 0;
+  std::memcpy(&word, bytes + index * kWordBytes, kWordBytes);
+  return word;
+}
+
+// A pattern that a program is unlikely to write itself.
+uint32_t baitFor(size_t index) { return ((index + 1) * 0x9e3779b97f4a7c15 >> 32) | 0x80808080; }
+
+std::string nextName(cl_mem_object_type type) {
+  static std::atomic<uint64_t> count = 0;
+  return concat(type == CL_MEM_OBJECT_BUFFER ? "buffer " : "image ", ++count);
+}
+
+}  // namespace
+
+Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags)
+    : data_(data), imageBytes_(type == CL_MEM_OBJECT_BUFFER ? 0 : bytes), name_(nextName(type)) {
+  if (!settings().check.kinds.has(Fault::Uninitialized)) return;
+  shadow_ = ZeroedMemory(bytes);
+  if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
+    markSet(ByteRegion::linear(0, bytes));
+    whyUnset_ = "a kernel has copied unset bytes into it";
+  } else {
+    whyUnset_ = "it was created without data";
+  }
+}
+
+void Storage::markSet(const ByteRegion& region) {
+  if (!shadow()) return;
+  if (region.extent[0] * rowCount(region) == imageBytes_) isSetImage_ = true;
+  for (size_t row = 0; row < rowCount(region); ++row)
+    std::memset(shadow() + rowStart(region, row), 0xff, region.extent[0]);
+}
+
+void Storage::copyShadow(const ByteRegion& to, const Storage& source, const ByteRegion& from) {
+  if (!shadow()) return;
+  bool bringsUnset = false;
+  for (size_t row = 0; row < rowCount(to); ++row) {
+    std::byte* bits = shadow() + rowStart(to, row);
+    std::memmove(bits, source.shadow() + rowStart(from, row), to.extent[0]);
+    bringsUnset = bringsUnset || std::any_of(bits, bits + to.extent[0], [](std::byte b) { return b != ~std::byte{}; });
+  }
+  if (!bringsUnset || &source == this) return;
+  isSetImage_ = false;
+  const std::lock_guard lock(mutex_);
+  whyUnset_ = concat("a copy brought it unset bytes from ", source.name());
+}
+
+std::string Storage::whyUnset() const {
+  const std::lock_guard lock(mutex_);
+  return whyUnset_;
+}
+
+// The host's writes cannot be watched. So unset words get a pattern while they are mapped, and those that still have it
+// afterwards were not written.
+std::vector<Storage::WordRun> Storage::baitUnsetWords(const ByteRegion& region) const {
+  std::vector<WordRun> runs;
+  for (size_t row = 0; row < rowCount(region); ++row) {
+    const size_t start = rowStart(region, row);
+    for (size_t word = (start + kWordBytes - 1) / kWordBytes; word < (start + region.extent[0]) / kWordBytes; ++word) {
+      if (wordAt(shadow(), word) != 0) continue;
+      const uint32_t bait = baitFor(word);
+      std::memcpy(data_ + word * kWordBytes, &bait, kWordBytes);
+      if (runs.empty() || runs.back().end != word) runs.push_back({word, word});
+      ++runs.back().end;
+    }
+  }
+  return runs;
+}
+
+// The last byte that the host wrote may equal the pattern by chance, so the one after a written word counts as set.
+void Storage::unsetUntouchedWords(const WordRun& run) {
+  bool followsWrite = false;
+  for (size_t word = run.begin; word < run.end; ++word) {
+    const bool isWritten = wordAt(data_, word) != baitFor(word);
+    if (!isWritten) {
+      std::memset(shadow() + word * kWordBytes + followsWrite, 0, kWordBytes - followsWrite);
+      isSetImage_.store(false, std::memory_order_relaxed);
+    }
+    followsWrite = isWritten;
+  }
+}
+
+void Storage::map(const Mapping& mapping) {
+  OpenMapping open{mapping};
+  if (mapping.forWriting && shadow()) {
+    open.baited = baitUnsetWords(mapping.region);
+    markSet(mapping.region);
+  }
+  const std::lock_guard lock(mutex_);
+  mappings_.emplace(mapping.region.offset, std::move(open));
+}
+
+Mapping Storage::unmap(size_t offset) {
+  const std::lock_guard lock(mutex_);
+  const auto open = mappings_.lower_bound(offset);
+  // The mapping is missing only if the application let the unmap command run before the map command.
+  if (open == mappings_.end() || open->first != offset) return {ByteRegion::linear(offset, 1), true};
+  for (const WordRun& run : open->second.baited) unsetUntouchedWords(run);
+  const Mapping mapping = open->second.mapping;
+  mappings_.erase(open);
+  return mapping;
+}
+
+std::vector<Mapping> Storage::mappings() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Mapping> result;
+  result.reserve(mappings_.size());
+  for (const auto& [offset, open] : mappings_) result.push_back(open.mapping);
+  return result;
+}
+
+}  // namespace weft::check
