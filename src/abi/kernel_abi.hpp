@@ -29,6 +29,8 @@ struct WorkContext {
   std::byte* scratch;
   cpu::PrintfBuffer* output;
   uint32_t dimensions;
+  // Bit i says that the argument of VariantTraits::updatedBuffers[i] points to this worker's own copy.
+  uint32_t copiedBuffers;
 };
 
 using KernelEntry = void (*)(const std::byte* arguments, const WorkContext* context);

@@ -9,6 +9,7 @@
 #include "abi/check_tables.hpp"
 #include "abi/code_image.hpp"
 #include "abi/program_contents.hpp"
+#include "abi/updated_buffer.hpp"
 #include "abi/variant_key.hpp"
 #include "support/target/host_cpu.hpp"
 
@@ -69,9 +70,10 @@ struct VariantRequest {
 // What a launch must know to call a variant.
 struct VariantTraits {
   uint32_t width = 1;
-  bool paired = false;       // the width is that of two registers
-  uint32_t serialLoops = 0;  // loops that run lane by lane
-  std::string narrowReason;  // why the width is 1 whatever the key's, if it is
+  bool paired = false;               // the width is that of two registers
+  uint32_t serialLoops = 0;          // loops that run lane by lane
+  std::string narrowReason;          // why the width is 1 whatever the key's, if it is
+  std::vector<std::string> choices;  // what the cost model chose and why, as sentences
   // WorkContext::scratch needs this many bytes for each gang that is alive at once: every gang of the group if the
   // kernel has barriers, else one.
   uint64_t scratchBytesPerGang = 0;
@@ -82,6 +84,7 @@ struct VariantTraits {
   bool waits = false;
   bool hasLoops = true;  // of its own, besides those over its work-items
   CheckTables checkTables;
+  std::vector<UpdatedBuffer> updatedBuffers;  // those that a worker may replace by a copy
 };
 
 // A line of the source whose loads or stores are not contiguous across a gang.

@@ -18,10 +18,12 @@
 #include "compiler/passes/opaque_handles.hpp"
 #include "compiler/passes/place_memory.hpp"
 #include "compiler/passes/plain_code.hpp"
+#include "compiler/passes/retry_loops.hpp"
 #include "compiler/passes/stream_stores.hpp"
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/passes/work_item_functions.hpp"
 #include "compiler/passes/work_item_loops.hpp"
+#include "compiler/passes/worker_copies.hpp"
 #include "compiler/target/expand_conversions.hpp"
 #include "compiler/target/promote_masks.hpp"
 #include "compiler/target/target.hpp"
@@ -161,6 +163,7 @@ constexpr Pass kPasses[] = {
     {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
     {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},
     {"weft-promote-masks", alone<promoteMasks>},
+    {"weft-retry-loops", alone<replaceRetryLoops>},
     {"weft-row-loops", splitOffRowLoops},
     {"weft-shorten-blocks", nullptr, onEach<shortenBlocks>},
     {"weft-stream-stores",
@@ -171,6 +174,7 @@ constexpr Pass kPasses[] = {
     {"weft-widen", [](Compilation& c, Function& f) { widen(f, c.vectorTarget()); }},
     {"weft-work-item-functions", [](Compilation& c, Function& f) { lowerWorkItemFunctions(f, c.request.key); }},
     {"weft-work-item-loops", loopOverWorkItems},
+    {"weft-worker-copies", [](Compilation& c, Function& f) { allowWorkerCopies(f, c.request.kernel, c.traits); }},
     {"weft-yield-in-waits", yieldInWaits},
 };
 

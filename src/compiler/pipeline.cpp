@@ -28,6 +28,7 @@ class Pipeline {
     if (optimizes_) optimizeScalar();
     compilation_.traits.hasLoops = isDebuggable_ || hasBackEdge(*compilation_.entry);
     run({"weft-choose-pairing"});
+    if (rewritesAtomics()) run({"weft-worker-copies"});
     if (isVector())
       vectorize();
     else if (optimizes_)
@@ -39,6 +40,7 @@ class Pipeline {
  private:
   void run(llvm::ArrayRef<llvm::StringRef> passes) { compilation_.run(passes); }
   bool isVector() const { return compilation_.traits.width > 1; }
+  bool rewritesAtomics() const { return optimizes_ && !request_.checks; }
 
   // The checks go in before anything has optimised the faults away.
   void addEntryAndChecks() {
@@ -68,6 +70,7 @@ class Pipeline {
     if (!isDebuggable_) run({"weft-work-item-functions"});
     if (usesRegisters_) run({"sroa"});
     if (optimizes_) run({"early-cse", "simplifycfg"});
+    if (rewritesAtomics()) run({"weft-retry-loops"});
   }
 
   void settleWidth() {
@@ -82,6 +85,7 @@ class Pipeline {
     run({"instcombine", "simplifycfg"});
     if (isVector()) run({"weft-barrier-loops"});
     run({"loop-rotate", "licm"});
+    if (rewritesAtomics()) run({"weft-retry-loops"});  // again, for those that had their test at the top
     for (unsigned round = 0; round < kUnrollRounds; ++round) {
       run({"weft-unroll-loops"});
       if (!compilation_.unrolled) break;

@@ -34,6 +34,7 @@ struct Workload {
 struct WorkerSlot {
   struct State {
     virtual ~State() = default;
+    virtual void settle() noexcept {}
   };
 
   // What kernels keep from one launch to the next, such as arenas. Every caller names the same T.
@@ -41,6 +42,11 @@ struct WorkerSlot {
   T& state() {
     if (!kept) kept = std::make_unique<T>();
     return static_cast<T&>(*kept);
+  }
+
+  // Writes out what the pieces have held back. A thread calls it after the last piece that it runs of a command.
+  void settle() const noexcept {
+    if (kept) kept->settle();
   }
 
   unsigned index = 0;  // below the number of compute units, and unique among the threads that share the command

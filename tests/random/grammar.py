@@ -222,6 +222,13 @@ EFFECTS = {
         "atomic_xchg(&counters[12 + k], atomic_or(&counters[12 + k], 0u) + n); atomic_xchg(&locks[k], 0u); }"),
         "{ uint i = hops[id] % 256u; atomic_add(&hops[items + i], i); $V += i; }",
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
+        # Nothing else touches these three buffers, so workers update copies of them. The real sums are whole and exact.
+        "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@update(&bins[$Slot % 4u], $E);",
+        "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
+        ("{ float n = $E & 1u; volatile global uint* p = (global uint*)&charges[$Slot % 4u]; uint old; "
+        "do old = *p; while (atomic_cmpxchg(p, old, as_uint(as_float(old) + n)) != old); }"),
+        ("{ float n = $E & 1u; global float* p = &charges[$Slot % 4u]; "
+        "while ((n = atomic_xchg(p, atomic_xchg(p, 0.0f) + n)) != 0.0f) {} }"),
     ],
     "local": [
         "own[lid] = $E;", "own[lid] ^= $E;", "$V += own[lid];", "own[lid + ($E & none)] += $E;",

@@ -20,23 +20,6 @@ using namespace llvm::PatternMatch;
 constexpr unsigned kMaxDepth = 8;
 constexpr unsigned kMaxFollowedBlocks = 64;
 
-Value* bitsOf(Value* value) {
-  while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
-  return value;
-}
-
-// A macro that names its address twice computes it twice.
-bool isComputedAlike(const Value* a, const Value* b, unsigned depth = 0) {
-  if (a == b) return true;
-  const auto* first = dyn_cast<Instruction>(a);
-  const auto* second = dyn_cast<Instruction>(b);
-  return depth < kMaxDepth && first && second && first->isSameOperationAs(second) && !first->mayWriteToMemory() &&
-         !isa<PHINode, AllocaInst>(first) &&
-         std::ranges::equal(
-             first->operands(), second->operands(),
-             [&](const Value* x, const Value* y) { return isComputedAlike(x, y, depth + 1); });
-}
-
 // Whether, after the first iteration, the value is one that the loop has read from `address` and not changed.
 bool isFreshFrom(const Value* address, Value* value, const Loop& loop, unsigned depth = 0) {
   auto* source = dyn_cast<Instruction>(bitsOf(value));
@@ -196,6 +179,22 @@ bool mayUndo(const Instruction& write, const Instruction& update) {
 }
 
 }  // namespace
+
+Value* bitsOf(Value* value) {
+  while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+bool isComputedAlike(const Value* a, const Value* b, unsigned depth) {
+  if (a == b) return true;
+  const auto* first = dyn_cast<Instruction>(a);
+  const auto* second = dyn_cast<Instruction>(b);
+  return depth < kMaxDepth && first && second && first->isSameOperationAs(second) && !first->mayWriteToMemory() &&
+         !isa<PHINode, AllocaInst>(first) &&
+         std::ranges::equal(
+             first->operands(), second->operands(),
+             [&](const Value* x, const Value* y) { return isComputedAlike(x, y, depth + 1); });
+}
 
 bool runsInEachIteration(const BasicBlock& block, const Loop& loop, const DominatorTree& dominators) {
   SmallVector<BasicBlock*> latches;

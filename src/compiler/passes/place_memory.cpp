@@ -10,6 +10,7 @@
 #include "abi/kernel_abi.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/worker_copies.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -56,7 +57,7 @@ Expected<uint64_t> placeLocalVariables(Function& entry, uint64_t reservedBytes) 
 void lowerLocalAtomics(Function& entry) {
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-      if (update->getPointerAddressSpace() == kLocalSpace) lowerAtomicRMWInst(update);
+      if (isUncontended(*update)) lowerAtomicRMWInst(update);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
       if (exchange->getPointerAddressSpace() == kLocalSpace) lowerAtomicCmpXchgInst(exchange);
     }

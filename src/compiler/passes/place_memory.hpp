@@ -10,7 +10,7 @@ namespace weft::compiler {
 // WorkContext::localMemory, where the launch has set `reservedBytes` aside. Returns the alignment that it needs.
 llvm::Expected<uint64_t> placeLocalVariables(llvm::Function& entry, uint64_t reservedBytes);
 
-// One thread runs a whole group, so atomics on local memory need no lock.
+// One thread runs a whole group, so atomics on local memory need no lock. Nor do those on a worker's copy.
 void lowerLocalAtomics(llvm::Function& entry);
 
 // An aligned vector access traps on any other address, and CL_MEM_USE_HOST_PTR or a cast can bring any.

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "abi/address_spaces.hpp"
+#include "compiler/passes/worker_copies.hpp"
 #include "compiler/vectorizer/row_loops.hpp"
 
 namespace weft::compiler {
@@ -61,12 +61,12 @@ Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& in
   Leaves results;
   for (size_t i = 0; i < types.size(); ++i) results.push_back(builder.newTemporary());
 
-  // A local atomic becomes a plain update, so short that a loop around it would double its cost.
+  // An uncontended atomic becomes a plain update, so short that a loop around it would double its cost.
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   using enum WideBuilder::Walk;
-  const bool isLocalUpdate = update && update->getPointerAddressSpace() == kLocalSpace;
-  if (isLocalUpdate && !builder.mask()) operands.front() = readAhead(builder, operands.front());
-  builder.forEachLane(isLocalUpdate            ? Unrolled
+  const bool isPlainUpdate = update && isUncontended(*update);
+  if (isPlainUpdate && !builder.mask()) operands.front() = readAhead(builder, operands.front());
+  builder.forEachLane(isPlainUpdate            ? Unrolled
                       : isRowLoop(instruction) ? Dense
                                                : Sparse,
                       [&](Value* lane) {

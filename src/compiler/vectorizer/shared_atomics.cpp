@@ -2,6 +2,8 @@
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/passes/worker_copies.hpp"
+
 namespace weft::compiler {
 namespace {
 
@@ -30,9 +32,12 @@ std::optional<Leaves> widenSharedAtomic(WideBuilder& builder, Instruction& instr
   if (!update || !builder.isUniform(update->getPointerOperand())) return std::nullopt;
   const AtomicRMWInst::BinOp operation = update->getOperation();
   const std::optional<APInt> identity = identityOf(operation, update->getType()->getScalarSizeInBits());
-  if (!identity) return std::nullopt;
+  // Combining real numbers changes how their sum rounds, which a worker's copy does anyway.
+  const bool addsReals = operation == AtomicRMWInst::FAdd && updatesWorkerCopy(*update);
+  if (!identity && !addsReals) return std::nullopt;
 
-  Value* neutral = ConstantInt::get(builder.wide(update->getType()), *identity);
+  Type* type = builder.wide(update->getType());
+  Value* neutral = addsReals ? ConstantFP::getNegativeZero(type) : ConstantInt::get(type, *identity);
   const auto fromLanesBelow = [&](Value* vector, unsigned distance) {
     SmallVector<int, 16> sources;
     for (unsigned lane = 0; lane < builder.width(); ++lane)

@@ -18,6 +18,9 @@ struct Arenas final : WorkerSlot::State {
   Arena local;
   Arena scratch;
   Arena stack;
+  WorkerCopies copies;
+
+  void settle() noexcept override { copies.merge(); }
 };
 
 }  // namespace
@@ -30,7 +33,8 @@ KernelLaunch::KernelLaunch(const KernelInfo& kernel, std::shared_ptr<Variant> va
       localBytes_(arguments.localBytes),
       scratchBytes_(saturatingMultiply(traits_.scratchBytesPerGang,
                                        traits_.hasBarriers ? plan_.gangsPerGroup(traits_.width) : 1)),
-      printsOutput_(kernel.printsOutput) {
+      printsOutput_(kernel.printsOutput),
+      copies_(kernel, traits_.updatedBuffers, arguments) {
   if (scratchBytes_ > kMaxScratchBytes)
     fail(CL_OUT_OF_RESOURCES, "a work-group of kernel ", kernel.name, " needs ", scratchBytes_,
          " bytes of private memory, and the limit is ", kMaxScratchBytes, "; use smaller groups or arrays");
@@ -50,6 +54,12 @@ Workload KernelLaunch::workload() const {
   return {plan_.boxes(), &variant_->pace, size[0] * size[1] * size[2], traits_.waits};
 }
 
+Workload KernelLaunch::prepare(unsigned workers) {
+  const Workload work = workload();
+  copies_.keepThoseThatPay(work, workers);
+  return work;
+}
+
 void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   auto& arenas = slot.state<Arenas>();
   WorkContext context;
@@ -60,6 +70,7 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
+  context.copiedBuffers = copies_.buffers().empty() ? 0 : arenas.copies.substitute(copies_, block, slot.index);
   const FlushDenormals mode(variant_->program->compiled.flushesDenormals);
   const auto runBoxes = [&] { plan_.run(variant_->entry, block->bytes, context, begin, end); };
   if (traits_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();

@@ -10,6 +10,7 @@
 #include "devices/cpu/exec/launch_plan.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "devices/cpu/exec/variant.hpp"
+#include "devices/cpu/exec/worker_copies.hpp"
 
 namespace weft::cpu {
 
@@ -23,7 +24,7 @@ class KernelLaunch final : public Command {
                const KernelArguments& arguments);
 
   Workload forecast() const override;
-  Workload prepare(unsigned /*workers*/) override { return workload(); }
+  Workload prepare(unsigned workers) override;
   void run(size_t begin, size_t end, WorkerSlot& slot) override;
   void finish() override;
 
@@ -40,6 +41,7 @@ class KernelLaunch final : public Command {
   size_t scratchBytes_;
   bool printsOutput_;
   PrintfBuffer output_;
+  CopyPlan copies_;
 };
 
 }  // namespace weft::cpu

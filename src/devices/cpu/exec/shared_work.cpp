@@ -46,6 +46,7 @@ size_t SharedWork::work(unsigned share, WorkerSlot& slot) noexcept {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
     for (unsigned other = 0; other < shares_; ++other) ranges_[other].next = ranges_[other].end;
   }
+  slot.settle();
   return pieces;
 }
 

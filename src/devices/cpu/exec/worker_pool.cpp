@@ -191,9 +191,11 @@ cl_int WorkerPool::execute(Event& event, Slot& slot) noexcept {
     Command& command = event.begin();
     const Workload workload = command.prepare(event.queue()->device().computeUnits());
     if (workload.pieces > 0) runPieces(event, command, workload, slot);
+    slot.state.settle();
     command.finish();
     return CL_COMPLETE;
   } catch (...) {
+    slot.state.settle();
     return reportCurrentException(&event.context(), "a queued command");
   }
 }
