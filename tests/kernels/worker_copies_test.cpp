@@ -99,6 +99,30 @@ TEST_F(WorkerCopies, EverySpellingOfARealSumUsesThem) {
   }
 }
 
+TEST_F(WorkerCopies, InactiveLanesChangeNothing) {
+  constexpr cl_uint kRow = 64;
+  constexpr cl_uint kRows = 1024;
+  std::vector<cl_int> columns(kRow, INT32_MAX);
+  std::vector<cl_ulong> fields(3 * kRow, UINT64_MAX);
+  auto wantedColumns = columns;
+  auto wantedFields = fields;
+  run(kernelOf("global int* columns, global ulong* fields", R"(uint row = get_global_id(1);
+        if (id > 2 && (id * 7 + row) % 5 < 2) {
+          atomic_min(columns + (id - 3), row + id);
+          atom_and(fields + id * id % 64 * 3 + 1, ~(1ul << id));
+        })"),
+      {{kRow, kRows}}, columns, fields);
+  for (cl_uint row = 0; row < kRows; ++row) {
+    for (cl_uint id = 3; id < kRow; ++id) {
+      if ((id * 7 + row) % 5 >= 2) continue;
+      wantedColumns[id - 3] = std::min<cl_int>(wantedColumns[id - 3], row + id);
+      wantedFields[id * id % 64 * 3 + 1] &= ~(cl_ulong{1} << id);
+    }
+  }
+  EXPECT_EQ(columns, wantedColumns);
+  EXPECT_EQ(fields, wantedFields);
+}
+
 TEST_F(WorkerCopies, UntouchedRealsKeepTheirBits) {
   constexpr cl_ulong kSignallingNan = 0x7ff0000000000123;
   constexpr auto kMinusZero = std::bit_cast<cl_ulong>(-0.0);

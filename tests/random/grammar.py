@@ -224,7 +224,7 @@ EFFECTS = {
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
         # Nothing else touches these three buffers, so workers update copies of them. The real sums are whole and exact.
         "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@update(&bins[$Slot % 4u], $E);",
-        "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
+        "if (x < 4u && $C) atomic_add(&bins[x], $E);", "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
         ("{ float n = $E & 1u; volatile global uint* p = (global uint*)&charges[$Slot % 4u]; uint old; "
         "do old = *p; while (atomic_cmpxchg(p, old, as_uint(as_float(old) + n)) != old); }"),
         ("{ float n = $E & 1u; global float* p = &charges[$Slot % 4u]; "

@@ -5,39 +5,34 @@
 #include "compiler/passes/worker_copies.hpp"
 
 namespace weft::compiler {
-namespace {
 
 using namespace llvm;
 
-// The operand that changes nothing, for the operations that can be combined.
-std::optional<APInt> identityOf(AtomicRMWInst::BinOp operation, unsigned bits) {
+Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
   switch (operation) {
     case AtomicRMWInst::Add:
     case AtomicRMWInst::Sub:
     case AtomicRMWInst::Or:
     case AtomicRMWInst::Xor:
-    case AtomicRMWInst::UMax: return APInt::getZero(bits);
+    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
     case AtomicRMWInst::And:
-    case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
-    case AtomicRMWInst::Max: return APInt::getSignedMinValue(bits);
-    case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
-    default: return std::nullopt;
+    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
+    case AtomicRMWInst::Max: return ConstantInt::get(type, APInt::getSignedMinValue(bits));
+    case AtomicRMWInst::Min: return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+    case AtomicRMWInst::FAdd: return ConstantFP::getNegativeZero(type);
+    default: return nullptr;
   }
 }
-
-}  // namespace
 
 std::optional<Leaves> widenSharedAtomic(WideBuilder& builder, Instruction& instruction) {
   auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   if (!update || !builder.isUniform(update->getPointerOperand())) return std::nullopt;
   const AtomicRMWInst::BinOp operation = update->getOperation();
-  const std::optional<APInt> identity = identityOf(operation, update->getType()->getScalarSizeInBits());
-  // Combining real numbers changes how their sum rounds, which a worker's copy does anyway.
-  const bool addsReals = operation == AtomicRMWInst::FAdd && updatesWorkerCopy(*update);
-  if (!identity && !addsReals) return std::nullopt;
+  Value* neutral = identityOf(operation, builder.wide(update->getType()));
+  // Combining real numbers changes how their sum rounds, which only a worker's copy does anyway.
+  if (!neutral || (update->isFloatingPointOperation() && !updatesWorkerCopy(*update))) return std::nullopt;
 
-  Type* type = builder.wide(update->getType());
-  Value* neutral = addsReals ? ConstantFP::getNegativeZero(type) : ConstantInt::get(type, *identity);
   const auto fromLanesBelow = [&](Value* vector, unsigned distance) {
     SmallVector<int, 16> sources;
     for (unsigned lane = 0; lane < builder.width(); ++lane)

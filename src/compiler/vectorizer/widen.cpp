@@ -8,6 +8,7 @@
 
 #include "compiler/analysis/markers.hpp"
 #include "compiler/target/target.hpp"
+#include "compiler/vectorizer/copy_updates.hpp"
 #include "compiler/vectorizer/integer_division.hpp"
 #include "compiler/vectorizer/lane_by_lane.hpp"
 #include "compiler/vectorizer/lane_tests.hpp"
@@ -100,6 +101,7 @@ class Widener {
     if (isa<LoadInst, StoreInst>(instruction)) return widenAccess(builder_, addresses_, instruction);
     if (std::optional<Leaves> moved = rearrange(instruction)) return *moved;
     if (std::optional<Leaves> seen = widenSharedAtomic(builder_, instruction)) return *seen;
+    if (widenCopyUpdate(builder_, addresses_, instruction)) return {};
     if (auto* checked = dyn_cast<WithOverflowInst>(&instruction);
         checked && checked->getLHS()->getType()->isIntegerTy()) {
       Value* first = builder_.vectorOf(checked->getLHS());

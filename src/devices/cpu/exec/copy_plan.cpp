@@ -13,8 +13,9 @@ constexpr float kMinUpdatesPerElement = 4;
 constexpr float kMinNanosecondsPerByte = 1;
 // Likewise for setting a copy up, whatever its size.
 constexpr float kMinNanosecondsPerCopy = 250;
-// These stand in for the time of a variant that has not run yet. The first is that of an uncontended atomic.
+// An uncontended atomic's time, which turns a count of updates into a time and back.
 constexpr float kNanosecondsPerUpdate = 5;
+// Of a loop in a variant that has not run yet.
 constexpr float kGuessedIterations = 32;
 
 // The kernel might read the buffer through the other argument.
@@ -27,11 +28,13 @@ bool overlapsAnother(std::span<Memory* const> objects, size_t index) {
 
 bool pays(const CopiedBuffer& buffer, const Workload& workload, unsigned workers) {
   const auto bytes = static_cast<float>(buffer.memory.size());
-  const float updates = static_cast<float>(workload.units) * buffer.use.updates;
-  if (!buffer.use.inLoop && updates < kMinUpdatesPerElement * bytes / buffer.use.elementBytes()) return false;
+  float updates = static_cast<float>(workload.units) * buffer.use.updates;
   float nanoseconds = workload.expectedNanoseconds();
   if (nanoseconds < 0) nanoseconds = updates * kNanosecondsPerUpdate * (buffer.use.inLoop ? kGuessedIterations : 1);
-  return nanoseconds / workers >= kMinNanosecondsPerCopy + kMinNanosecondsPerByte * bytes;
+  // Only the time tells how often a loop goes round.
+  if (buffer.use.inLoop) updates = std::max(updates, nanoseconds / kNanosecondsPerUpdate);
+  return updates >= kMinUpdatesPerElement * bytes / buffer.use.elementBytes() &&
+         nanoseconds / workers >= kMinNanosecondsPerCopy + kMinNanosecondsPerByte * bytes;
 }
 
 }  // namespace

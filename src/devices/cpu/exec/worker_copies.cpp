@@ -13,6 +13,7 @@
 namespace weft::cpu {
 namespace {
 
+// Inactive lanes apply the identity to elements near a copy, so the memory around it must be this worker's own.
 // An update a little outside a buffer must not crash, nor land in another copy. Pages has margins of its own size, so
 // the least capacity gives copies the margins that buffers have. The gap's odd part spreads them over the cache's sets.
 constexpr size_t kMinCapacity = size_t{2} << 20;
