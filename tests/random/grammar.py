@@ -226,7 +226,7 @@ EFFECTS = {
         "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@update(&bins[$Slot % 4u], $E);",
         "if (x < 4u && $C) atomic_add(&bins[x], $E);", "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
         ("{ float n = $E & 1u; volatile global uint* p = (global uint*)&charges[$Slot % 4u]; uint old; "
-        "do old = *p; while (atomic_cmpxchg(p, old, as_uint(as_float(old) + n)) != old); }"),
+        "do old = atomic_or(p, 0u); while (atomic_cmpxchg(p, old, as_uint(as_float(old) + n)) != old); }"),
         ("{ float n = $E & 1u; global float* p = &charges[$Slot % 4u]; "
         "while ((n = atomic_xchg(p, atomic_xchg(p, 0.0f) + n)) != 0.0f) {} }"),
     ],

@@ -157,8 +157,8 @@ class RetryLoop {
         if (isa<PHINode>(instruction) || instruction.mayHaveSideEffects() ||
             (isa<LoadInst>(instruction) && getUnderlyingObject(accessedPointer(instruction)) == object))
           changing_.insert(&instruction);
-    for (size_t next = 0; next < changing_.size(); ++next)
-      for (User* user : changing_[next]->users())
+    for (size_t next = 0; next < changing_.size();)
+      for (User* user : changing_[next++]->users())
         if (auto* reader = cast<Instruction>(user); loop_.contains(reader) && reader != exit_) changing_.insert(reader);
   }
 

@@ -6,54 +6,23 @@
 #include "compiler/vectorizer/shared_atomics.hpp"
 
 namespace weft::compiler {
-namespace {
 
 using namespace llvm;
-
-// Keeps the inactive lanes well within the gap that surrounds a copy.
-constexpr uint64_t kMaxScale = 1024;
-
-Value* operandOrIdentity(WideBuilder& builder, AtomicRMWInst& update) {
-  Value* operand = builder.vectorOf(update.getValOperand());
-  if (!builder.mask()) return operand;
-  return builder.CreateSelect(builder.vectorOf(builder.mask()), operand,
-                              identityOf(update.getOperation(), operand->getType()));
-}
-
-void applyPlainly(WideBuilder& builder, AtomicRMWInst::BinOp operation, Value* address, Value* operand) {
-  Value* old = builder.CreateAlignedLoad(operand->getType(), address, Align(1));
-  builder.CreateAlignedStore(buildAtomicRMWValue(operation, builder, old, operand), address, Align(1));
-}
-
-}  // namespace
 
 bool widenCopyUpdate(WideBuilder& builder, Addresses& addresses, Instruction& instruction) {
   auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   if (!update || !updatesWorkerCopy(*update)) return false;
-  Value* pointer = update->getPointerOperand();
-  const int64_t bytes = update->getType()->getScalarSizeInBits() / 8;
-  if (const Shape shape = builder.shapeOf(pointer); shape.isLinear() && shape.stride == bytes) {
-    if (Value* start = addresses.linearStart(pointer)) {
-      applyPlainly(builder, update->getOperation(), start, operandOrIdentity(builder, *update));
-      return true;
-    }
-  }
-  if (!builder.mask()) return false;
+  const Shape shape = builder.shapeOf(update->getPointerOperand());
+  if (!shape.isLinear() || shape.stride != update->getType()->getScalarSizeInBits() / 8) return false;
+  Value* start = addresses.linearStart(update->getPointerOperand());
+  if (!start) return false;
 
-  // Each inactive lane takes an element of its own near an active lane's, so that it need not wait for another's store.
-  const IndexedAddress address = addresses.indexed(pointer);
-  const auto scale = static_cast<int64_t>(address.scale);
-  if (address.scale > kMaxScale || (scale % bytes != 0 && bytes % scale != 0)) return false;
-  Value* steps = builder.steps(address.index->getType()->getScalarType(), std::max<int64_t>(bytes / scale, 1));
-  Value* nearby = builder.CreateXor(builder.fillInactive(address.index), steps);
-  const LaneArray indices =
-      builder.toMemory(builder.CreateSelect(builder.vectorOf(builder.mask()), address.index, nearby));
-  const LaneArray operands = builder.toMemory(operandOrIdentity(builder, *update));
-  for (unsigned i = 0; i < builder.width(); ++i) {
-    Value* lane = builder.getInt32(i);
-    Value* element = address.at(builder, builder.loadLane(indices, lane));
-    applyPlainly(builder, update->getOperation(), element, builder.loadLane(operands, lane));
-  }
+  Value* operand = builder.vectorOf(update->getValOperand());
+  if (builder.mask())
+    operand = builder.CreateSelect(builder.vectorOf(builder.mask()), operand,
+                                   identityOf(update->getOperation(), operand->getType()));
+  Value* old = builder.CreateAlignedLoad(operand->getType(), start, Align(1));
+  builder.CreateAlignedStore(buildAtomicRMWValue(update->getOperation(), builder, old, operand), start, Align(1));
   return true;
 }
 

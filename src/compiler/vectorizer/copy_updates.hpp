@@ -4,8 +4,8 @@
 
 namespace weft::compiler {
 
-// Widens an update of a worker's copy without a branch on the mask. All memory near a copy is the worker's own, so an
-// inactive lane may apply the identity to some of it. Returns false for what is left to run lane by lane.
+// Updates consecutive elements of a worker's copy with one vector load and store. All memory near a copy is the
+// worker's own, so inactive lanes apply the identity and need no mask. Returns false for any other instruction.
 bool widenCopyUpdate(WideBuilder& builder, Addresses& addresses, llvm::Instruction& instruction);
 
 }  // namespace weft::compiler
