@@ -38,7 +38,7 @@ file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 add_library(weft_tools OBJECT ${tool_sources})
 target_link_libraries(weft_tools PUBLIC weft_common weft_llvm_support)
 
-add_library(weft SHARED platform.cpp no_static_destructors.cpp)
+add_library(weft SHARED platform.cpp fork_safe_statics.cpp no_static_destructors.cpp)
 target_link_libraries(weft PRIVATE weft_core weft_device weft_compiler_id weft_tools weft_precompiled ${WEFT_ZLIB})
 target_link_options(weft PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using Body = std::function<void()>;
 
 // A sanitizer reserves terabytes, and replaces the heap.
-inline constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+inline constexpr bool kIsSanitized = __has_feature(address_sanitizer) + __has_feature(thread_sanitizer) != 0;
 inline constexpr size_t kMebibyte = 1 << 20;
 inline constexpr const char* kAddOne = "kernel void k(global int* p) { p[get_global_id(0)] += 1; }";
 

@@ -370,6 +370,18 @@ TEST(Guest, AChildForkedDuringABuildWorks) {
   });
 }
 
+TEST(Guest, AChildForkedDuringTheFirstUseWorks) {
+  if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "ThreadSanitizer allows a forked child no threads";
+  for (int delay = 0; delay < 400; delay += 20)
+    inChild([&] {
+      cl_platform_id platform = nullptr;
+      check(clGetPlatformIDs(1, &platform, nullptr));  // the loader's own lock is not Weft's to mend
+      const std::jthread first([] { EXPECT_TRUE(Application().works()); });
+      std::this_thread::sleep_for(std::chrono::microseconds(delay));
+      inChild([] { EXPECT_TRUE(Application().works()); });
+    });
+}
+
 TEST(Guest, StaysLoadedAfterDlclose) {
   inChild([] {
     const Application application;

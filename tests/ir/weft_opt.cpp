@@ -166,4 +166,7 @@ int main(int count, char** arguments) try {
 } catch (const weft::CompilerFailure& failure) {
   llvm::errs() << "weft-opt: " << failure.reason << '\n';
   return EXIT_FAILURE;
+} catch (const std::exception& error) {
+  llvm::errs() << "weft-opt: " << error.what() << '\n';
+  return EXIT_FAILURE;
 }

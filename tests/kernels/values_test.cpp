@@ -70,7 +70,7 @@ TEST_F(Values, ConversionsOutOfRangeHaveOneValue) {
   for (const auto& [type, expected] : types)
     for (const std::string options : {" -D R=float", " -D R=double", " -D R=float -cl-opt-disable"}) {
       std::vector<cl_long> out(64);
-      run(kernel(build(source, "-w -D T=" + type + options)), {{16}}, out, reals);
+      run(kernel(build(source, ("-w -D T=" + type).append(options))), {{16}}, out, reals);
       for (size_t i = 0; i < out.size(); ++i)
         EXPECT_EQ(out[i], expected(reals[i % 16])) << type << options << " at " << i;
     }

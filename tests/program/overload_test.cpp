@@ -10,12 +10,15 @@ TEST_F(OwnFunction, LeavesCallsOfOtherTypesToTheBuiltin) {
   // No float holds 2^24 + 1.
   const std::string kernel = storing("abs(*out - 16777217) + (int)abs(0.5f)");
   const std::string definition = "float abs(float x) { return 4 * x; }";
-  for (const std::string& source :
-       {definition + kernel, "static " + definition + kernel, "inline " + definition + kernel,
-        "static inline " + definition + kernel, "float abs(float);" + kernel + definition,
-        "float abs(float); float abs(float x);" + definition + "float abs(float);" + kernel,
-        "int before() { return abs(-1); }" + definition + kernel})
-    EXPECT_EQ(resultOf(source, "-Werror"), 16777219) << source;
+  const std::vector<std::string> sources{
+      definition + kernel,
+      "static " + definition + kernel,
+      "inline " + definition + kernel,
+      "static inline " + definition + kernel,
+      "float abs(float);" + kernel + definition,
+      "float abs(float); float abs(float x);" + definition + "float abs(float);" + kernel,
+      "int before() { return abs(-1); }" + definition + kernel};
+  for (const std::string& source : sources) EXPECT_EQ(resultOf(source, "-Werror"), 16777219) << source;
 }
 
 TEST_F(OwnFunction, MayBeDeclaredInABlock) {

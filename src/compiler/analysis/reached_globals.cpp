@@ -8,7 +8,7 @@ namespace weft::compiler {
 
 using namespace llvm;
 
-void addReachedGlobals(Function& start, ReachedGlobals& reached) {
+void addReachedGlobals(Function& start, ReachedGlobals& reached, function_ref<bool(const Constant&)> goesOn) {
   const auto addOperands = [&](User& user) {
     for (Value* operand : user.operands())
       if (auto* constant = dyn_cast<Constant>(operand); constant && !isa<ConstantData>(constant))
@@ -16,6 +16,7 @@ void addReachedGlobals(Function& start, ReachedGlobals& reached) {
   };
   size_t next = reached.size();
   for (reached.insert(&start); next < reached.size(); ++next) {
+    if (goesOn && !goesOn(*reached[next])) return;
     if (auto* function = dyn_cast<Function>(reached[next])) {
       if (Error error = function->materialize()) reportFatalInternalError(std::move(error));
       for_each(instructions(function), addOperands);

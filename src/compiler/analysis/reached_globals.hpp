@@ -13,6 +13,8 @@ namespace weft::compiler {
 using ReachedGlobals = llvm::SmallSetVector<llvm::Constant*, 32>;
 
 // Appends the function and all that it refers to, however indirectly. Bodies that are still in bitcode are read.
-void addReachedGlobals(llvm::Function& start, ReachedGlobals& reached);
+// It stops early at one for which `goesOn` is false.
+void addReachedGlobals(llvm::Function& start, ReachedGlobals& reached,
+                       llvm::function_ref<bool(const llvm::Constant&)> goesOn = {});
 
 }  // namespace weft::compiler

@@ -11,12 +11,15 @@ namespace {
 
 using namespace llvm;
 
-constexpr size_t kLeastShardKernels = 32;
+// In instructions. Reading this many takes about a millisecond.
+constexpr int64_t kLeastShardWeight = 2000;
 
-uint64_t weightOf(const Constant& constant) {
+int64_t weightOf(const Constant& constant) {
   if (const auto* function = dyn_cast<Function>(&constant)) return function->getInstructionCount();
   const auto* variable = dyn_cast<GlobalVariable>(&constant);
-  return variable ? variable->getDataLayout().getTypeAllocSize(variable->getValueType()) / sizeof(uint64_t) : 0;
+  return variable ? static_cast<int64_t>(variable->getDataLayout().getTypeAllocSize(variable->getValueType()) /
+                                         sizeof(uint64_t))
+                  : 0;
 }
 
 void move(GlobalObject& object, Module& to) {
@@ -75,24 +78,38 @@ std::string writeBitcode(const Module& module) {
 }
 
 std::vector<std::string> writeShards(Module& module, std::span<KernelInfo> kernels) {
-  if (kernels.size() < 2 * kLeastShardKernels) return {writeBitcode(module)};
+  DenseMap<const Constant*, int64_t> weights;
+  int64_t total = 0;
+  for (const GlobalObject& object : module.global_objects()) total += weights[&object] = weightOf(object);
+  if (kernels.size() < 2 || total < 2 * kLeastShardWeight) return {writeBitcode(module)};
+
   ShardWriter writer(module);
-  std::vector<std::string> shards;
-  DenseSet<const Constant*> written;
-  for (size_t next = 0; next < kernels.size();) {
+  std::array<SmallVector<KernelInfo*>, 2> lightAndHeavy;
+  for (KernelInfo& kernel : kernels) {
     ReachedGlobals reached;
-    // A shard grows until half of it is new, so all of them together are at most about twice the program.
-    int64_t newLessRepeated = 0;
-    for (const size_t least = next + kLeastShardKernels; next < kernels.size() && (next < least || newLessRepeated < 0);
-         ++next) {
-      const size_t known = reached.size();
-      addReachedGlobals(writer.kernel(kernels[next].name), reached);
-      for (const Constant* constant : drop_begin(reached, known))
-        newLessRepeated += (written.insert(constant).second ? 1 : -1) * static_cast<int64_t>(weightOf(*constant));
-      kernels[next].shard = shards.size();
-    }
-    shards.push_back(writer.write(reached));
+    int64_t weight = 0;
+    addReachedGlobals(writer.kernel(kernel.name), reached, [&](const Constant& constant) {
+      return (weight += weights.lookup(&constant)) < kLeastShardWeight;
+    });
+    lightAndHeavy[weight >= kLeastShardWeight].push_back(&kernel);
   }
+
+  std::vector<std::string> shards;
+  for (ArrayRef<KernelInfo*> rest : lightAndHeavy)
+    for (DenseSet<const Constant*> written; !rest.empty();) {
+      ReachedGlobals reached;
+      // A shard grows until half of it is new, so all of them together are a small multiple of the program.
+      std::array<int64_t, 2> repeatedAndNew{};
+      while (!rest.empty() && repeatedAndNew[1] < std::max(repeatedAndNew[0], kLeastShardWeight)) {
+        KernelInfo& kernel = *rest.consume_front();
+        const size_t known = reached.size();
+        addReachedGlobals(writer.kernel(kernel.name), reached);
+        for (const Constant* constant : drop_begin(reached, known))
+          repeatedAndNew[written.insert(constant).second] += weights.lookup(constant);
+        kernel.shard = shards.size();
+      }
+      shards.push_back(writer.write(reached));
+    }
   return shards;
 }
 

@@ -2,7 +2,10 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include <ctime>
 
 #include "abi/channel.hpp"
 #include "compiler/compiler.hpp"
@@ -36,6 +39,13 @@ void keepFreedMemory() {
   mallopt(M_TOP_PAD, 4 << 20);
 }
 
+// `ulimit -t` counts all requests together.
+bool hasUsedMuchOfItsTime() {
+  rlimit seconds{};
+  getrlimit(RLIMIT_CPU, &seconds);
+  return 4.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC > static_cast<double>(seconds.rlim_cur);
+}
+
 DiskFile askForFile(const std::string& path) {
   reply(MessageKind::ReadFile, path);
   const std::optional<Message> answer = awaitMessage(-1);
@@ -66,7 +76,7 @@ void serveRequests() {
                             [](const auto& request) { return compileProgram(request, askForFile); });
     else
       serve<VariantRequest>(std::move(message->body), compileVariant);
-    if (static_cast<const char*>(sbrk(0)) - heapStart > kMaxKeptBytes) break;
+    if (static_cast<const char*>(sbrk(0)) - heapStart > kMaxKeptBytes || hasUsedMuchOfItsTime()) break;
   }
   _exit(EXIT_SUCCESS);
 }

@@ -24,7 +24,7 @@ constexpr suseconds_t kTickMicroseconds = 100'000;
 constexpr unsigned kTicksPerSecond = 10;
 constexpr size_t kGuardBytes = 1 << 20;
 // The sanitizers reserve terabytes.
-constexpr bool kLimitsAddressSpace = !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer);
+constexpr bool kLimitsAddressSpace = __has_feature(address_sanitizer) + __has_feature(thread_sanitizer) == 0;
 
 // Signal handlers read these.
 std::span<std::byte> compilerStack;

@@ -169,6 +169,7 @@ cl_program clLinkProgram(cl_context context, cl_uint deviceCount, const cl_devic
     const Completion completion(callback, userData);
     requireList(inputList, inputCount, "input_programs");
     std::vector<Ref<Program>> inputs;
+    inputs.reserve(inputCount);
     for (cl_uint i = 0; i < inputCount; ++i)
       inputs.emplace_back(&checkedInput(owner, inputList[i], "input program", i));
     // The detached reference is the application's.

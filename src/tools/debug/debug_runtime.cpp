@@ -8,6 +8,7 @@
 #include "abi/builtins.hpp"
 #include "abi/debug_abi.hpp"
 #include "abi/printf_abi.hpp"
+#include "support/fork.hpp"
 #include "tools/debug/fiber.hpp"
 
 namespace weft::debug {
@@ -62,8 +63,8 @@ class BoxRunner {
   const WorkContext& context() const { return *context_; }
 
   static BoxRunner& instance() {
-    static BoxRunner runner;
-    return runner;
+    static PerProcess<BoxRunner> runner;
+    return runner.get();
   }
 
  private:

@@ -93,7 +93,11 @@ VariantOutcome compileVariant(const VariantRequest& request) {
   VariantOutcome outcome;
   const Clock::time_point start = Clock::now();
   std::string reason;
+  // Plainer code is kept only if the next process would get no better. A lack of memory or a crash says nothing of
+  // that, and nor does running out of time once.
   bool wouldRecur = true;
+  const CacheEntry timedOut("time-out", request, settings().compileSeconds);
+  const bool hasTimedOutBefore = !isPlainOnPurpose && timedOut.load<bool>().has_value();
   VariantRequest current = request;
   while (const std::optional<Failure> failure = askForVariant(current, outcome.compiled)) {
     const std::optional<Preset> plainer = plainerThan(current);
@@ -102,7 +106,9 @@ VariantOutcome compileVariant(const VariantRequest& request) {
       fail(CL_OUT_OF_RESOURCES, "kernel ", request.kernel.name, " could not be compiled: ", failure->reason);
     current.preset = *plainer;
     reason = whyPlainer(*failure, *plainer);
-    wouldRecur &= isMatterOfSize(*failure);
+    wouldRecur &= failure->kind == Failure::TooLarge ||
+                  (failure->kind == Failure::Time && (isPlainOnPurpose || hasTimedOutBefore));
+    if (failure->kind == Failure::Time && !isPlainOnPurpose) timedOut.store(true);
     outcome.lostTime = Clock::now() - start;
   }
   if (outcome.lostTime) outcome.compiled.traits.narrowReason = reason;

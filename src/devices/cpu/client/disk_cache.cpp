@@ -115,6 +115,7 @@ std::optional<std::string> CacheEntry::read() const {
 
 void CacheEntry::write(std::string_view payload) const {
   const std::string& directory = settings().cacheDirectory;
+  if (payload.size() > largestEntry()) return;
   const std::string bytes = archive(*key_, digestOf(payload), payload);
   if (bytes.size() > largestEntry()) return;
   const std::string drafts = directory + "/weft-drafts";
