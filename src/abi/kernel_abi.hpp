@@ -23,7 +23,7 @@ struct WorkContext {
   // VariantKey::groupBoxes; else any box that is not empty and starts on a multiple of the width.
   Triple begin;
   Triple end;
-  Triple groupId;  // under VariantKey::groupBoxes
+  Triple groupId;  // under VariantKey::groupBoxes; that of lane 0 if the lanes lie across groups
   // Both are aligned to kMaxAlignment and have kMemorySlack on either side.
   std::byte* localMemory;
   std::byte* scratch;

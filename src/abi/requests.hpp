@@ -9,6 +9,7 @@
 #include "abi/check_tables.hpp"
 #include "abi/code_image.hpp"
 #include "abi/program_contents.hpp"
+#include "abi/tuning.hpp"
 #include "abi/updated_buffer.hpp"
 #include "abi/variant_key.hpp"
 #include "support/target/host_cpu.hpp"
@@ -60,6 +61,7 @@ struct VariantRequest {
   VariantKey key;
   CpuTarget cpu;
   Preset preset = Preset::Vectorized;
+  Tuning tuning = Tuning::ByCost;
   check::FaultSet checks;
   bool verifiesEachPass = false;     // the last one's result always is
   bool findsScatteredLines = false;  // which slows every pass
@@ -74,6 +76,8 @@ struct VariantTraits {
   uint32_t serialLoops = 0;          // loops that run lane by lane
   std::string narrowReason;          // why the width is 1 whatever the key's, if it is
   std::vector<std::string> choices;  // what the cost model chose and why, as sentences
+  // Unless it is the key's, there is no code: the launch must be planned again, with this one of the offered layouts.
+  LaneLayout lanes;
   // WorkContext::scratch needs this many bytes for each gang that is alive at once: every gang of the group if the
   // kernel has barriers, else one.
   uint64_t scratchBytesPerGang = 0;

@@ -6,6 +6,25 @@
 
 namespace weft {
 
+// Which work-items share a vector.
+struct LaneLayout {
+  static constexpr unsigned kCount = 6;
+
+  // The dimension along which a vector's work-items are neighbours.
+  uint8_t dimension = 0;
+  // Each lane has a work-group of its own: the groups are the neighbours, and all lanes have the same local id.
+  bool acrossGroups = false;
+
+  static LaneLayout numbered(unsigned number) { return {static_cast<uint8_t>(number % 3), number >= 3}; }
+  unsigned number() const { return dimension + (acrossGroups ? 3 : 0); }
+  // The dimensions of a box, from the innermost loop's out. Code that has z innermost in memory has x outermost.
+  std::array<uint8_t, 3> walkingOrder() const {
+    if (acrossGroups || dimension == 0) return {0, 1, 2};
+    return dimension == 1 ? std::array<uint8_t, 3>{1, 0, 2} : std::array<uint8_t, 3>{2, 1, 0};
+  }
+  bool operator==(const LaneLayout&) const = default;
+};
+
 // What a launch knows and the build did not. One kernel is compiled once for each key that it meets.
 struct VariantKey {
   static constexpr int64_t kOffsetMargin = 1 << 20;
@@ -14,11 +33,13 @@ struct VariantKey {
   uint8_t width = 1;
   // The width is that of two registers. The compiler halves it unless the kernel gains from that.
   bool paired = false;
-  // The dimension along which a vector's work-items are neighbours.
-  uint8_t laneDimension = 0;
+  LaneLayout lanes;
+  // By number, the width that the launch could have in each other layout, or zero. The compiler may ask for one of
+  // them.
+  std::array<uint8_t, LaneLayout::kCount> offeredWidths{};
   // Any offset within any memory argument, give or take kOffsetMargin, fits a signed integer of this many bits.
   uint8_t offsetBits = 32;
-  // Each box is one work-group. Always so for a kernel that shares within groups.
+  // Each box is one work-group, or one for each lane. Always so for a kernel that shares within groups.
   bool groupBoxes = false;
   // Every box's extent along the lane dimension is a multiple of the width, so no vector starts with idle lanes.
   bool fullVectors = false;
@@ -27,6 +48,8 @@ struct VariantKey {
   bool smallIds = false;
   // The range has so many work-items that a word from each would not fit the last-level cache.
   bool outgrowsCaches = false;
+  // Some memory argument is too large to stay in the caches.
+  bool hasLargeArgument = false;
   // Every memory argument has kMemorySlack around it.
   bool slack = false;
   // No two memory arguments overlap.

@@ -60,6 +60,8 @@ void printRemarks(const ProgramContents& program, const std::string& kernel, con
   std::puts(printable(concat(path, ": remark: kernel ", kernel, " has width ", traits.width,
                              traits.narrowReason.empty() ? "" : ": ", traits.narrowReason))
                 .c_str());
+  for (const std::string& choice : traits.choices)
+    std::puts(printable(concat(path, ": remark: in kernel ", kernel, ", ", choice)).c_str());
   for (const ScatteredLine& place : compiled.scattered)
     std::puts(printable(concat(place.file == kSourceName ? path : place.file, ':', place.line, ": remark: kernel ",
                                kernel, " needs a ", place.stores ? "scatter" : "gather", ": ",
@@ -107,7 +109,7 @@ constexpr Command kCompile{
                 {"include", "DIR", "Look for headers in DIR, after the folder of FILE.cl", nullptr, 'I'},
                 {"options", "TEXT", "Pass more build options"},
                 {"output", "FILE", "Write the binary that clCreateProgramWithBinary takes", nullptr, 'o'},
-                {"remarks", nullptr, "Print each kernel's vector width, and the lines that need gathers"},
+                {"remarks", nullptr, "Print how each kernel is vectorized and why, and the lines that need gathers"},
                 {"ir", nullptr, "Print each kernel's final LLVM IR"},
                 {"asm", nullptr, "Print each kernel's assembly"},
                 {"kernel", "NAME", "Print only this kernel; may be repeated", nullptr, 'k'},

@@ -35,16 +35,21 @@ CompiledVariant compileForTypicalLaunch(const cpu::CpuProgram& program, size_t k
         concat("kernel ", info.name, " allows at most ", code.maxGroupSize(), " work-items in a group"));
   const Size3 globalSize =
       localSize == Size3{} ? Size3{1024, 1024, 1} : Size3{localSize[0] * 64, localSize[1] * 16, localSize[2]};
-  for (;;) {
-    VariantKey key = code.plan({3, globalSize, {}, localSize}, settings().threads).key;
-    bindTypicalArguments(key, info);
-    VariantRequest request = cpu::makeVariantRequest(program.contents(), info, key);
-    request.findsScatteredLines = wanted.remarks;
-    request.showsIr = wanted.ir;
-    request.showsAssembly = wanted.assembly;
-    CompiledVariant compiled = cpu::compileVariant(request).compiled;
-    if (!code.learnFrom(compiled.traits, key)) return compiled;
-  }
+  CompiledVariant compiled;
+  std::vector<std::string> layoutChoices;
+  code.settle({3, globalSize, {}, localSize}, info.localBytes, settings().threads,
+              [&](VariantKey& key, bool /*generic*/) {
+                bindTypicalArguments(key, info);
+                VariantRequest request = cpu::makeVariantRequest(program.contents(), info, key);
+                request.findsScatteredLines = wanted.remarks;
+                request.showsIr = wanted.ir;
+                request.showsAssembly = wanted.assembly;
+                compiled = cpu::compileVariant(request).compiled;
+                if (compiled.traits.lanes != key.lanes) layoutChoices = compiled.traits.choices;
+                return &compiled.traits;
+              });
+  compiled.traits.choices.insert(compiled.traits.choices.begin(), layoutChoices.begin(), layoutChoices.end());
+  return compiled;
 }
 
 }  // namespace weft::cli

@@ -15,6 +15,7 @@ using namespace llvm;
 
 Compilation::Compilation(Module& module, const VariantRequest& request, TargetMachine& machine)
     : module(module), request(request), machine(machine), analyses(machine) {
+  traits.lanes = request.key.lanes;
   chooseWidthByRequest(request, traits);
 }
 
@@ -42,7 +43,7 @@ void Compilation::verify(StringRef lastPass) const {
 
 VectorTarget Compilation::vectorTarget() const {
   const VariantKey& key = request.key;
-  VectorTarget target{traits.width, key.laneDimension, {key.offsetBits, key.slack}};
+  VectorTarget target{traits.width, key.lanes, {key.offsetBits, key.slack}};
   describeCpu(machine, target);
   return target;
 }

@@ -26,6 +26,9 @@ struct Compilation {
   void verify(llvm::StringRef lastPass) const;
 
   VectorTarget vectorTarget() const;
+  bool wantsOtherLanes() const { return traits.lanes != request.key.lanes; }
+  // Whether to make a transformation that is right, and that the cost model expects to pay or not.
+  bool takes(bool pays) const { return request.tuning == Tuning::ByCost ? pays : request.tuning == Tuning::Always; }
 
   llvm::Module& module;
   const VariantRequest& request;
@@ -38,6 +41,7 @@ struct Compilation {
   RowLoops rowLoops;
   llvm::DISubprogram* kernelDescription = nullptr;
   bool unrolled = false;  // by the last weft-unroll-loops
+  bool refillsLanes = false;
   bool streamsStores = false;
 };
 

@@ -63,9 +63,10 @@ CompiledVariant compileVariant(const VariantRequest& request) {
 
   Compilation compilation(*module, request, machine);
   runPipeline(compilation);
-  result.traits = std::move(compilation.traits);
+  result.traits = compilation.traits;
   result.scattered.assign(diagnostics.scattered.begin(), diagnostics.scattered.end());
   result.timings += ", passes " + stopwatch.lap();
+  if (compilation.wantsOtherLanes()) return result;
 
   if (request.showsIr) llvm::raw_string_ostream(result.ir) << *module;
   if (request.showsAssembly)

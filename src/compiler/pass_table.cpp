@@ -9,6 +9,7 @@
 #include "compiler/instrument/debug_entry.hpp"
 #include "compiler/instrument/debug_info.hpp"
 #include "compiler/instrument/instrument.hpp"
+#include "compiler/lanes.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/define_values.hpp"
 #include "compiler/passes/entry_function.hpp"
@@ -16,23 +17,33 @@
 #include "compiler/passes/inline_calls.hpp"
 #include "compiler/passes/lower_printf.hpp"
 #include "compiler/passes/opaque_handles.hpp"
+#include "compiler/passes/park_values.hpp"
 #include "compiler/passes/place_memory.hpp"
 #include "compiler/passes/plain_code.hpp"
 #include "compiler/passes/retry_loops.hpp"
 #include "compiler/passes/stream_stores.hpp"
+#include "compiler/passes/switch_tables.hpp"
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/passes/work_item_functions.hpp"
 #include "compiler/passes/work_item_loops.hpp"
 #include "compiler/passes/worker_copies.hpp"
+#include "compiler/target/cut_long_blocks.hpp"
 #include "compiler/target/expand_conversions.hpp"
 #include "compiler/target/promote_masks.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/barrier_loops.hpp"
+#include "compiler/vectorizer/branch_order.hpp"
+#include "compiler/vectorizer/expose_shapes.hpp"
+#include "compiler/vectorizer/group_lanes.hpp"
 #include "compiler/vectorizer/linearize.hpp"
 #include "compiler/vectorizer/merge_accesses.hpp"
+#include "compiler/vectorizer/prefetch.hpp"
 #include "compiler/vectorizer/private_layout.hpp"
+#include "compiler/vectorizer/share_loads.hpp"
+#include "compiler/vectorizer/split_sums.hpp"
 #include "compiler/vectorizer/widen.hpp"
 #include "compiler/width.hpp"
+#include "support/text.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -92,8 +103,22 @@ void splitOffRowLoops(Compilation& c, Function& entry) {
   c.traits.serialLoops = c.rowLoops.outlined.size();
 }
 
+void splitLoopsWithManySums(Compilation& c, Function& entry) {
+  if (!c.takes(true) || !maySplitSums(entry, c.vectorTarget(), c.takes(false))) return;
+  c.runOn(&entry, {"simplifycfg"});
+  for (const auto [sums, parts] : splitSums(entry, c.analyses.manager(), c.vectorTarget(), c.takes(false)))
+    c.traits.choices.push_back(
+        concat("a loop's ", sums, " sums are added up in ", parts, " parts, so that each fits the registers"));
+}
+
+void addPrefetches(Compilation& c, Function& entry) {
+  if (c.request.checks || !c.takes(c.request.key.hasLargeArgument)) return;
+  if (const unsigned loads = prefetchAlongPaths(entry, c.analyses.manager(), c.vectorTarget()))
+    c.traits.choices.push_back(concat("gathers that follow a path through a large argument are prefetched: ", loads));
+}
+
 void loopOverWorkItems(Compilation& c, Function& entry) {
-  const WorkItemLoops loops = addWorkItemLoops(entry, c.request.key, c.traits.width);
+  const WorkItemLoops loops = addWorkItemLoops(entry, c.request.key, c.refillsLanes ? kWholeRow : c.traits.width);
   c.traits.scratchBytesPerGang = loops.scratchBytesPerGang;
   c.traits.hasBarriers = loops.hasBarriers;
 }
@@ -119,8 +144,10 @@ constexpr Pass kPasses[] = {
     {"weft-add-entry", nullptr, addEntry},
     {"weft-allow-inlining", nullptr, onEach<[](Function& f) { f.removeFnAttr(Attribute::NoInline); }>},
     {"weft-barrier-loops", alone<nestLoopsByBarriers>},
+    {"weft-choose-lanes", chooseLanes},
     {"weft-choose-pairing", chooseWhetherToPair},
     {"weft-choose-width", chooseWhetherToVectorize},
+    {"weft-cut-long-blocks", alone<cutLongBlocks>},
     {"weft-debug-box-entry",
      [](Compilation& c, Function& f) { addBoxEntry(f, c.request.kernel, static_cast<bool>(c.request.checks)); }},
     {"weft-debug-inline-kernel",
@@ -134,9 +161,11 @@ constexpr Pass kPasses[] = {
     {"weft-define-values", nullptr, onEach<defineValues>},
     {"weft-drop-hints", nullptr, onEach<dropHints>},
     {"weft-drop-pins", nullptr, onEach<[](Function& f) { replaceByOperand(f, Marker::Pin); }>},
+    {"weft-drop-private-volatile", nullptr, onEach<dropPrivateVolatile>},
     {"weft-drop-unreached", alone<removeUnreachedGlobals>},
     {"weft-entry-mask", [](Compilation& c, Function& f) { maskLanesPastBox(f, c.request.key); }},
     {"weft-expand-conversions", nullptr, onEach<expandConversions>},
+    {"weft-expose-shapes", [](Compilation& c, Function& f) { exposeShapes(f, c.vectorTarget()); }},
     {"weft-fence-streams", alone<fenceStreams>},
     {"weft-find-waits", findWaits},
     {"weft-forget-alignment", nullptr, onEach<forgetVectorAlignment>},
@@ -147,6 +176,7 @@ constexpr Pass kPasses[] = {
      [](Compilation& c) {
        for (Function* loop : c.rowLoops.outlined) inlineRowLoop(*loop);
      }},
+    {"weft-interleave-local", [](Compilation& c, Function& f) { interleaveLocalMemory(f, c.traits.width); }},
     {"weft-isolate-entry", [](Compilation& c, Function& f) { isolateEntry(f, c.machine); }},
     {"weft-keep-calls", nullptr, onWhole<keepCallsWherePossible>},
     {"weft-linearize", [](Compilation& c, Function& f) { linearize(f, c.vectorTarget()); }},
@@ -154,21 +184,30 @@ constexpr Pass kPasses[] = {
     {"weft-local-atomics", alone<lowerLocalAtomics>},
     {"weft-local-variables",
      [](Compilation& c, Function& f) {
-       require(placeLocalVariables(f, c.request.kernel.localBytes).moveInto(c.traits.localAlignment));
+       uint64_t alignment = 1;
+       require(placeLocalVariables(f, c.request.kernel.localBytes).moveInto(alignment));
+       c.traits.localAlignment = std::max(c.traits.localAlignment, alignment);
      }},
     {"weft-lower-printf", nullptr, onWhole<lowerPrintf>},
     {"weft-merge-accesses",
      [](Compilation& c, Function& f) { mergeAccesses(f, c.analyses.aliasing(f), c.vectorTarget()); }},
     {"weft-one-lane", nullptr, onEach<resolveForOneLane>},
     {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
+    {"weft-park-values", alone<parkCarriedValues>},
+    {"weft-prefetch", addPrefetches},
     {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},
     {"weft-promote-masks", alone<promoteMasks>},
+    {"weft-refill-lanes", chooseWhetherToRefill},
     {"weft-retry-loops", alone<replaceRetryLoops>},
     {"weft-row-loops", splitOffRowLoops},
+    {"weft-share-loads", [](Compilation& c, Function& f) { shareRepeatedLoads(f, c.analyses.aliasing(f)); }},
+    {"weft-short-sides-first", alone<runShortSidesFirst>},
     {"weft-shorten-blocks", nullptr, onEach<shortenBlocks>},
+    {"weft-split-sums", splitLoopsWithManySums},
     {"weft-stream-stores",
      [](Compilation& c, Function& f) { c.streamsStores = streamStores(f, c.analyses.aliasing(f)); }},
     {"weft-strip-lines", nullptr, onWhole<StripDebugInfo>},
+    {"weft-switch-tables", alone<makeSwitchTables>},
     {"weft-unchanging-loads", [](Compilation& c, Function& f) { markUnchangingLoads(f, c.analyses.aliasing(f)); }},
     {"weft-unroll-loops", [](Compilation& c, Function& f) { c.unrolled = unrollLoops(f, c.analyses.manager()); }},
     {"weft-widen", [](Compilation& c, Function& f) { widen(f, c.vectorTarget()); }},

@@ -27,6 +27,8 @@ class Pipeline {
     settleWidth();
     if (optimizes_) optimizeScalar();
     compilation_.traits.hasLoops = isDebuggable_ || hasBackEdge(*compilation_.entry);
+    if (optimizes_) run({"weft-choose-lanes"});
+    if (compilation_.wantsOtherLanes()) return;
     run({"weft-choose-pairing"});
     if (rewritesAtomics()) run({"weft-worker-copies"});
     if (isVector())
@@ -40,7 +42,7 @@ class Pipeline {
  private:
   void run(llvm::ArrayRef<llvm::StringRef> passes) { compilation_.run(passes); }
   bool isVector() const { return compilation_.traits.width > 1; }
-  bool rewritesAtomics() const { return optimizes_ && !request_.checks; }
+  bool rewritesAtomics() const { return optimizes_ && !request_.checks && compilation_.takes(true); }
 
   // The checks go in before anything has optimised the faults away.
   void addEntryAndChecks() {
@@ -60,6 +62,7 @@ class Pipeline {
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   void flatten() {
     run({"weft-lower-printf", "weft-allow-inlining", "weft-drop-hints", "weft-define-values"});
+    if (optimizes_) run({"weft-drop-private-volatile"});
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
     for (Function& function : compilation_.module)
       if (usesRegisters_ && !function.isDeclaration()) compilation_.runOn(&function, {"sroa"});
@@ -69,7 +72,7 @@ class Pipeline {
     run({"weft-inline-calls", "weft-drop-hints", "weft-drop-unreached"});
     if (!isDebuggable_) run({"weft-work-item-functions"});
     if (usesRegisters_) run({"sroa"});
-    if (optimizes_) run({"early-cse", "simplifycfg"});
+    if (optimizes_) run({"early-cse", "simplifycfg", "weft-switch-tables"});
     if (rewritesAtomics()) run({"weft-retry-loops"});
   }
 
@@ -102,11 +105,14 @@ class Pipeline {
   }
 
   void vectorize() {
-    run({"loop-simplify", "lcssa", "weft-row-loops"});
+    if (request_.key.lanes.acrossGroups) run({"weft-local-variables", "weft-interleave-local"});
+    run({"weft-share-loads", "weft-expose-shapes", "loop-simplify", "weft-prefetch", "weft-refill-lanes",
+         "loop-simplify", "lcssa", "weft-row-loops"});
     if (compilation_.rowLoops.unrolled) run({"instsimplify", "simplifycfg"});
     for (Function* loop : compilation_.rowLoops.outlined) vectorizeAlongLoops(*loop);
     run({"weft-merge-accesses", "weft-unchanging-loads", "weft-private-layout"});
     if (!request_.key.fullVectors) run({"weft-entry-mask"});
+    run({"weft-short-sides-first"});
     run({"lower-switch", "fix-irreducible", "loop-simplify", "lcssa", "weft-linearize", "instsimplify"});
     run({"weft-widen", "weft-inline-row-loops"});
   }
@@ -117,6 +123,7 @@ class Pipeline {
     run({"weft-local-variables"});
     // What only lane 0 or only the vectors needed must not be kept across barriers.
     if (isVector()) run({"adce", "early-cse"});
+    if (isVector()) run({"weft-split-sums", "weft-park-values"});
     if (isVector() && request_.checks) run({"sink"});  // the vectors that only a failed check needs
     if (request_.key.outgrowsCaches && optimizes_) run({"weft-stream-stores"});
     run({"weft-local-atomics", "weft-work-item-loops"});
@@ -125,6 +132,7 @@ class Pipeline {
   }
 
   void finish() {
+    if (usesRegisters_) run({"weft-cut-long-blocks"});
     if (isVector() && !compilation_.vectorTarget().hasMaskRegisters) run({"weft-promote-masks"});
     run({"weft-drop-pins", "weft-drop-unreached", "weft-expand-conversions", "weft-forget-alignment"});
     if (isPlain_) run({"weft-shorten-blocks"});

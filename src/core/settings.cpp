@@ -48,6 +48,14 @@ unsigned readWidth() {
   return 0;
 }
 
+Tuning readTuning() {
+  const std::string_view value = variable("WEFT_TUNING");
+  if (value == "never") return Tuning::Never;
+  if (value == "always") return Tuning::Always;
+  if (!value.empty() && value != "auto") reportBadSetting("WEFT_TUNING", value, "auto, never or always", "auto");
+  return Tuning::ByCost;
+}
+
 unsigned readCompileSeconds(unsigned fallback) {
   const std::string_view value = variable("WEFT_COMPILE_SECONDS");
   if (const unsigned seconds = numberIn(value); seconds != 0 || value == "0") return seconds;
@@ -143,6 +151,7 @@ Settings readSettings() {
   Settings result;
   result.threads = readThreads();
   result.width = readWidth();
+  result.tuning = readTuning();
   result.cpu = variable("WEFT_CPU");
   result.cacheDirectory = readCacheDirectory();
   readLog(result);

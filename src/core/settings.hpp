@@ -7,6 +7,7 @@
 
 #include "abi/check_kinds.hpp"
 #include "abi/device_limits.hpp"
+#include "abi/tuning.hpp"
 
 namespace weft {
 
@@ -36,19 +37,20 @@ struct CheckSettings {
 };
 
 struct Settings {
-  unsigned threads = 1;          // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
-  unsigned width = 0;            // WEFT_WIDTH, a power of two; 0 leaves it to the CPU
-  std::string cpu;               // WEFT_CPU, as given; empty for the host's
-  std::string cacheDirectory;    // WEFT_CACHE, or `weft` under XDG_CACHE_HOME; empty when there is no cache
-  bool logErrors = false;        // WEFT_LOG=errors
-  bool logBuild = false;         // WEFT_LOG=build
-  bool logIr = false;            // WEFT_LOG=ir
-  bool logAsm = false;           // WEFT_LOG=asm
-  bool answerAsGpu = false;      // WEFT_DEVICE_TYPE=gpu
-  bool verify = false;           // WEFT_VERIFY=1: verify the IR after each pass
-  unsigned compileSeconds = 30;  // WEFT_COMPILE_SECONDS: the CPU time for optimising one variant
-  std::string profileFile;       // WEFT_PROFILE; empty when nothing is traced
-  std::string debugDirectory;    // WEFT_DEBUG; empty unless kernels are compiled for a debugger
+  unsigned threads = 1;            // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
+  Tuning tuning = Tuning::ByCost;  // WEFT_TUNING
+  unsigned width = 0;              // WEFT_WIDTH, a power of two; 0 leaves it to the CPU
+  std::string cpu;                 // WEFT_CPU, as given; empty for the host's
+  std::string cacheDirectory;      // WEFT_CACHE, or `weft` under XDG_CACHE_HOME; empty when there is no cache
+  bool logErrors = false;          // WEFT_LOG=errors
+  bool logBuild = false;           // WEFT_LOG=build
+  bool logIr = false;              // WEFT_LOG=ir
+  bool logAsm = false;             // WEFT_LOG=asm
+  bool answerAsGpu = false;        // WEFT_DEVICE_TYPE=gpu
+  bool verify = false;             // WEFT_VERIFY=1: verify the IR after each pass
+  unsigned compileSeconds = 30;    // WEFT_COMPILE_SECONDS: the CPU time for optimising one variant
+  std::string profileFile;         // WEFT_PROFILE; empty when nothing is traced
+  std::string debugDirectory;      // WEFT_DEBUG; empty unless kernels are compiled for a debugger
   CaptureSettings capture;
   CheckSettings check;
   DeviceLimits limits;

@@ -96,7 +96,8 @@ EXPRESSIONS = {
         "leaves": ["wide", "$W", "(ulong)$E", "(ulong)(int)$E", "0x123456789abcdefUL"],
         "core": ["($Q + $Q)", "($Q * $Q)", "($Q ^ $Q)", "($Q << $E)", "(ulong)((long)$Q >> $E)", "upsample($E, $E)",
                  "($C ? $Q : $Q)", "((global const ulong*)in)[$Index]", "mul_hi($Q, $Q)", "rotate($Q ^ $Q, (ulong)$K)",
-                 "min($Q, $Q)", "($Q / max($Q, 1UL))", "($Q % ($U | 1u))", "(ulong)((long)$Q / (long)($Q >> 1 | 1))"],
+                 "min($Q, $Q)", "($Q / max($Q, 1UL))", "($Q % ($U | 1u))", "(ulong)((long)$Q / (long)($Q >> 1 | 1))",
+                 "($Q / (upsample($U, $U) | 1u))", "(ulong)((long)$Q % (long)(upsample($U, $U) & ~1UL | 2u))"],
     },
     # Exactly rounded. The sign of a zero from fmin or fmax is open, so it is dropped.
     "F": {
@@ -137,6 +138,14 @@ CONTROL = {
               "for (uint i# = 0u; i# < 5u && $C; i#++) $Body"],
     "jumps": ["switch ($E % 5u) { case 0: $Block case 1: $Block break; case 3: $Block break; default: $Block }",
               "switch ($Slot % 8u) { case 1: case 6: break; case 2: $V = $K; break; case 4: $Block default: $Block }",
+              "switch ($Slot % 12u) { case 0: v0 = $K; real = 0.5f; break; case 1: v0 = $K; real = 3.0f; break; "
+              "case 2: case 9: v0 = $K; real = -1.0f; break; case 3: v0 = 9u; real = 7.0f; break; "
+              "case 5: v0 = $K; real = 0.1f; break; case 6: v0 = 6u; real = 2.0f; break; "
+              "case 7: $Block case 8: v0 = $K; real = 8.0f; break; case 10: v0 = 11u; real = 9.0f; break; "
+              "default: v0 = $K; real = 4.0f; }",
+              "switch ((int)($E % 14u) - 4) { case -3: v1 ^= 17u; break; case -2: v1 ^= $K; break; "
+              "case -1: case 4: v1 ^= 99u; break; case 0: v1 ^= 6u; break; case 2: v1 ^= $K; break; "
+              "case 3: v1 ^= 300u; break; case 6: v1 ^= 41u; break; case 8: $Block break; case 900: v1 ^= 9u; }",
               "{ for (uint i# = $E % 3u; i# < 3u; i#++) { $Block if ($C) goto done#; $Block } $S done#:; }",
               "{ if ($C) goto inside#; again#: $Block inside#: $Block if (fuel > 0u && $C) { fuel--; goto again#; } }",
               "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block } while (i#--); } }",

@@ -60,7 +60,7 @@ class HarnessTest(unittest.TestCase):
         return agreed, output.getvalue()
 
     def test_a_wrong_result_is_caught_shrunk_and_replayed(self):
-        seed = next(seed for seed in range(1000) if len(source := source_of(seed)) > 2000
+        seed = next(seed for seed in range(10000) if len(source := source_of(seed)) > 2000
                     and re.search(r"^  v\d \+= .*mul_hi", source, re.MULTILINE))
         self.plant(Miscompiler)
         agreed, output = self.command("--seeds", str(seed))

@@ -13,7 +13,8 @@ using namespace llvm;
 
 // Gangs run one after another, so any memory that a kernel can write may have changed between them.
 bool differsByItself(const Instruction& instruction) {
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return load->getPointerAddressSpace() != kConstantSpace;
+  if (const auto* load = dyn_cast<LoadInst>(&instruction))
+    return load->getPointerAddressSpace() != kConstantSpace && !load->hasMetadata(LLVMContext::MD_invariant_load);
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return call->getIntrinsicID() == 0 || call->mayReadFromMemory();
   return isa<AllocaInst>(instruction) || instruction.mayReadFromMemory();

@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "abi/address_spaces.hpp"
+
 namespace weft::compiler {
 namespace {
 
@@ -121,6 +123,16 @@ void zeroUnsetValues(Function& function) {
       builder.CreateMemSet(array, builder.getInt8(0), *array->getAllocationSize(array->getDataLayout()),
                            array->getAlign());
     }
+  }
+}
+
+void dropPrivateVolatile(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (!isa<LoadInst, StoreInst>(instruction) || getLoadStoreAddressSpace(&instruction) != kPrivateSpace) continue;
+    if (auto* load = dyn_cast<LoadInst>(&instruction))
+      load->setVolatile(false);
+    else
+      cast<StoreInst>(instruction).setVolatile(false);
   }
 }
 

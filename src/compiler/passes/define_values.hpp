@@ -18,4 +18,7 @@ void zeroUnsetValues(llvm::Function& function);
 // Drops the hints that stop being true once lanes share code and gangs share stack slots.
 void dropHints(llvm::Function& function);
 
+// Nothing but its work-item can see private memory. Code for GPUs makes it volatile to steer their register allocators.
+void dropPrivateVolatile(llvm::Function& function);
+
 }  // namespace weft::compiler

@@ -24,7 +24,9 @@ Value* unpackArgument(IRBuilderBase& builder, Value* block, const Argument& para
   if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) return slot();
   if (arg.kind == ArgKind::Local) {
     Value* memory = loadContextField(builder, parameter.getType(), offsetof(WorkContext, localMemory));
-    return builder.CreateInBoundsPtrAdd(memory, loadAt(builder, builder.getInt64Ty(), block, arg.offset));
+    // The mask changes nothing, but shows how the argument is aligned.
+    Value* offset = builder.CreateAnd(loadAt(builder, builder.getInt64Ty(), block, arg.offset), -kMaxAlignment);
+    return builder.CreateInBoundsPtrAdd(memory, offset);
   }
   if (Type* structure = parameter.getParamByValType()) {
     // Each work-item may change its own copy. The optimiser drops the copy if none does.

@@ -29,9 +29,9 @@ GangLoop::GangLoop(IRBuilderBase& builder, const VariantKey& key, unsigned width
     index_ = level.index;
     levels_.push_back(level);
   };
-  for (const unsigned dimension : {2, 1, 0})
-    if (dimension != key.laneDimension) open(dimension, 1);
-  open(key.laneDimension, width);
+  const std::array<uint8_t, 3> order = key.lanes.walkingOrder();
+  for (const unsigned dimension : reverse(order))
+    open(dimension, dimension == key.lanes.dimension && !key.lanes.acrossGroups ? width : 1);
 }
 
 void GangLoop::close(IRBuilderBase& builder) {

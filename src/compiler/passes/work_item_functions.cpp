@@ -43,7 +43,10 @@ class Queries {
   }
 
   Value* groupId(unsigned d) {
-    if (key_.groupBoxes) return field(offsetof(WorkContext, groupId), d);
+    if (key_.groupBoxes) {
+      Value* first = field(offsetof(WorkContext, groupId), d);
+      return key_.lanes == LaneLayout{static_cast<uint8_t>(d), true} ? add(first, laneNumber()) : first;
+    }
     Value* gangStart = add(boxStart(d), gang(d));
     return builder_.CreateUDiv(gangsStayInGroups(d) ? gangStart : add(gangStart, lane(d)), localSize(d));
   }
@@ -51,7 +54,7 @@ class Queries {
   Value* asSize(Value* value) { return builder_.CreateZExt(value, builder_.getInt64Ty(), "", /*IsNonNeg=*/true); }
 
  private:
-  bool hasLanes(unsigned d) const { return key_.width > 1 && d == key_.laneDimension; }
+  bool hasLanes(unsigned d) const { return key_.width > 1 && !key_.lanes.acrossGroups && d == key_.lanes.dimension; }
   bool gangsStayInGroups(unsigned d) const {
     return !hasLanes(d) || (key_.localSize[d] != 0 && key_.localSize[d] % key_.width == 0);
   }
@@ -87,9 +90,8 @@ class Queries {
     return bounded(createMarker(builder_, Marker::Gang, builder_.getInt32(d)), extent != 0 ? extent : 1U << 30);
   }
 
-  Value* lane(unsigned d) {
-    return hasLanes(d) ? bounded(createMarker(builder_, Marker::Lane), key_.width) : constant(0);
-  }
+  Value* laneNumber() { return bounded(createMarker(builder_, Marker::Lane), key_.width); }
+  Value* lane(unsigned d) { return hasLanes(d) ? laneNumber() : constant(0); }
 
   IRBuilderBase& builder_;
   const VariantKey& key_;
@@ -167,9 +169,14 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
 
 void maskLanesPastBox(Function& entry, const VariantKey& key) {
   IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-  Value* gang = createMarker(builder, Marker::Gang, builder.getInt32(key.laneDimension));
-  Value* position = builder.CreateAdd(gang, createMarker(builder, Marker::Lane));
-  createMarker(builder, Marker::Mask, builder.CreateICmpSLT(position, boxExtent(builder, key, key.laneDimension)));
+  const unsigned d = key.lanes.dimension;
+  const auto field = [&](size_t offset) { return loadComponent(builder, builder.getInt32Ty(), offset, d); };
+  const bool areGroups = key.lanes.acrossGroups;
+  Value* first =
+      areGroups ? field(offsetof(WorkContext, groupId)) : createMarker(builder, Marker::Gang, builder.getInt32(d));
+  Value* position = builder.CreateAdd(first, createMarker(builder, Marker::Lane));
+  Value* end = areGroups ? field(offsetof(WorkContext, groupCount)) : boxExtent(builder, key, d);
+  createMarker(builder, Marker::Mask, builder.CreateICmpSLT(position, end));
 }
 
 void resolveForOneLane(Function& entry) {

@@ -88,12 +88,13 @@ class LoopBuilder {
       if (is_contained({Marker::Barrier, Marker::Yield}, markerOf(instruction))) barriers.push_back(&instruction);
     // Last to first, so that each split moves only what lies before the next barrier.
     for (Instruction* barrier : reverse(barriers)) barrier->getParent()->splitBasicBlock(barrier, "resume");
-    const auto isBarrier = [](const Instruction* stop) { return markerOf(*stop) == Marker::Barrier; };
-    firstYield_ = 1 + (std::stable_partition(barriers.begin(), barriers.end(), isBarrier) - barriers.begin());
-    for (Instruction* barrier : barriers) {
-      points_.push_back({barrier->getParent()->getSinglePredecessor(), barrier->getParent()});
-      barrier->eraseFromParent();
+    for (const Marker kind : {Marker::Barrier, Marker::Yield}) {
+      firstYield_ = points_.size();
+      for (Instruction* barrier : barriers)
+        if (markerOf(*barrier) == kind)
+          points_.push_back({barrier->getParent()->getSinglePredecessor(), barrier->getParent()});
     }
+    for (Instruction* barrier : barriers) barrier->eraseFromParent();
   }
 
   void createPrologue(bool hasBarriers) {

@@ -15,6 +15,9 @@ struct WorkItemLoops {
   bool hasBarriers = false;
 };
 
+// In place of a width: one gang runs each row of the box.
+inline constexpr unsigned kWholeRow = INT32_MAX;
+
 // Turns an entry function that runs one gang of `width` into one that runs a whole box.
 //
 // Barriers cut the function into regions: all that a gang can reach from one resume point before it meets a barrier

@@ -141,7 +141,7 @@ void allowWorkerCopies(Function& entry, const KernelInfo& kernel, VariantTraits&
 bool updatesWorkerCopy(const AtomicRMWInst& update) { return update.getSyncScopeID() == SyncScope::SingleThread; }
 
 bool isUncontended(const AtomicRMWInst& update) {
-  return update.getPointerAddressSpace() == kLocalSpace || updatesWorkerCopy(update);
+  return is_contained({kLocalSpace, kPrivateSpace}, update.getPointerAddressSpace()) || updatesWorkerCopy(update);
 }
 
 }  // namespace weft::compiler

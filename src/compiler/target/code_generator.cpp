@@ -1,7 +1,10 @@
 #include "compiler/target/code_generator.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -12,6 +15,44 @@
 namespace weft::compiler {
 
 using namespace llvm;
+
+namespace {
+
+// In constants times blocks. This many take the register allocator some tens of milliseconds.
+constexpr uint64_t kMaxHoistedSpan = 1 << 17;
+// Scheduling again after register allocation gains next to nothing on a CPU that runs out of order, and takes seconds
+// for a block with a thousand spills.
+constexpr unsigned kMaxRescheduledInstructions = 8192;
+
+// The code generator hoists the load of every constant out of the work-item loop, however many there are. Each is then
+// live in every block, until the register allocator has put it back where it was.
+bool hasTooManyConstantsToHoist(const Function& function) {
+  SmallPtrSet<const Value*, 32> constants;
+  for (const Instruction& instruction : instructions(function))
+    for (const Value* operand : instruction.operand_values())
+      if (isa<Constant>(operand) && (operand->getType()->isVectorTy() || operand->getType()->isFloatingPointTy()))
+        constants.insert(operand);
+  return uint64_t{constants.size()} * function.size() > kMaxHoistedSpan;
+}
+
+// LLVM's own switch for leaving a pass out holds for the whole process.
+class CodePasses final : public legacy::PassManager {
+ public:
+  explicit CodePasses(Module& module) {
+    if (any_of(module, hasTooManyConstantsToHoist)) skipped_.push_back(&EarlyMachineLICMID);
+    if (module.getInstructionCount() > kMaxRescheduledInstructions) skipped_.push_back(&PostRASchedulerID);
+  }
+
+  void add(Pass* pass) override {
+    std::unique_ptr<Pass> owned(pass);
+    if (!is_contained(skipped_, pass->getPassID())) PassManager::add(owned.release());
+  }
+
+ private:
+  SmallVector<AnalysisID, 2> skipped_;
+};
+
+}  // namespace
 
 TargetMachine& targetMachineFor(const CpuTarget& cpu, bool optimize) {
   static const Triple triple = registerBackEnd();
@@ -31,7 +72,7 @@ std::string generateCode(Module& module, TargetMachine& machine, CodeGenFileType
   library.disableAllFunctions();
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
+  CodePasses passes(module);
   passes.add(new TargetLibraryInfoWrapperPass(library));
   if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
     reportFatalInternalError("LLVM cannot generate code for " + machine.getTargetCPU());

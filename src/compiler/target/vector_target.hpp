@@ -1,5 +1,6 @@
 #pragma once
 
+#include "abi/variant_key.hpp"
 #include "compiler/analysis/memory_model.hpp"
 
 namespace weft::compiler {
@@ -7,9 +8,11 @@ namespace weft::compiler {
 // What the vectorizer knows about the launch and the CPU.
 struct VectorTarget {
   unsigned width = 8;
-  unsigned laneDimension = 0;
+  LaneLayout lanes;
   ObjectFacts arguments;
 
+  unsigned registers = 16;
+  unsigned registerWords = 8;
   bool hasMaskRegisters = false;  // any access can be masked, at no cost
   bool hasMaskedMoves = false;    // 32- and 64-bit accesses can be masked, stores slowly
   bool hasFastGathers = false;

@@ -32,6 +32,8 @@ Triple registerBackEnd() {
 
 void describeCpu(const TargetMachine& machine, VectorTarget& target) {
   target.hasMaskRegisters = has(machine, "+avx512bw,+avx512vl");
+  target.registers = target.hasMaskRegisters ? 32 : 16;
+  target.registerWords = target.hasMaskRegisters ? 16 : has(machine, "+avx") ? 8 : 4;
   target.hasMaskedMoves = has(machine, "+avx");
   target.hasFastGathers = has(machine, "+avx512vl") && !is_contained(kSlowAtGathers, machine.getTargetCPU());
   target.leastPermutedWords = has(machine, "+avx2") ? 8 : 0;

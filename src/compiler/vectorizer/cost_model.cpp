@@ -7,6 +7,8 @@
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/barrier_loops.hpp"
+#include "compiler/vectorizer/branch_spread.hpp"
+#include "compiler/vectorizer/gang_cost.hpp"
 #include "compiler/vectorizer/shape_analysis.hpp"
 
 namespace weft::compiler {
@@ -44,6 +46,7 @@ bool isBoundByLatency(const Loop& loop) {
 
 StringRef reasonToStayScalar(Function& function) {
   if (jumpsIntoBarrierLoop(function)) return "it jumps into a loop that has a barrier";
+  if (branchesScatterLanes(function)) return "its branches send each work-item its own way";
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   // In instructions for each work-item, were the short vectors kept or split.
@@ -80,7 +83,7 @@ bool gainsFromPairs(Function& function, const VectorTarget& target) {
   if (target.hasMaskRegisters &&
       none_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isBoundByLatency(*loop); }))
     return false;
-  const auto shapes = ShapeAnalysis::estimate(function, target);
+  const ShapeAnalysis shapes = shapesInLayout(function, target, target.lanes);
   const auto isVector = [&](const Instruction& instruction) { return !shapes.shapeOf(&instruction).isExact(); };
   for (const BasicBlock& block : function) {
     if (loops.isLoopHeader(&block) && count_if(block.phis(), isVector) > kMaxPairedCarriedValues) return false;

@@ -27,6 +27,44 @@ Value* divideAsFloats(WideBuilder& builder, Instruction::BinaryOps opcode, Value
   return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
 }
 
+// The high word of a 128-bit product. Vector units multiply 32 by 32 bits at most, so it is made of four such.
+Value* multiplyHigh(WideBuilder& builder, Value* x, Value* y) {
+  const auto low = [&](Value* word) { return builder.CreateAnd(word, UINT32_MAX); };
+  const auto high = [&](Value* word) { return builder.CreateLShr(word, 32); };
+  const auto multiplyAdd = [&](Value* a, Value* b, Value* c) { return builder.CreateAdd(builder.CreateMul(a, b), c); };
+  Value* xLow = low(x);
+  Value* xHigh = high(x);
+  Value* yLow = low(y);
+  Value* yHigh = high(y);
+  Value* first = multiplyAdd(xHigh, yLow, high(builder.CreateMul(xLow, yLow)));
+  Value* second = multiplyAdd(xLow, yHigh, low(first));
+  Value* product = multiplyAdd(xHigh, yHigh, high(first));
+  return builder.CreateAdd(product, high(second));
+}
+
+// One scalar division gives 2^64 / divisor, rounded down. The product with that is the quotient, or one less.
+Value* divideByReciprocal(WideBuilder& builder, Instruction::BinaryOps opcode, Value* dividend, Value* shared) {
+  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const auto magnitude = [&](Value* value) {
+    return isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
+  };
+  shared = builder.CreateFreeze(shared);
+  Value* scalarDivisor = builder.CreateBinaryIntrinsic(Intrinsic::umax, magnitude(shared), builder.getInt64(1));
+  Value* reciprocal = builder.splat(builder.CreateUDiv(builder.getInt64(UINT64_MAX), scalarDivisor));
+  Value* divisor = builder.splat(scalarDivisor);
+  Value* whole = magnitude(dividend);
+  Value* quotient = multiplyHigh(builder, whole, reciprocal);
+  Value* remainder = builder.CreateSub(whole, builder.CreateMul(quotient, divisor));
+  Value* isShort = builder.CreateSExt(builder.CreateICmpUGE(remainder, divisor), dividend->getType());
+
+  const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
+  Value* result = wantsQuotient ? builder.CreateSub(quotient, isShort)
+                                : builder.CreateSub(remainder, builder.CreateAnd(divisor, isShort));
+  if (!isSigned) return result;
+  Value* sign = builder.CreateAShr(wantsQuotient ? builder.CreateXor(dividend, builder.splat(shared)) : dividend, 63);
+  return builder.CreateSub(builder.CreateXor(result, sign), sign);
+}
+
 }  // namespace
 
 Value* divideLanes(WideBuilder& builder, const Instruction& division, Value* dividend, Value* divisor) {
@@ -50,7 +88,10 @@ Value* divideLanes(WideBuilder& builder, const Instruction& division, Value* div
                                               low(dividend), low(divisor), low(shared)),
                                type)};
   };
-  const auto large = [&]() -> Leaves { return {builder.CreateBinOp(opcode, dividend, divisor)}; };
+  const auto large = [&]() -> Leaves {
+    if (shared && shared->getType()->isIntegerTy(64)) return {divideByReciprocal(builder, opcode, dividend, shared)};
+    return {builder.CreateBinOp(opcode, dividend, divisor)};
+  };
   return builder.choose(builder.CreateIsNull(builder.laneBits(builder.CreateIsNotNull(highBits))), small, large)
       .front();
 }

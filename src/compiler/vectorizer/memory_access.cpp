@@ -55,6 +55,7 @@ class Access {
   bool isPrivate() const { return pointer_->getType()->getPointerAddressSpace() == kPrivateSpace; }
   // No other thread can see it, so a store may rewrite the bytes of other lanes.
   bool ownsMemory() const { return isPrivate() || pointer_->getType()->getPointerAddressSpace() == kLocalSpace; }
+  bool isInterleaved() const { return isPrivate() || (ownsMemory() && target_.lanes.acrossGroups); }
   bool mayOverread() const {
     // An interleaved array has no slack. Its lanes share an index, and so are all valid, only at the stride of a word.
     if (isPrivate() && !has_single_bit(static_cast<uint64_t>(stride_))) return false;
@@ -72,15 +73,24 @@ class Access {
     if (Value* start = addresses_.linearStart(pointer_)) {
       if (!builder_.mask() || (!isStore_ && mayOverread())) return moveAllLanes(start);
       if (isContiguous()) return moveContiguousUnderMask(start);
-      if (isStore_ && isPrivate() && hasSmallGaps() && mayOverread()) return rewriteBlock(start);
+      if (isStore_ && isInterleaved() && hasSmallGaps() && mayOverread()) return rewriteBlock(start);
     } else if (builder_.shapeOf(pointer_).isLinear() && isContiguous()) {
-      return moveByGuess();
-    } else if (const unsigned grain = isStore_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_))) {
-      return loadThroughWindow(builder_, addresses_.indexed(pointer_), grain, word_, count_,
-                               [&](const IndexedAddress& address) { return moveScattered(address); });
+      // A tile in local memory is so narrow that most gangs touch an edge, where a clamped index breaks the guess.
+      const bool isInTile =
+          pointer_->getType()->getPointerAddressSpace() == kLocalSpace && !builder_.shapeOf(pointer_).hasScalar();
+      return isInTile && grain() != 0 ? moveThroughWindow() : moveByGuess();
+    } else if (builder_.shapeOf(pointer_).stride == 0 && grain() != 0) {
+      return moveThroughWindow();
     }
     remarkScattered(access_);
     return moveScattered(addresses_.indexed(pointer_));
+  }
+
+  unsigned grain() { return isStore_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_)); }
+
+  Leaves moveThroughWindow() {
+    return loadThroughWindow(builder_, addresses_.indexed(pointer_), grain(), word_, count_,
+                             [&](const IndexedAddress& address) { return moveScattered(address); });
   }
 
   Leaves moveByGuess() {
@@ -100,7 +110,7 @@ class Access {
   }
 
   Leaves moveAllLanes(Value* start) {
-    if (isStore_ && isPrivate() && hasSmallGaps()) return rewriteBlock(start);
+    if (isStore_ && isInterleaved() && hasSmallGaps()) return rewriteBlock(start);
     const bool readsGaps = !isStore_ && hasSmallGaps() && mayOverread();
     if (!isContiguous() && !readsGaps) {
       remarkScattered(access_);

@@ -33,6 +33,8 @@ Shape scaled(const Shape& a, int64_t factor) {
 
 // For operations that mostly pass one operand through, such as a clamp.
 Shape likeEither(const Shape& a, const Shape& b) {
+  if (a.isLinear() && b.isLinear() && wrappingSum(a.stride, b.stride) == 0)
+    return Shape::guess(std::max(a.stride, b.stride));  // an index that is mirrored at an edge
   if (!a.isLinear() || !b.isLinear() || (a.stride != 0 && b.stride != 0 && a.stride != b.stride))
     return Shape::varying();
   return Shape::guess(a.stride != 0 ? a.stride : b.stride);
@@ -71,7 +73,9 @@ class LinearRules {
       case Instruction::PtrToInt:
       case Instruction::AddrSpaceCast: return a;
       case Instruction::GetElementPtr: return address(a);
-      case Instruction::Call: return isa<MinMaxIntrinsic>(instruction_) ? likeEither(a, operand(1)) : Shape::varying();
+      case Instruction::Call:
+        if (cast<CallInst>(instruction_).getIntrinsicID() == Intrinsic::abs) return likeEither(a, scaled(a, -1));
+        return isa<MinMaxIntrinsic>(instruction_) ? likeEither(a, operand(1)) : Shape::varying();
       default: return Shape::varying();
     }
   }
@@ -185,7 +189,8 @@ std::optional<Shape> shapeOfMarker(const Instruction& instruction, const VectorT
     case Marker::Lane: return Shape::linear(1, kAllBits, kAllBits);
     case Marker::Pin: return shapeOf(instruction.getOperand(0));
     case Marker::Gang: {
-      const bool alongLanes = cast<ConstantInt>(instruction.getOperand(0))->equalsInt(target.laneDimension);
+      const bool alongLanes =
+          !target.lanes.acrossGroups && cast<ConstantInt>(instruction.getOperand(0))->equalsInt(target.lanes.dimension);
       return Shape::uniform(alongLanes ? std::countr_zero(target.width) : 0);
     }
     default: return Shape::uniform();

@@ -11,8 +11,8 @@ namespace weft::compiler {
 using namespace llvm;
 
 // Optimistic: everything starts unknown and only ever loses precision, so a loop's counter can stay uniform.
-ShapeAnalysis::ShapeAnalysis(Function& function, const VectorTarget& target, const FlowGraph* graph)
-    : target_(target), graph_(graph) {
+ShapeAnalysis::ShapeAnalysis(Function& function, const VectorTarget& target, const FlowGraph* graph, Given given)
+    : target_(target), graph_(graph), given_(std::move(given)) {
   if (graph) divergence_ = {BitVector(graph->size()), BitVector(graph->size()), BitVector(graph->size())};
   shapes_.reserve(function.getInstructionCount());
   for (const Instruction& instruction : instructions(function)) shapes_[&instruction] = {};
@@ -40,7 +40,8 @@ void ShapeAnalysis::update(const Instruction& instruction) {
   const auto operandShape = [&](const Value* value) { return shapeOf(value); };
   const auto* phi = dyn_cast<PHINode>(&instruction);
   const Shape old = shapeOf(&instruction);
-  const Shape shape = old.meet(phi ? shapeOfPhi(*phi) : shapeOfResult(instruction, target_, operandShape));
+  const Shape found = phi ? shapeOfPhi(*phi) : shapeOfResult(instruction, target_, operandShape);
+  const Shape shape = old.meet(given_.lookup_or(&instruction, found));
   if (shape == old) return;
   shapes_[&instruction] = shape;
   // Users that are still unknown lie ahead in the first sweep, or wait for this very value.

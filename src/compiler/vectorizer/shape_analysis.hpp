@@ -22,6 +22,8 @@ struct Divergence {
 // Gives every value of a function its shape.
 class ShapeAnalysis {
  public:
+  using Given = llvm::DenseMap<const llvm::Value*, Shape>;
+
   // Follows divergent branches too.
   ShapeAnalysis(llvm::Function& function, const VectorTarget& target, const FlowGraph& graph)
       : ShapeAnalysis(function, target, &graph) {}
@@ -29,8 +31,9 @@ class ShapeAnalysis {
   static ShapeAnalysis ofLinearized(llvm::Function& function, const VectorTarget& target);
   // For any control flow. It takes lanes that part to come together again with the same values, so it may guide a
   // choice between two ways that are both right, and nothing else.
-  static ShapeAnalysis estimate(llvm::Function& function, const VectorTarget& target) {
-    return {function, target, nullptr};
+  // The `given` instructions keep the shapes that they are given, to ask what another layout would do.
+  static ShapeAnalysis estimate(llvm::Function& function, const VectorTarget& target, Given given = Given()) {
+    return {function, target, nullptr, std::move(given)};
   }
 
   // Values made after the analysis count as uniform.
@@ -39,7 +42,7 @@ class ShapeAnalysis {
   const Divergence& divergence() const { return divergence_; }
 
  private:
-  ShapeAnalysis(llvm::Function& function, const VectorTarget& target, const FlowGraph* graph);
+  ShapeAnalysis(llvm::Function& function, const VectorTarget& target, const FlowGraph* graph, Given given = Given());
 
   void update(const llvm::Instruction& instruction);
   Shape shapeOfPhi(const llvm::PHINode& phi) const;
@@ -49,6 +52,7 @@ class ShapeAnalysis {
 
   VectorTarget target_;
   const FlowGraph* graph_;
+  Given given_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   llvm::SetVector<const llvm::Instruction*> stale_;
   Divergence divergence_;

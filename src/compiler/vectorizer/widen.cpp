@@ -99,6 +99,8 @@ class Widener {
   Leaves widenInstruction(Instruction& instruction) {
     if (auto* phi = dyn_cast<PHINode>(&instruction)) return startPhi(*phi);
     if (isa<LoadInst, StoreInst>(instruction)) return widenAccess(builder_, addresses_, instruction);
+    if (auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::prefetch)
+      return widenPrefetch(*call);
     if (std::optional<Leaves> moved = rearrange(instruction)) return *moved;
     if (std::optional<Leaves> seen = widenSharedAtomic(builder_, instruction)) return *seen;
     if (widenCopyUpdate(builder_, addresses_, instruction)) return {};
@@ -123,6 +125,12 @@ class Widener {
       results.push_back(applyToVectors(instruction, arguments, builder_.wide(type)));
     }
     return results;
+  }
+
+  Leaves widenPrefetch(const IntrinsicInst& prefetch) {
+    for (Value* pointer : addresses_.readablePerLane(addresses_.indexed(prefetch.getArgOperand(0))))
+      builder_.Insert(prefetch.clone())->setOperand(0, pointer);
+    return {};
   }
 
   Leaves startPhi(PHINode& phi) {

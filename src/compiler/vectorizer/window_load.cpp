@@ -75,8 +75,7 @@ unsigned windowGrain(WideBuilder& builder, const Addresses& addresses, LoadInst&
   if (target.mostPermutedWords == 0) return 0;
   const unsigned windows = target.width / windowLanes(target);
   if (addresses.offsetBits(pointer) > 32 || windows == 0 || windows > 2 || !load.isSimple() ||
-      !addresses.hasSlack(pointer) || load.getPointerAddressSpace() == kPrivateSpace ||
-      builder.shapeOf(pointer).stride != 0)
+      !addresses.hasSlack(pointer) || load.getPointerAddressSpace() == kPrivateSpace)
     return 0;
   unsigned grain = 0;
   for (const auto [value, factor] : lowAddressOf(load).terms) {

@@ -14,6 +14,7 @@ namespace {
 
 // Every pair is compared, at each launch.
 constexpr size_t kMaxComparedArguments = 64;
+constexpr size_t kUncachedBytes = 16 << 20;
 
 bool areDisjoint(std::span<Memory* const> objects) {
   if (objects.size() > kMaxComparedArguments) return false;
@@ -24,6 +25,17 @@ bool areDisjoint(std::span<Memory* const> objects) {
       if (b && a->data() < b->data() + b->size() && b->data() < a->data() + a->size()) return false;
   }
   return true;
+}
+
+size_t largestArgument(const KernelArguments& arguments) {
+  size_t largest = 0;
+  for (const Memory* memory : arguments.memory)
+    if (memory) largest = std::max(largest, memory->size());
+  return largest;
+}
+
+uint8_t offsetBitsFor(const KernelArguments& arguments) {
+  return std::max<size_t>(32, std::bit_width(largestArgument(arguments) + VariantKey::kOffsetMargin) + 1);
 }
 
 size_t largestGroup(const KernelInfo& kernel) {
@@ -41,38 +53,40 @@ CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const Kerne
       maxWidth_(settings().width != 0 ? settings().width : targetCpu().vectorWidth),
       maxGroupSize_(largestGroup(info)),
       offersPairs_(settings().width == 0),
+      tuning_(settings().tuning),
       variants_(std::move(program), info) {
   for (const ArgInfo& arg : info.args)
     if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
 }
 
-LaunchPlan CpuKernel::plan(const NDRange& given, unsigned workers, bool generic) const {
-  const LaunchRange range{given.dimensions, given.globalSize, given.globalOffset,
-                          given.localSize,  maxGroupSize_,    waits_.load(std::memory_order_relaxed)};
+LaunchPlan CpuKernel::plan(const NDRange& given, size_t localBytes, unsigned workers, std::optional<LaneLayout> lanes,
+                           bool generic) const {
+  const LaunchRange range{given.dimensions,
+                          given.globalSize,
+                          given.globalOffset,
+                          given.localSize,
+                          maxGroupSize_,
+                          waits_.load(std::memory_order_relaxed),
+                          lanes};
   LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers, generic);
-  if (!generic && offersPairs_ && plan.key.width == maxWidth_) offerPairs(plan);
+  if (generic) return plan;
+  if (tuning_ != Tuning::Never) offerLayouts(plan, info_, localBytes, maxWidth_, workers, tuning_ == Tuning::Always);
+  if (offersPairs_ && plan.key.width == maxWidth_) offerPairs(plan);
   return plan;
-}
-
-bool CpuKernel::learnFrom(const VariantTraits& traits, const VariantKey& key) {
-  if (!traits.waits || key.groupBoxes) return false;
-  waits_ = true;
-  return true;
 }
 
 std::unique_ptr<Command> CpuKernel::makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                                unsigned workers) {
   const uint64_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
-  LaunchPlan chosen = plan(range, workers);
-  bindArguments(chosen.key, arguments);
-  std::shared_ptr<Variant> variant = variants_.get(chosen.key, workItems, Variants::IfNew::MayDefer);
-  if (!variant) {
-    const bool hasSmallOffsets = chosen.key.offsetBits == 32;
-    chosen = plan(range, workers, /*generic=*/true);
-    chosen.key.offsetBits = hasSmallOffsets ? 32 : 64;
-    variant = variants_.get(chosen.key, workItems, Variants::IfNew::Compile);
-  }
-  if (learnFrom(variant->traits, chosen.key)) return makeLaunch(range, arguments, workers);
+  std::shared_ptr<Variant> variant;
+  LaunchPlan chosen = settle(range, arguments.localBytes, workers, [&](VariantKey& key, bool generic) {
+    if (generic)
+      key.offsetBits = offsetBitsFor(arguments) == 32 ? 32 : 64;
+    else
+      bindArguments(key, arguments);
+    variant = variants_.get(key, workItems, generic ? Variants::IfNew::Compile : Variants::IfNew::MayDefer);
+    return variant ? &variant->traits : nullptr;
+  });
   if (!observers.empty()) return makeObservedLaunch(range, arguments, variant, chosen);
   return std::make_unique<KernelLaunch>(info_, std::move(variant), std::move(chosen), arguments);
 }
@@ -91,15 +105,10 @@ std::unique_ptr<Command> CpuKernel::makeObservedLaunch(const NDRange& range, con
 }
 
 void CpuKernel::bindArguments(VariantKey& key, const KernelArguments& arguments) const {
-  size_t largest = 0;
-  key.slack = true;
+  key.slack = std::ranges::all_of(arguments.memory, [](const Memory* memory) { return !memory || memory->hasSlack(); });
   key.disjointArguments = areDisjoint(arguments.memory);
-  for (const Memory* memory : arguments.memory) {
-    if (!memory) continue;
-    largest = std::max(largest, memory->size());
-    key.slack &= memory->hasSlack();
-  }
-  key.offsetBits = std::max<size_t>(32, std::bit_width(largest + VariantKey::kOffsetMargin) + 1);
+  key.offsetBits = offsetBitsFor(arguments);
+  key.hasLargeArgument = largestArgument(arguments) >= kUncachedBytes;
   const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());
   for (const uint32_t offset : boundOffsets_) std::memcpy(&key.boundWords.emplace_back(), block + offset, 4);
 }

@@ -17,12 +17,32 @@ class CpuKernel final : public KernelCode {
   std::unique_ptr<Command> makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                       unsigned workers) override;
 
-  // Its key lacks what follows from the arguments.
-  LaunchPlan plan(const NDRange& range, unsigned workers, bool generic = false) const;
-  // Takes in what only a compile can tell. Returns whether the plan that it was made for must be made again.
-  bool learnFrom(const VariantTraits& traits, const VariantKey& key);
+  // Plans a launch until `compile` has code for the plan's key, since only the compiler can tell which layout is best
+  // and whether work-items wait. `compile` fills in what follows from the arguments, and returns the variant's traits,
+  // or null to ask for a generic plan.
+  template <class Compile>
+  LaunchPlan settle(const NDRange& range, size_t localBytes, unsigned workers, Compile compile) {
+    std::optional<LaneLayout> lanes;
+    for (bool generic = false;;) {
+      LaunchPlan chosen = plan(range, localBytes, workers, lanes, generic);
+      const VariantTraits* traits = compile(chosen.key, generic);
+      if (!traits) {
+        generic = true;
+        lanes.reset();
+      } else if (traits->lanes != chosen.key.lanes) {
+        lanes = traits->lanes;
+      } else if (traits->waits && !chosen.key.groupBoxes) {
+        waits_ = true;
+        lanes.reset();
+      } else {
+        return chosen;
+      }
+    }
+  }
 
  private:
+  LaunchPlan plan(const NDRange& range, size_t localBytes, unsigned workers, std::optional<LaneLayout> lanes,
+                  bool generic) const;
   void bindArguments(VariantKey& key, const KernelArguments& arguments) const;
   std::unique_ptr<Command> makeObservedLaunch(const NDRange& range, const KernelArguments& arguments,
                                               const std::shared_ptr<Variant>& variant, const LaunchPlan& plan) const;
@@ -31,6 +51,7 @@ class CpuKernel final : public KernelCode {
   unsigned maxWidth_;
   size_t maxGroupSize_;
   bool offersPairs_;
+  Tuning tuning_;
   std::atomic<bool> waits_ = false;
   std::vector<uint32_t> boundOffsets_;
   Variants variants_;

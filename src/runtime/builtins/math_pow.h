@@ -5,9 +5,24 @@
 #include "math_exp.h"
 #include "math_log.h"
 
+#if REAL_BITS == 32
+HELPER LogArgument splitForPower(real x) { return splitForLog(x); }
+#else
+// As splitForLog, for a few more instructions but with no branch. The logarithm is most of a power's work, and only
+// straight code moves out of a loop in which the base stays the same.
+HELPER LogArgument splitForPower(real x) {
+  bool isTiny = x < kSmallestNormal;
+  LogArgument split = splitNormal(isTiny ? x * (1 / kEpsilon) : x);
+  real ofTiny = x > 0 ? split.e - kFractionBits : x == 0 ? -kInfinity : kNan;
+  // The difference is below the exponent of any finite x, and passes infinity and NaN on.
+  split.e = isTiny ? ofTiny : atLeast(x - DBL_MAX, split.e);
+  return split;
+}
+#endif
+
 // log2(1 + f) = c (s + s^3 / 3 + ...), where s = f / (2 + f) and c = 2 / ln 2.
 HELPER Pair preciseLog2(real x) {
-  LogArgument split = splitForLog(x);
+  LogArgument split = splitForPower(x);
   real f = split.f, c = kTwoOverLn2Parts[0];
   real reciprocal = 1 / (2 + f);
   real s = f * reciprocal, z = s * s;

@@ -44,6 +44,7 @@ VariantRequest makeVariantRequest(const ProgramContents& program, const KernelIn
                          .key = key,
                          .cpu = targetCpu(),
                          .preset = program.compiled.optimize ? Preset::Vectorized : Preset::Unoptimized,
+                         .tuning = settings().tuning,
                          .verifiesEachPass = settings().verify,
                          .showsIr = settings().logIr,
                          .showsAssembly = settings().logAsm};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "abi/memory_slack.hpp"
 #include "devices/cpu/exec/arena.hpp"
 #include "support/own_stack.hpp"
 #include "support/saturating.hpp"
@@ -38,6 +39,7 @@ KernelLaunch::KernelLaunch(const KernelInfo& kernel, std::shared_ptr<Variant> va
   if (scratchBytes_ > kMaxScratchBytes)
     fail(CL_OUT_OF_RESOURCES, "a work-group of kernel ", kernel.name, " needs ", scratchBytes_,
          " bytes of private memory, and the limit is ", kMaxScratchBytes, "; use smaller groups or arrays");
+  if (plan_.key.lanes.acrossGroups) plan_.fitBoxesTo(traits_.width);
   if (arguments.block.size() <= smallBlock_.size())
     std::ranges::copy(arguments.block, smallBlock_.begin());
   else
@@ -65,7 +67,9 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   WorkContext context;
   plan_.describe(context);
   const size_t padding = traits_.localAlignment > kMaxAlignment ? traits_.localAlignment : 0;
-  context.localMemory = arenas.local.reserve(localBytes_ + padding);
+  // Interleaving multiplies each offset, also that of an access which strays a little outside.
+  const size_t slack = kMemorySlack * (plan_.groupsPerBox - 1);
+  context.localMemory = arenas.local.reserve(localBytes_ * plan_.groupsPerBox + 2 * slack + padding) + slack;
   if (padding != 0) context.localMemory += -reinterpret_cast<uintptr_t>(context.localMemory) % padding;
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.output = &output_;

@@ -15,6 +15,8 @@ constexpr size_t kMaxBoxItems = 8192;
 constexpr size_t kMinRowItems = 4;
 // Each variant of such a kernel takes a tenth of a second or more to compile.
 constexpr uint64_t kLargeKernelInstructions = 10'000;
+// Lanes across groups each have a group's local and private memory, and all of it should fit the second-level cache.
+constexpr size_t kMaxBytesPerLane = 32 << 10;
 constexpr size_t kUncachedItems = size_t{1} << 23;
 constexpr size_t kSmallIdLimit = (size_t{1} << 31) - 256;
 
@@ -40,7 +42,7 @@ Size3 chooseLocalSize(const Size3& global, size_t maxGroupSize, unsigned width, 
   return local;
 }
 
-unsigned chooseLaneDimension(const Size3& extent) {
+uint8_t chooseLaneDimension(const Size3& extent) {
   if (extent[0] >= kMinRowItems) return 0;
   const auto longest = std::ranges::max_element(extent);
   return *longest >= kMinRowItems ? longest - extent.begin() : 0;
@@ -65,7 +67,8 @@ unsigned widthWorthCompiling(const KernelInfo& kernel, size_t items, unsigned ma
 void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, unsigned workers) {
   const Size3& global = plan.range.globalSize;
   const size_t items = volume(global);
-  const unsigned lane = chooseLaneDimension(global);
+  plan.key.lanes = plan.range.lanes.value_or(LaneLayout{chooseLaneDimension(global)});
+  const unsigned lane = plan.key.lanes.dimension;
   // Code written for CPUs launches one long-running work-item or group for each core, and one box must not swallow all.
   const size_t leastItems =
       std::clamp<size_t>(givenGroupItems != 0 ? givenGroupItems : items / workers, 1, kMinBoxItems);
@@ -76,23 +79,31 @@ void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, 
   const size_t step = room >= kMinBoxItems ? 2 * width : width;  // so that pairs of vectors fit
   plan.boxSize[lane] = divideUp(std::min(global[lane], room), step) * step;
   room = std::max<size_t>(room / plan.boxSize[lane], 1);
-  for (size_t d = 0; d < 3; ++d) {
+  for (const size_t d : plan.key.lanes.walkingOrder()) {
     if (d == lane) continue;
     plan.boxSize[d] = std::min(global[d], room);
     room /= plan.boxSize[d];
   }
   plan.key.width = width;
-  plan.key.laneDimension = lane;
   plan.key.fullVectors = global[lane] % width == 0;
+}
+
+// How many work-items there are to put side by side in lanes.
+size_t rowLength(const LaunchPlan& plan, LaneLayout lanes) {
+  const size_t global = plan.range.globalSize[lanes.dimension];
+  const size_t local = plan.range.localSize[lanes.dimension];
+  if (lanes.acrossGroups) return global / local;
+  return plan.key.groupBoxes ? local : global;
 }
 
 void planGroupBoxes(LaunchPlan& plan, unsigned maxWidth) {
   const Size3& local = plan.range.localSize;
   plan.boxSize = local;
   plan.key.groupBoxes = true;
-  plan.key.laneDimension = chooseLaneDimension(local);
-  plan.key.width = widthFor(local[plan.key.laneDimension], maxWidth);
-  plan.key.fullVectors = local[plan.key.laneDimension] % plan.key.width == 0;
+  plan.key.lanes = plan.range.lanes.value_or(LaneLayout{chooseLaneDimension(local)});
+  const size_t row = rowLength(plan, plan.key.lanes);
+  plan.key.width = widthFor(row, maxWidth);
+  plan.key.fullVectors = row % plan.key.width == 0;
 }
 
 bool hasSmallIds(const LaunchRange& range) {
@@ -130,16 +141,40 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   return plan;
 }
 
+void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes, unsigned maxWidth, unsigned workers,
+                  bool isEager) {
+  // People read what a kernel prints, and expect it in the order of the ids.
+  if (plan.range.lanes || plan.range.needsWholeGroups || kernel.printsOutput || !plan.key.smallIds || maxWidth == 1)
+    return;
+  const bool canSpanGroups = plan.key.groupBoxes && (isEager || plan.boxes() >= size_t{maxWidth} * workers) &&
+                             localBytes + kernel.privateBytes * volume(plan.range.localSize) <= kMaxBytesPerLane;
+  for (unsigned number = 0; number < LaneLayout::kCount; ++number) {
+    const LaneLayout lanes = LaneLayout::numbered(number);
+    if (lanes == plan.key.lanes || (lanes.acrossGroups && !canSpanGroups)) continue;
+    const size_t row = rowLength(plan, lanes);
+    if (row >= (isEager ? 2 : lanes.acrossGroups ? maxWidth : kMinRowItems))
+      plan.key.offeredWidths[number] = widthFor(row, maxWidth);
+  }
+}
+
 void offerPairs(LaunchPlan& plan) {
-  const unsigned lane = plan.key.laneDimension;
+  if (plan.key.lanes.acrossGroups) return;  // the groups' memory would crowd the cache
+  const unsigned lane = plan.key.lanes.dimension;
   const unsigned pair = 2 * plan.key.width;
   if (((plan.range.globalSize[lane] | plan.boxSize[lane] | plan.key.localSize[lane]) & (pair - 1)) != 0) return;
   plan.key.width = pair;
   plan.key.paired = true;
 }
 
+void LaunchPlan::fitBoxesTo(unsigned width) {
+  const unsigned d = key.lanes.dimension;
+  groupsPerBox = width;
+  boxCount[d] = divideUp(range.globalSize[d], range.localSize[d] * width);
+}
+
 uint64_t LaunchPlan::gangsPerGroup(unsigned width) const {
-  const size_t row = range.localSize[key.laneDimension];
+  if (key.lanes.acrossGroups) return volume(range.localSize);
+  const size_t row = range.localSize[key.lanes.dimension];
   return volume(range.localSize) / row * divideUp(row, width);
 }
 
@@ -149,22 +184,20 @@ void LaunchPlan::describe(WorkContext& context) const {
     context.globalSize[d] = range.globalSize[d];
     context.globalOffset[d] = range.globalOffset[d];
     context.localSize[d] = range.localSize[d];
-    context.groupCount[d] = key.groupBoxes            ? boxCount[d]
-                            : range.localSize[d] == 1 ? range.globalSize[d]
-                                                      : range.globalSize[d] / range.localSize[d];
+    context.groupCount[d] = key.groupBoxes && groupsPerBox == 1 ? boxCount[d]
+                            : range.localSize[d] == 1           ? range.globalSize[d]
+                                                                : range.globalSize[d] / range.localSize[d];
   }
 }
 
 void LaunchPlan::run(KernelEntry entry, const std::byte* arguments, WorkContext& context, uint64_t first,
                      uint64_t last) const {
-  WorkContext::Triple& box = context.groupId;
-  if (first == 0)
-    box = {};
-  else
-    box = {first % boxCount[0], first / boxCount[0] % boxCount[1], first / boxCount[0] / boxCount[1]};
+  Size3 box{};
+  if (first != 0) box = {first % boxCount[0], first / boxCount[0] % boxCount[1], first / boxCount[0] / boxCount[1]};
   for (uint64_t index = first; index < last; ++index) {
     for (size_t d = 0; d < 3; ++d) {
-      context.begin[d] = box[d] * boxSize[d];
+      context.groupId[d] = d == key.lanes.dimension ? box[d] * groupsPerBox : box[d];
+      context.begin[d] = context.groupId[d] * boxSize[d];
       context.end[d] = context.begin[d] + std::min(boxSize[d], range.globalSize[d] - context.begin[d]);
     }
     entry(arguments, &context);

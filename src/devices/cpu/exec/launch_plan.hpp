@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "abi/kernel_abi.hpp"
 #include "abi/kernel_info.hpp"
@@ -19,6 +20,7 @@ struct LaunchRange {
   size_t maxGroupSize = SIZE_MAX;  // for a local size that is left to the plan
   bool needsWholeGroups = false;   // even if the kernel shares nothing within them
 
+  std::optional<LaneLayout> lanes;  // one that the plan without it offered
   bool operator==(const LaunchRange&) const = default;
 };
 
@@ -26,11 +28,15 @@ struct LaunchPlan {
   LaunchRange range;  // with the local size chosen
   Size3 boxSize{};
   Size3 boxCount{};
-  VariantKey key;  // but for the fields that follow from the arguments
+  unsigned groupsPerBox = 1;  // more only for lanes across groups
+  VariantKey key;             // but for the fields that follow from the arguments
 
   uint64_t boxes() const { return boxCount[0] * boxCount[1] * boxCount[2]; }
   // How many vectors of `width` work-items make up a work-group.
   uint64_t gangsPerGroup(unsigned width) const;
+
+  // For lanes across groups: makes each box as many groups as the code has lanes.
+  void fitBoxesTo(unsigned width);
 
   // Sets the fields that are the same for every box.
   void describe(WorkContext& context) const;
@@ -41,6 +47,10 @@ struct LaunchPlan {
 // A `generic` plan's key binds neither sizes nor offsets, so a kernel has few such variants whatever its launches.
 LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsigned maxWidth, unsigned workers,
                       bool generic = false);
+
+// Offers the compiler the other layouts that suit the range. With `isEager`, also those that leave workers idle.
+void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes, unsigned maxWidth, unsigned workers,
+                  bool isEager);
 
 // Offers the compiler two vectors at a time, if the plan's boxes and groups hold whole pairs of full ones.
 void offerPairs(LaunchPlan& plan);

@@ -10,7 +10,7 @@ namespace weft::cpu {
 struct Variant {
   std::shared_ptr<const ProgramContents> program;
   std::shared_ptr<const std::byte> image;
-  KernelEntry entry = nullptr;
+  KernelEntry entry = nullptr;  // null if the traits ask for other lanes than the key has
   VariantTraits traits;
   Pace pace;
 };

@@ -1,7 +1,6 @@
 #include "devices/cpu/jit/variants.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/log.hpp"
 #include "core/observer.hpp"
@@ -22,6 +21,7 @@ bool isSameButWider(VariantKey key, const VariantKey& other) {
   key.width = other.width;
   key.paired = other.paired;
   key.fullVectors = other.fullVectors;
+  key.offeredWidths = other.offeredWidths;
   return key == other;
 }
 
@@ -100,11 +100,14 @@ std::shared_ptr<Variant> Variants::compile(Entry& entry) {
   const CompiledVariant& compiled = outcome->compiled;
   auto variant = std::make_shared<Variant>();
   variant->program = program_;
-  variant->image = loadCode(compiled.image);
-  variant->entry = std::bit_cast<KernelEntry>(variant->image.get() + compiled.image.entry);
   variant->traits = compiled.traits;
-  notify(&Observer::variantLoaded, LoadedVariant{start, *program_, request, compiled, variant->image});
-  logVariant(kernel_.name, *outcome, stopwatch.lap());
+  for (const std::string& choice : compiled.traits.choices) logBuild("kernel ", kernel_.name, ": ", choice);
+  if (compiled.traits.lanes == entry.key.lanes) {
+    variant->image = loadCode(compiled.image);
+    variant->entry = reinterpret_cast<KernelEntry>(const_cast<std::byte*>(variant->image.get()) + compiled.image.entry);
+    notify(&Observer::variantLoaded, LoadedVariant{start, *program_, request, compiled, variant->image});
+    logVariant(kernel_.name, *outcome, stopwatch.lap());
+  }
 
   lock.lock();
   entry.variant = variant;
