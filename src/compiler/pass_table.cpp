@@ -4,6 +4,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
+#include <cmath>
+
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
 #include "compiler/instrument/debug_entry.hpp"
@@ -37,6 +39,7 @@
 #include "compiler/vectorizer/group_lanes.hpp"
 #include "compiler/vectorizer/linearize.hpp"
 #include "compiler/vectorizer/merge_accesses.hpp"
+#include "compiler/vectorizer/pack_vectors.hpp"
 #include "compiler/vectorizer/prefetch.hpp"
 #include "compiler/vectorizer/private_layout.hpp"
 #include "compiler/vectorizer/share_loads.hpp"
@@ -109,6 +112,15 @@ void splitLoopsWithManySums(Compilation& c, Function& entry) {
   for (const auto [sums, parts] : splitSums(entry, c.analyses.manager(), c.vectorTarget(), c.takes(false)))
     c.traits.choices.push_back(
         concat("a loop's ", sums, " sums are added up in ", parts, " parts, so that each fits the registers"));
+}
+
+void keepInMemoryOrder(Compilation& c, Function& entry) {
+  if (c.request.checks || !c.takes(true)) return;
+  const std::optional<double> saving = packVectors(entry, c.analyses.manager(), c.vectorTarget(), c.takes(false));
+  if (!saving) return;
+  c.runOn(&entry, {"adce"});
+  c.traits.choices.push_back(concat("short vectors stay in memory order, which should save a gang ",
+                                    std::lround(*saving), " cycles of shuffles"));
 }
 
 void addPrefetches(Compilation& c, Function& entry) {
@@ -193,6 +205,7 @@ constexpr Pass kPasses[] = {
      [](Compilation& c, Function& f) { mergeAccesses(f, c.analyses.aliasing(f), c.vectorTarget()); }},
     {"weft-one-lane", nullptr, onEach<resolveForOneLane>},
     {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
+    {"weft-pack-vectors", keepInMemoryOrder},
     {"weft-park-values", alone<parkCarriedValues>},
     {"weft-prefetch", addPrefetches},
     {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},

@@ -27,6 +27,7 @@ class Pipeline {
     settleWidth();
     if (optimizes_) optimizeScalar();
     compilation_.traits.hasLoops = isDebuggable_ || hasBackEdge(*compilation_.entry);
+    if (isVector()) run({"weft-expose-shapes"});
     if (optimizes_) run({"weft-choose-lanes"});
     if (compilation_.wantsOtherLanes()) return;
     run({"weft-choose-pairing"});
@@ -106,15 +107,15 @@ class Pipeline {
 
   void vectorize() {
     if (request_.key.lanes.acrossGroups) run({"weft-local-variables", "weft-interleave-local"});
-    run({"weft-share-loads", "weft-expose-shapes", "loop-simplify", "weft-prefetch", "weft-refill-lanes",
-         "loop-simplify", "lcssa", "weft-row-loops"});
+    run({"weft-share-loads", "loop-simplify", "weft-prefetch", "weft-refill-lanes", "loop-simplify", "lcssa",
+         "weft-row-loops"});
     if (compilation_.rowLoops.unrolled) run({"instsimplify", "simplifycfg"});
     for (Function* loop : compilation_.rowLoops.outlined) vectorizeAlongLoops(*loop);
     run({"weft-merge-accesses", "weft-unchanging-loads", "weft-private-layout"});
     if (!request_.key.fullVectors) run({"weft-entry-mask"});
     run({"weft-short-sides-first"});
     run({"lower-switch", "fix-irreducible", "loop-simplify", "lcssa", "weft-linearize", "instsimplify"});
-    run({"weft-widen", "weft-inline-row-loops"});
+    run({"weft-pack-vectors", "weft-widen", "weft-inline-row-loops"});
   }
 
   void loopOverWorkItems() {

@@ -12,6 +12,7 @@ using namespace llvm;
 constexpr std::array<StringLiteral, 9> kNames{"",          "weft.lane", "weft.gang", "weft.barrier", "weft.yield",
                                               "weft.mask", "weft.any",  "weft.all",  "weft.pin"};
 constexpr StringLiteral kLaneIndependent = "weft-lane-independent";
+constexpr StringLiteral kMemoryOrder = "weft.memory.order";
 constexpr StringLiteral kTemporary = "weft.temporary";
 
 StringRef nameOf(Marker marker) { return kNames[static_cast<size_t>(marker)]; }
@@ -74,6 +75,19 @@ void replaceByOperand(Function& function, Marker marker) {
 void markLaneIndependent(CallInst& call) { call.addFnAttr(Attribute::get(call.getContext(), kLaneIndependent)); }
 
 bool isLaneIndependent(const CallInst& call) { return call.hasFnAttr(kLaneIndependent); }
+
+void markMemoryOrder(Instruction& instruction, unsigned pieces) {
+  LLVMContext& context = instruction.getContext();
+  instruction.setMetadata(
+      kMemoryOrder, MDNode::get(context, ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), pieces))));
+}
+
+unsigned piecesInMemoryOrder(const Value& value) {
+  const auto* instruction = dyn_cast<Instruction>(&value);
+  const MDNode* mark =
+      instruction && instruction->hasMetadataOtherThanDebugLoc() ? instruction->getMetadata(kMemoryOrder) : nullptr;
+  return mark ? mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue() : 0;
+}
 
 void markTemporary(AllocaInst& slot) { slot.setMetadata(kTemporary, MDNode::get(slot.getContext(), {})); }
 bool isTemporary(const AllocaInst& slot) { return slot.hasMetadata(kTemporary); }

@@ -30,6 +30,12 @@ void replaceByOperand(llvm::Function& function, Marker marker);
 void markLaneIndependent(llvm::CallInst& call);
 bool isLaneIndependent(const llvm::CallInst& call);
 
+// An operation on short vectors, or an access, whose lanes are to stay side by side as they are in memory. Widening
+// cuts them into this many pieces of equal length.
+void markMemoryOrder(llvm::Instruction& instruction, unsigned pieces);
+// Zero if it is not marked.
+unsigned piecesInMemoryOrder(const llvm::Value& value);
+
 // A stack slot that holds nothing across a barrier, so all gangs can share it.
 void markTemporary(llvm::AllocaInst& slot);
 bool isTemporary(const llvm::AllocaInst& slot);

@@ -6,6 +6,7 @@
 #include "abi/memory_slack.hpp"
 #include "compiler/vectorizer/lane_by_lane.hpp"
 #include "compiler/vectorizer/lane_tests.hpp"
+#include "compiler/vectorizer/memory_order.hpp"
 #include "compiler/vectorizer/regroup.hpp"
 #include "compiler/vectorizer/remarks.hpp"
 #include "compiler/vectorizer/window_load.hpp"
@@ -16,6 +17,7 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kSegmentBytes = 16;
+constexpr int64_t kMaxWordBytes = 8;
 // A general shuffle of more than this costs more, to run and to compile, than moving each lane's words separately.
 constexpr unsigned kMaxShuffledWords = 4;
 
@@ -48,6 +50,24 @@ class Access {
     if (isStore_) stored_ = recut(builder_, builder_.leavesOf(access_.getOperand(0)), word_);
     const Leaves words = move();
     return isStore_ ? Leaves() : recut(builder_, words, element_);
+  }
+
+  Value* widenInMemoryOrder() {
+    Type* whole = FixedVectorType::get(element_, bytes_ * 8 / element_->getScalarSizeInBits() * builder_.width());
+    if (isStore_) whole_ = piecesOf(builder_, access_.getOperand(0), 1).front();
+    if (bytes_ > kMaxWordBytes) {
+      inMemoryOrder_ = true;
+      word_ = element_;
+      wordBytes_ = element_->getScalarSizeInBits() / 8;
+      count_ = bytes_ / wordBytes_;
+    } else {  // each lane's vector is one word
+      word_ = builder_.getIntNTy(bytes_ * 8);
+      wordBytes_ = bytes_;
+      count_ = 1;
+      if (isStore_) stored_ = {builder_.CreateBitCast(builder_.CreateFreeze(whole_), builder_.wide(word_))};
+    }
+    const Leaves moved = move();
+    return isStore_ ? nullptr : builder_.CreateBitCast(moved.front(), whole);
   }
 
  private:
@@ -86,7 +106,9 @@ class Access {
     return moveScattered(addresses_.indexed(pointer_));
   }
 
-  unsigned grain() { return isStore_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_)); }
+  unsigned grain() {
+    return isStore_ || inMemoryOrder_ ? 0 : windowGrain(builder_, addresses_, cast<LoadInst>(access_));
+  }
 
   Leaves moveThroughWindow() {
     return loadThroughWindow(builder_, addresses_.indexed(pointer_), grain(), word_, count_,
@@ -110,6 +132,9 @@ class Access {
   }
 
   Leaves moveAllLanes(Value* start) {
+    if (inMemoryOrder_ && isContiguous())
+      return isStore_ ? store(whole_, start) : Leaves{load(blockType(count_), start)};
+    if (inMemoryOrder_) return moveChunks(addressesFrom(start), count_);
     if (isStore_ && isInterleaved() && hasSmallGaps()) return rewriteBlock(start);
     const bool readsGaps = !isStore_ && hasSmallGaps() && mayOverread();
     if (!isContiguous() && !readsGaps) {
@@ -131,12 +156,12 @@ class Access {
     const auto maskedMove = [&]() -> Leaves {
       Value* wordMask = builder_.CreateShuffleVector(mask(), createReplicatedMask(count_, builder_.width()));
       if (isStore_) {
-        builder_.CreateMaskedStore(interleave(builder_, stored_), start, Align(1), wordMask);
+        builder_.CreateMaskedStore(inMemoryOrder_ ? whole_ : interleave(builder_, stored_), start, Align(1), wordMask);
         return {};
       }
       Value* zeros = Constant::getNullValue(blockType(count_));
       return deinterleave(builder_, builder_.CreateMaskedLoad(zeros->getType(), start, Align(1), wordMask, zeros),
-                          count_);
+                          inMemoryOrder_ ? 1 : count_);
     };
     const bool canMask = target_.hasMaskedMoves && wordBytes_ >= 4 && count_ == 1;
     if (target_.hasMaskRegisters || (canMask && !isStore_)) return maskedMove();
@@ -199,6 +224,15 @@ class Access {
   // Moves each lane's words with scalar addresses, up to 16 bytes at a time.
   Leaves moveChunks(ArrayRef<Value*> pointers, unsigned count) {
     Leaves words;
+    if (inMemoryOrder_) {
+      words = isStore_ ? cutIntoPieces(builder_, whole_, builder_.width()) : Leaves();
+      for (const auto [lane, pointer] : enumerate(pointers))
+        if (isStore_)
+          store(words[lane], pointer);
+        else
+          words.push_back(load(getLoadStoreType(&access_), pointer));
+      return isStore_ ? Leaves() : Leaves{joinPieces(builder_, words)};
+    }
     for (unsigned first = 0; first < count;) {
       const unsigned length = chunkLength(builder_, word_, count - first);
       Type* type = length == 1 ? word_ : FixedVectorType::get(word_, length);
@@ -218,7 +252,8 @@ class Access {
 
   Leaves laneByLane() {
     const Leaves leaves = runLaneByLane(builder_, addresses_, access_);
-    return isStore_ ? Leaves() : recut(builder_, leaves, word_);
+    if (isStore_) return {};
+    return inMemoryOrder_ ? Leaves{toMemoryOrder(builder_, leaves)} : recut(builder_, leaves, word_);
   }
 
   Value* load(Type* type, Value* address) {
@@ -244,6 +279,9 @@ class Access {
   int64_t wordBytes_ = 0;
   unsigned count_ = 0;
   Leaves stored_;
+  // The lanes' vectors then travel side by side in one value, and not as a value for each word.
+  bool inMemoryOrder_ = false;
+  Value* whole_ = nullptr;  // to be stored
 };
 
 bool hasVectorForm(const Instruction& access) {
@@ -255,6 +293,10 @@ bool hasVectorForm(const Instruction& access) {
 }
 
 }  // namespace
+
+Value* moveInMemoryOrder(WideBuilder& builder, Addresses& addresses, Instruction& access) {
+  return Access(builder, addresses, access).widenInMemoryOrder();
+}
 
 Leaves widenAccess(WideBuilder& builder, Addresses& addresses, Instruction& access) {
   return hasVectorForm(access) ? Access(builder, addresses, access).widen() : runLaneByLane(builder, addresses, access);

@@ -9,4 +9,7 @@ namespace weft::compiler {
 // Returns what a load read.
 Leaves widenAccess(WideBuilder& builder, Addresses& addresses, llvm::Instruction& access);
 
+// The same for short vectors that stay in memory order. Returns what a load read, as one vector, or null.
+llvm::Value* moveInMemoryOrder(WideBuilder& builder, Addresses& addresses, llvm::Instruction& access);
+
 }  // namespace weft::compiler

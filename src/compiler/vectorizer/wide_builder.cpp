@@ -3,6 +3,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/analysis/markers.hpp"
+#include "compiler/vectorizer/memory_order.hpp"
 
 namespace weft::compiler {
 
@@ -43,10 +44,13 @@ void WideBuilder::startAt(Instruction& instruction) {
 
 Leaves WideBuilder::leavesOf(Value* scalar) {
   const Shape shape = shapeOf(scalar);
-  if (!shape.isExact()) return leaves_.lookup(scalar);
+  const Leaves pieces = piecesOf(scalar);
+  if (!shape.isExact() && pieces.empty()) return leaves_.lookup(scalar);
   Leaves& leaves = broadcasts_[{scalar, GetInsertBlock()}];
   if (!leaves.empty()) return leaves;
-  if (shape.isUniform())
+  if (!pieces.empty())
+    leaves = fromMemoryOrder(*this, joinPieces(*this, pieces));
+  else if (shape.isUniform())
     for (Value* leaf : splitIntoLeaves(scalar)) leaves.push_back(splat(leaf));
   else if (scalar->getType()->isPointerTy())
     leaves = {CreatePtrAdd(scalar, steps(getInt64Ty(), shape.stride))};

@@ -51,6 +51,9 @@ class WideBuilder : public llvm::IRBuilder<> {
 
   void define(llvm::Value* scalar, Leaves leaves) { leaves_[scalar] = std::move(leaves); }
   Leaves leavesOf(llvm::Value* scalar);
+  // For a short vector that stays in memory order. Any other has no pieces.
+  void definePieces(llvm::Value* scalar, Leaves pieces) { pieces_[scalar] = std::move(pieces); }
+  Leaves piecesOf(llvm::Value* scalar) const { return pieces_.lookup(scalar); }
   llvm::Value* vectorOf(llvm::Value* scalar) { return leavesOf(scalar).front(); }
 
   llvm::FixedVectorType* wide(llvm::Type* type) const { return llvm::FixedVectorType::get(type, width()); }
@@ -94,7 +97,8 @@ class WideBuilder : public llvm::IRBuilder<> {
   llvm::Value* mask_ = nullptr;
   bool isRare_ = false;
   llvm::DenseMap<llvm::Value*, Leaves> leaves_;
-  // Vectors made from scalars, which only the block that made them may use again.
+  llvm::DenseMap<llvm::Value*, Leaves> pieces_;
+  // Vectors made from scalars or from pieces, which only the block that made them may use again.
   llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, Leaves> broadcasts_;
   llvm::SmallVector<llvm::AllocaInst*> temporaries_;
   unsigned usedTemporaries_ = 0;

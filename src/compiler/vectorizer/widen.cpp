@@ -1,6 +1,7 @@
 #include "compiler/vectorizer/widen.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -13,6 +14,7 @@
 #include "compiler/vectorizer/lane_by_lane.hpp"
 #include "compiler/vectorizer/lane_tests.hpp"
 #include "compiler/vectorizer/memory_access.hpp"
+#include "compiler/vectorizer/memory_order.hpp"
 #include "compiler/vectorizer/regroup.hpp"
 #include "compiler/vectorizer/shared_atomics.hpp"
 
@@ -58,7 +60,10 @@ class Widener {
     builder_.startAt(instruction);
     if (visitMarker(instruction)) return;
     const Shape shape = builder_.shapeOf(&instruction);
-    if (!shape.isExact()) builder_.define(&instruction, widenInstruction(instruction));
+    if (const unsigned pieces = piecesInMemoryOrder(instruction); pieces != 0 && !shape.isExact())
+      builder_.definePieces(&instruction, widenInMemoryOrder(instruction, pieces));
+    else if (!shape.isExact())
+      builder_.define(&instruction, widenInstruction(instruction));
     if (!shape.hasScalar())
       obsolete_.push_back(&instruction);
     else if (!all_of(instruction.operand_values(), [&](Value* v) { return builder_.isUniform(v); }))
@@ -127,6 +132,29 @@ class Widener {
     return results;
   }
 
+  Leaves widenInMemoryOrder(Instruction& instruction, unsigned count) {
+    if (isa<LoadInst, StoreInst>(instruction)) {
+      Value* whole = moveInMemoryOrder(builder_, addresses_, instruction);
+      return whole ? cutIntoPieces(builder_, whole, count) : Leaves();
+    }
+    const auto* own = cast<FixedVectorType>(instruction.getType());
+    Type* type = FixedVectorType::get(own->getElementType(), own->getNumElements() * builder_.width() / count);
+    Leaves pieces;
+    if (auto* phi = dyn_cast<PHINode>(&instruction)) {
+      phis_.push_back(phi);
+      while (pieces.size() < count) pieces.push_back(builder_.CreatePHI(type, phi->getNumIncomingValues()));
+      return pieces;
+    }
+    SmallVector<Leaves> operands;
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    for (const Use& operand : call ? call->args() : instruction.operands())
+      operands.push_back(piecesOf(builder_, operand, count));
+    for (unsigned piece = 0; piece < count; ++piece)
+      pieces.push_back(applyToVectors(
+          instruction, map_to_vector(operands, [&](const Leaves& operand) { return operand[piece]; }), type));
+    return pieces;
+  }
+
   Leaves widenPrefetch(const IntrinsicInst& prefetch) {
     for (Value* pointer : addresses_.readablePerLane(addresses_.indexed(prefetch.getArgOperand(0))))
       builder_.Insert(prefetch.clone())->setOperand(0, pointer);
@@ -144,7 +172,11 @@ class Widener {
   void completePhi(PHINode& phi) {
     for (const auto [value, block] : zip_equal(phi.incoming_values(), phi.blocks())) {
       builder_.SetInsertPoint(block->getTerminator());
-      for (const auto [widePhi, leaf] : zip_equal(builder_.leavesOf(&phi), builder_.leavesOf(value)))
+      const unsigned pieces = piecesInMemoryOrder(phi);
+      const auto partsOf = [&](Value* scalar) {
+        return pieces == 0 ? builder_.leavesOf(scalar) : piecesOf(builder_, scalar, pieces);
+      };
+      for (const auto [widePhi, leaf] : zip_equal(partsOf(&phi), partsOf(value)))
         cast<PHINode>(widePhi)->addIncoming(leaf, block);
     }
   }

@@ -34,7 +34,7 @@ SPECIALISED static uint4 readTexel(uint image, uint sampler, uint shape, bool re
     Nearest z = nearestToIndex(sampler, shape, level, 2, at.z);
     border = x.border | y.border | z.border;
     words = loadNearest(image, shape, level, (int4)(x.index, y.index, z.index, 0), border);
-    words.x = __weft_pin(words.x);
+    words = (uint4)(__weft_pin(words.x), __weft_pin(words.y), __weft_pin(words.z), __weft_pin(words.w));
   }
   return decodeNearest(image, sampler, real, state, words, border);
 }
