@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/analysis/markers.hpp"
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/barrier_loops.hpp"
@@ -23,10 +24,13 @@ constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
 constexpr uint64_t kMaxPairedSize = 320;
+constexpr uint64_t kMaxPairedSizeWithLoops = 560;  // such a kernel runs for longer, and so repays more
 constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
 // Each value that a loop carries takes two of the 16 vector registers.
 constexpr unsigned kMaxPairedCarriedValues = 6;
+// In a loop with this much arithmetic for each carried value, spilling them costs little.
+constexpr unsigned kOperationsPerSpill = 7;
 
 // The 32-bit words of a vector type that fills a register by itself. Zero for any other type.
 uint64_t wholeVectorWords(const Type* type) {
@@ -76,7 +80,7 @@ StringRef reasonToStayScalar(Function& function) {
 
 bool gainsFromPairs(Function& function, const VectorTarget& target) {
   uint64_t size = function.getInstructionCount() / 2;
-  if (size > kMaxPairedSize) return false;
+  if (size > kMaxPairedSizeWithLoops) return false;
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   // Sixteen lanes already share the scalar work well enough.
@@ -85,8 +89,15 @@ bool gainsFromPairs(Function& function, const VectorTarget& target) {
     return false;
   const ShapeAnalysis shapes = shapesInLayout(function, target, target.lanes);
   const auto isVector = [&](const Instruction& instruction) { return !shapes.shapeOf(&instruction).isExact(); };
+  const auto operationsIn = [&](const Loop& loop) {
+    size_t count = 0;
+    for (const BasicBlock* block : loop.blocks()) count += count_if(*block, isVector);
+    return count;
+  };
   for (const BasicBlock& block : function) {
-    if (loops.isLoopHeader(&block) && count_if(block.phis(), isVector) > kMaxPairedCarriedValues) return false;
+    const size_t carried = loops.isLoopHeader(&block) ? count_if(block.phis(), isVector) : 0;
+    if (carried > kMaxPairedCarriedValues && carried * kOperationsPerSpill > operationsIn(*loops.getLoopFor(&block)))
+      return false;
     for (const Instruction& instruction : block) {
       if (isa<AllocaInst, MemIntrinsic>(instruction)) return false;
       size += isVector(instruction);
@@ -98,7 +109,8 @@ bool gainsFromPairs(Function& function, const VectorTarget& target) {
       size += kGatherSize * divideCeil(accessBytes(instruction), kGatherBytes);
     }
   }
-  return size <= kMaxPairedSize;
+  return size <=
+         (loops.empty() || !findMarkers(function, Marker::Barrier).empty() ? kMaxPairedSize : kMaxPairedSizeWithLoops);
 }
 
 }  // namespace weft::compiler

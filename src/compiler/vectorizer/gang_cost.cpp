@@ -71,7 +71,8 @@ GangCost costOfAccess(const Instruction& access, const ShapeAnalysis& shapes, co
     return pointer.isUniform() ? GangCost{kVectorAccess * registers} : GangCost{perLane * registers, 1};
   if (pointer.isUniform()) return {kVectorAccess};
 
-  const double shuffles = getLoadStoreType(&access)->isVectorTy() ? kShuffle * registers : 0;
+  // Half of them, since short vectors often stay in memory order.
+  const double shuffles = getLoadStoreType(&access)->isVectorTy() ? kShuffle * registers / 2 : 0;
   if (laneOrder(access, pointer) == LaneOrder::Adjacent)
     return {kVectorAccess * registers + shuffles + (pointer.hasScalar() ? 0 : kTestOfGuess)};
   const bool areNear = pointer.isLinear() && std::abs(pointer.stride) <= 2 * kChunkBytes;
@@ -150,10 +151,10 @@ Frequencies::Frequencies(Function& function, FunctionAnalysisManager& analyses, 
       if (branch && branch->isConditional() && branch->getSuccessor(0) == block &&
           singlesOut(branch->getCondition(), shapes))
         own.singlesOut = branch->getCondition();
-      own.count *= any_of(*block, [](const Instruction& other) { return markerOf(other) == Marker::Pin; })
-                       ? kRareBlock
-                       : kBranchTaken;
+      own.count *= kBranchTaken;
     }
+    if (any_of(*block, [](const Instruction& other) { return markerOf(other) == Marker::Pin; }))
+      own.count *= kRareBlock;
     if (loops.isLoopHeader(block)) {
       const Loop* loop = loops.getLoopFor(block);
       const unsigned exact = evolution.getSmallConstantTripCount(loop);

@@ -1,6 +1,7 @@
 #include "compiler/vectorizer/prefetch.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -108,6 +109,9 @@ unsigned prefetchAlongPaths(Function& function, FunctionAnalysisManager& analyse
   unsigned count = 0;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || !loop->isLoopSimplifyForm()) continue;
+    const unsigned mostIterations =
+        analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantMaxTripCount(loop);
+    if (mostIterations != 0 && mostIterations <= 2 * kIterationsAhead) continue;
     SmallVector<LoadInst*> loads;
     const auto sharesLine = [&](LoadInst& load) {
       const Address address = lowAddressOf(load);
