@@ -24,7 +24,7 @@ constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
 constexpr uint64_t kMaxPairedSize = 320;
-constexpr uint64_t kMaxPairedSizeWithLoops = 560;  // such a kernel runs for longer, and so repays more
+constexpr uint64_t kMaxPairedSizeWithLoops = 480;  // such a kernel runs for longer, and so repays more
 constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
 // Each value that a loop carries takes two of the 16 vector registers.

@@ -64,10 +64,24 @@ class Widener {
       builder_.definePieces(&instruction, widenInMemoryOrder(instruction, pieces));
     else if (!shape.isExact())
       builder_.define(&instruction, widenInstruction(instruction));
+    if (auto* load = dyn_cast<LoadInst>(&instruction); load && shape.isUniform()) loadComponentsApart(*load);
     if (!shape.hasScalar())
       obsolete_.push_back(&instruction);
     else if (!all_of(instruction.operand_values(), [&](Value* v) { return builder_.isUniform(v); }))
       makeSafeForIdleLane(instruction);
+  }
+
+  // A CPU broadcasts from memory as fast as it loads, but needs shuffles to broadcast part of a register.
+  void loadComponentsApart(LoadInst& load) {
+    const auto takesComponent = [](const User* user) {
+      return isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1));
+    };
+    Type* element = load.getType()->getScalarType();
+    if (!load.isSimple() || !element->isFloatingPointTy() || !all_of(load.users(), takesComponent)) return;
+    for (User* component : load.users()) {
+      Value* address = builder_.CreateGEP(element, load.getPointerOperand(), component->getOperand(1));
+      component->replaceAllUsesWith(builder_.CreateAlignedLoad(element, address, Align(1)));
+    }
   }
 
   bool visitMarker(Instruction& call) {
