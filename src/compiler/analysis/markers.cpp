@@ -13,6 +13,7 @@ constexpr std::array<StringLiteral, 9> kNames{"",          "weft.lane", "weft.ga
                                               "weft.mask", "weft.any",  "weft.all",  "weft.pin"};
 constexpr StringLiteral kLaneIndependent = "weft-lane-independent";
 constexpr StringLiteral kMemoryOrder = "weft.memory.order";
+constexpr StringLiteral kPrefetched = "weft.prefetched";
 constexpr StringLiteral kTemporary = "weft.temporary";
 
 StringRef nameOf(Marker marker) { return kNames[static_cast<size_t>(marker)]; }
@@ -88,6 +89,10 @@ unsigned piecesInMemoryOrder(const Value& value) {
       instruction && instruction->hasMetadataOtherThanDebugLoc() ? instruction->getMetadata(kMemoryOrder) : nullptr;
   return mark ? mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue() : 0;
 }
+
+void markPrefetched(LoadInst& load) { load.setMetadata(kPrefetched, MDNode::get(load.getContext(), {})); }
+
+bool isPrefetched(const LoadInst& load) { return load.hasMetadata(kPrefetched); }
 
 void markTemporary(AllocaInst& slot) { slot.setMetadata(kTemporary, MDNode::get(slot.getContext(), {})); }
 bool isTemporary(const AllocaInst& slot) { return slot.hasMetadata(kTemporary); }

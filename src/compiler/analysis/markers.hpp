@@ -36,6 +36,10 @@ void markMemoryOrder(llvm::Instruction& instruction, unsigned pieces);
 // Zero if it is not marked.
 unsigned piecesInMemoryOrder(const llvm::Value& value);
 
+// A load whose lanes follow paths of their own through a large object, and so are seldom near one another.
+void markPrefetched(llvm::LoadInst& load);
+bool isPrefetched(const llvm::LoadInst& load);
+
 // A stack slot that holds nothing across a barrier, so all gangs can share it.
 void markTemporary(llvm::AllocaInst& slot);
 bool isTemporary(const llvm::AllocaInst& slot);

@@ -23,8 +23,8 @@ constexpr uint64_t kMaxSplitSize = 600;
 constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
-constexpr uint64_t kMaxPairedSize = 320;
-constexpr uint64_t kMaxPairedSizeWithLoops = 480;  // such a kernel runs for longer, and so repays more
+constexpr uint64_t kMaxPairedSize = 480;
+constexpr uint64_t kMaxPairedSizeWithBarriers = 320;
 constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
 // Each value that a loop carries takes two of the 16 vector registers.
@@ -80,7 +80,7 @@ StringRef reasonToStayScalar(Function& function) {
 
 bool gainsFromPairs(Function& function, const VectorTarget& target) {
   uint64_t size = function.getInstructionCount() / 2;
-  if (size > kMaxPairedSizeWithLoops) return false;
+  if (size > kMaxPairedSize) return false;
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   // Sixteen lanes already share the scalar work well enough.
@@ -109,8 +109,7 @@ bool gainsFromPairs(Function& function, const VectorTarget& target) {
       size += kGatherSize * divideCeil(accessBytes(instruction), kGatherBytes);
     }
   }
-  return size <=
-         (loops.empty() || !findMarkers(function, Marker::Barrier).empty() ? kMaxPairedSize : kMaxPairedSizeWithLoops);
+  return size <= (findMarkers(function, Marker::Barrier).empty() ? kMaxPairedSize : kMaxPairedSizeWithBarriers);
 }
 
 }  // namespace weft::compiler

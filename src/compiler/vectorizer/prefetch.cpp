@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
+#include "compiler/analysis/markers.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/shape_analysis.hpp"
 
@@ -127,7 +128,10 @@ unsigned prefetchAlongPaths(Function& function, FunctionAnalysisManager& analyse
             !shapes.shapeOf(load->getPointerOperand()).isLinear() && followsPath(*load, *loop) && !sharesLine(*load))
           loads.push_back(load);
     Future future(*loop);
-    for (LoadInst* load : loads) future.prefetch(load->getPointerOperand());
+    for (LoadInst* load : loads) {
+      future.prefetch(load->getPointerOperand());
+      markPrefetched(*load);
+    }
     count += loads.size();
   }
   return count;

@@ -4,6 +4,7 @@
 
 #include "abi/address_spaces.hpp"
 #include "abi/memory_slack.hpp"
+#include "compiler/analysis/markers.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/regroup.hpp"
@@ -72,7 +73,7 @@ unsigned windowGrain(WideBuilder& builder, const Addresses& addresses, LoadInst&
   const VectorTarget& target = builder.target();
   Value* pointer = load.getPointerOperand();
   const int64_t bytes = accessBytes(load);
-  if (target.mostPermutedWords == 0) return 0;
+  if (target.mostPermutedWords == 0 || isPrefetched(load)) return 0;
   const unsigned windows = target.width / windowLanes(target);
   if (addresses.offsetBits(pointer) > 32 || windows == 0 || windows > 2 || !load.isSimple() ||
       !addresses.hasSlack(pointer) || load.getPointerAddressSpace() == kPrivateSpace)
