@@ -13,6 +13,8 @@ namespace weft::compiler {
 
 using namespace llvm;
 
+constexpr unsigned kTallTileRows = 16;
+
 Compilation::Compilation(Module& module, const VariantRequest& request, TargetMachine& machine)
     : module(module), request(request), machine(machine), analyses(machine) {
   traits.lanes = request.key.lanes;
@@ -44,6 +46,8 @@ void Compilation::verify(StringRef lastPass) const {
 VectorTarget Compilation::vectorTarget() const {
   const VariantKey& key = request.key;
   VectorTarget target{traits.width, key.lanes, {key.offsetBits, key.slack}};
+  target.walksTallTiles =
+      key.lanes == LaneLayout{0, true} && key.localSize[1] >= kTallTileRows && takes(key.hasLargeArgument);
   describeCpu(machine, target);
   return target;
 }

@@ -11,6 +11,9 @@ struct VectorTarget {
   LaneLayout lanes;
   ObjectFacts arguments;
 
+  // A box is several narrow groups side by side, with more rows than the CPU's prefetchers follow, of memory that the
+  // caches do not hold.
+  bool walksTallTiles = false;
   unsigned registers = 16;
   unsigned registerWords = 8;
   bool hasMaskRegisters = false;  // any access can be masked, at no cost

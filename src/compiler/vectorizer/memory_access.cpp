@@ -7,6 +7,7 @@
 #include "compiler/vectorizer/lane_by_lane.hpp"
 #include "compiler/vectorizer/lane_tests.hpp"
 #include "compiler/vectorizer/memory_order.hpp"
+#include "compiler/vectorizer/prefetch.hpp"
 #include "compiler/vectorizer/regroup.hpp"
 #include "compiler/vectorizer/remarks.hpp"
 #include "compiler/vectorizer/window_load.hpp"
@@ -17,6 +18,7 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kSegmentBytes = 16;
+constexpr int64_t kCacheLineBytes = 64;
 constexpr int64_t kMaxWordBytes = 8;
 // A general shuffle of more than this costs more, to run and to compile, than moving each lane's words separately.
 constexpr unsigned kMaxShuffledWords = 4;
@@ -91,6 +93,7 @@ class Access {
     if (builder_.isUniform(pointer_) || (builder_.isRare() && !isOneGather())) return laneByLane();
     if (builder_.isRare()) return moveScattered(addresses_.indexed(pointer_));
     if (Value* start = addresses_.linearStart(pointer_)) {
+      if (target_.walksTallTiles && isContiguous() && !ownsMemory()) prefetchForLaterTile(start);
       if (!builder_.mask() || (!isStore_ && mayOverread())) return moveAllLanes(start);
       if (isContiguous()) return moveContiguousUnderMask(start);
       if (isStore_ && isInterleaved() && hasSmallGaps() && mayOverread()) return rewriteBlock(start);
@@ -104,6 +107,15 @@ class Access {
     }
     remarkScattered(access_);
     return moveScattered(addresses_.indexed(pointer_));
+  }
+
+  // Boxes follow one another along x.
+  void prefetchForLaterTile(Value* start) {
+    const int64_t span = bytes_ * builder_.width();
+    for (int64_t offset = 0; offset < span; offset += kCacheLineBytes)
+      createPrefetch(builder_,
+                     builder_.CreatePtrAdd(start, builder_.getInt64(std::max(span, 2 * kCacheLineBytes) + offset)),
+                     CacheLevel::Second);
   }
 
   unsigned grain() {

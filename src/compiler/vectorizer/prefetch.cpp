@@ -61,14 +61,7 @@ class Future {
   explicit Future(const Loop& loop)
       : loop_(loop), builder_(loop.getHeader(), loop.getHeader()->getFirstInsertionPt()) {}
 
-  void prefetch(Value* pointer) {
-    constexpr unsigned kRead = 0;
-    constexpr unsigned kAllCaches = 3;
-    constexpr unsigned kData = 1;
-    builder_.CreateIntrinsic(
-        Intrinsic::prefetch, pointer->getType(),
-        {of(pointer), builder_.getInt32(kRead), builder_.getInt32(kAllCaches), builder_.getInt32(kData)});
-  }
+  void prefetch(Value* pointer) { createPrefetch(builder_, of(pointer), CacheLevel::First); }
 
  private:
   Value* of(Value* value) {
@@ -102,6 +95,14 @@ class Future {
 };
 
 }  // namespace
+
+void createPrefetch(IRBuilderBase& builder, Value* pointer, CacheLevel level) {
+  constexpr unsigned kRead = 0;
+  constexpr unsigned kData = 1;
+  builder.CreateIntrinsic(
+      Intrinsic::prefetch, pointer->getType(),
+      {pointer, builder.getInt32(kRead), builder.getInt32(static_cast<unsigned>(level)), builder.getInt32(kData)});
+}
 
 unsigned prefetchAlongPaths(Function& function, FunctionAnalysisManager& analyses, const VectorTarget& target) {
   const auto& loops = analyses.getResult<LoopAnalysis>(function);

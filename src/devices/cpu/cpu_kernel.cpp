@@ -14,7 +14,7 @@ namespace {
 
 // Every pair is compared, at each launch.
 constexpr size_t kMaxComparedArguments = 64;
-constexpr size_t kUncachedBytes = 16 << 20;
+constexpr size_t kUncachedBytes = 8 << 20;
 
 bool areDisjoint(std::span<Memory* const> objects) {
   if (objects.size() > kMaxComparedArguments) return false;
