@@ -161,7 +161,7 @@ constexpr Pass kPasses[] = {
     {"weft-define-values", nullptr, onEach<defineValues>},
     {"weft-drop-hints", nullptr, onEach<dropHints>},
     {"weft-drop-pins", nullptr, onEach<[](Function& f) { replaceByOperand(f, Marker::Pin); }>},
-    {"weft-drop-private-volatile", nullptr, onEach<dropPrivateVolatile>},
+    {"weft-drop-private-volatile", nullptr, onWhole<dropPrivateVolatile>},
     {"weft-drop-unreached", alone<removeUnreachedGlobals>},
     {"weft-entry-mask", [](Compilation& c, Function& f) { maskLanesPastBox(f, c.request.key); }},
     {"weft-expand-conversions", nullptr, onEach<expandConversions>},

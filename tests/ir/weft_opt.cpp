@@ -29,6 +29,7 @@ struct Options {
   cl::opt<unsigned> width{"width", cl::init(4), cl::desc("Lanes; a group has 8 work-items, along x"), cl::cat(own)};
   cl::opt<bool> paired{"paired", cl::desc("The width is that of two registers"), cl::cat(own)};
   cl::opt<bool> slack{"slack", cl::desc("The arguments have slack"), cl::cat(own)};
+  cl::opt<bool> always{"always", cl::desc("As WEFT_TUNING=always"), cl::cat(own)};
   cl::list<std::string> checks{"checks", cl::CommaSeparated, cl::desc("As WEFT_CHECK"), cl::cat(own)};
   cl::opt<unsigned> boundWord{"bound-word", cl::desc("Of an image in the slot at offset 16"), cl::cat(own)};
 };
@@ -62,6 +63,7 @@ VariantRequest requestFor(const Options& options, const Module& module) {
                                  .smallIds = true,
                                  .slack = options.slack,
                                  .localSize = {8, 1, 1}},
+                         .tuning = options.always ? Tuning::Always : Tuning::ByCost,
                          .verifiesEachPass = true};
   for (const std::string& kind : options.checks)
     request.checks.add(static_cast<check::Fault>(find(check::kKindNames, kind) - check::kKindNames.begin()));

@@ -4,6 +4,10 @@ weft_add_tests(kernels WIDTHS 1 8 16)
 add_test(NAME kernels COMMAND kernels_tests --gtest_brief=1)
 set_tests_properties(kernels PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT}")
 
+# The cost model turns most of its transformations down for small kernels.
+add_test(NAME kernels.always COMMAND kernels_tests --gtest_brief=1)
+set_tests_properties(kernels.always PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_TUNING=always")
+
 # Other instruction sets take other paths through the vectorizer.
 foreach(cpu x86-64-v2 x86-64-v3 x86-64-v4)
   weft_add_test_for_cpu(kernels.${cpu} kernels_tests ${cpu})

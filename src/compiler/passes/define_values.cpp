@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
@@ -126,13 +127,22 @@ void zeroUnsetValues(Function& function) {
   }
 }
 
-void dropPrivateVolatile(Function& function) {
-  for (Instruction& instruction : instructions(function)) {
-    if (!isa<LoadInst, StoreInst>(instruction) || getLoadStoreAddressSpace(&instruction) != kPrivateSpace) continue;
-    if (auto* load = dyn_cast<LoadInst>(&instruction))
+void dropPrivateVolatile(Module& module) {
+  bool isRelaxed = false;
+  SmallVector<Instruction*> accesses;
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function)) {
+      isRelaxed |= isa<FPMathOperator>(instruction) && instruction.getFastMathFlags().any();
+      if (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile() &&
+          getLoadStoreAddressSpace(&instruction) == kPrivateSpace)
+        accesses.push_back(&instruction);
+    }
+  for (Instruction* access : accesses) {
+    if (isRelaxed && getLoadStoreType(access)->isFPOrFPVectorTy()) continue;
+    if (auto* load = dyn_cast<LoadInst>(access))
       load->setVolatile(false);
     else
-      cast<StoreInst>(instruction).setVolatile(false);
+      cast<StoreInst>(access)->setVolatile(false);
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace llvm {
 class Function;
-}
+class Module;
+}  // namespace llvm
 
 namespace weft::compiler {
 
@@ -19,6 +20,7 @@ void zeroUnsetValues(llvm::Function& function);
 void dropHints(llvm::Function& function);
 
 // Nothing but its work-item can see private memory. Code for GPUs makes it volatile to steer their register allocators.
-void dropPrivateVolatile(llvm::Function& function);
+// Reals stay volatile under the relaxed-math options, where that is how a program keeps a rounding that it needs.
+void dropPrivateVolatile(llvm::Module& module);
 
 }  // namespace weft::compiler

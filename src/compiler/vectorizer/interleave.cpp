@@ -85,9 +85,10 @@ class Interleaver {
     for (unsigned i = 0; i < count; ++i) {
       Value* address = addressOf(builder_.CreateAdd(offset, builder_.getInt64(i * pieceBytes)), pieceBytes);
       if (store) {
-        builder_.CreateAlignedStore(count == 1 ? value : builder_.CreateExtractElement(value, i), address, Align(1));
+        builder_.CreateAlignedStore(count == 1 ? value : builder_.CreateExtractElement(value, i), address, Align(1),
+                                    access.isVolatile());
       } else {
-        Value* loaded = builder_.CreateAlignedLoad(piece, address, Align(1));
+        Value* loaded = builder_.CreateAlignedLoad(piece, address, Align(1), access.isVolatile());
         value = count == 1 ? loaded : builder_.CreateInsertElement(value, loaded, i);
       }
     }

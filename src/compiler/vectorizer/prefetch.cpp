@@ -40,6 +40,7 @@ bool followsPath(const LoadInst& load, const Loop& loop) {
   for (size_t next = 0; next < sources.size(); ++next) {
     const auto* source = dyn_cast<Instruction>(sources[next]);
     if (!source || !loop.contains(source)) continue;
+    hasReals |= source->getType()->isFloatingPointTy();
     if (isa<PHINode>(source)) {
       if (!stepOf(*source, loop)) return false;
       moves = true;
@@ -47,7 +48,6 @@ bool followsPath(const LoadInst& load, const Loop& loop) {
     }
     if (source->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(source) || next > 2 * kMaxPathInstructions)
       return false;
-    hasReals |= source->getType()->isFloatingPointTy();
     sources.insert_range(source->operand_values());
   }
   return moves && hasReals;

@@ -283,16 +283,21 @@ SmallVector<SplitLoop> splitSums(Function& function, FunctionAnalysisManager& an
   const unsigned registers = valuesInRegisters(target);
   const size_t least = leastSums(target, isEager);
   SmallVector<BasicBlock*> headers;
-  for (BasicBlock& block : function)
-    if (hasNItemsOrMore(block.phis(), least)) headers.push_back(&block);
+  // Inner loops first, as they run most often.
+  const auto outerFirst = analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
+  for (const Loop* loop : reverse(outerFirst))
+    if (hasNItemsOrMore(loop->getHeader()->phis(), least)) headers.push_back(loop->getHeader());
 
   SmallVector<SplitLoop> done;
+  SmallVector<const BasicBlock*> splitHeaders;
   AllocaInst* buffer = nullptr;
   for (BasicBlock* header : headers) {
     auto& loops = analyses.getResult<LoopAnalysis>(function);
     auto& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
     Loop* loop = loops.getLoopFor(header);
     if (!loop || loop->getHeader() != header || hasBarrier(*loop)) continue;
+    // All loops share the buffer, so an inner one would overwrite what this one has put there.
+    if (any_of(splitHeaders, [&](const BasicBlock* other) { return loop->contains(other); })) continue;
     simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
     if (!loop->isLoopSimplifyForm() || loop->getExitingBlock() != loop->getLoopLatch() ||
         !isa<BranchInst>(loop->getLoopLatch()->getTerminator()))
@@ -308,6 +313,7 @@ SmallVector<SplitLoop> splitSums(Function& function, FunctionAnalysisManager& an
     splitter.run(*buffer, parts,
                  analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantMaxTripCount(loop));
     analyses.clear();
+    splitHeaders.push_back(header);
     done.push_back({count, parts});
   }
   return done;
