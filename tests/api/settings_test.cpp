@@ -44,6 +44,7 @@ TEST(Settings, ABadValueGetsOneLineAndTheDefault) {
   expectLine("WEFT_WIDTH", "3", "1, 2, 4, 8 or 16");
   expectLine("WEFT_COMPILE_SECONDS", "-1", "a whole number; using 30");
   expectLine("WEFT_LOG", "errors,all", "any of errors, build");
+  expectLine("WEFT_TUNING", "sometimes", "auto, never or always; using auto");
   expectLine("WEFT_DEVICE_TYPE", "fpga", "cpu or gpu; using cpu");
 }
 
@@ -54,6 +55,23 @@ TEST(Settings, TheDeviceCanAnswerAsAGpu) {
     const auto device = info<cl_device_id>(clGetContextInfo, context.get(), CL_CONTEXT_DEVICES);
     return info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU;
   });
+}
+
+TEST(Settings, TuningForcesOrForbidsWhatTheCostModelDecides) {
+  const auto expectLog = [](const char* tuning, const char* log) {
+    const auto launch = [&] {
+      setenv("WEFT_TUNING", tuning, 1);
+      setenv("WEFT_LOG", "build", 1);
+      std::vector<int> data(1024);
+      Session().run("kernel void k(global int* p) { p[get_global_id(1) * 32 + get_global_id(0)] = 7; }", {{32, 32}},
+                    data);
+      return data == std::vector<int>(1024, 7);
+    };
+    expectInFreshProcess(launch, log);
+  };
+  expectLog("auto", "the lanes lie along dimension 0");
+  expectLog("always", "the lanes lie along dimension 1");
+  expectLog("never", "^weft: program[^\n]*\nweft: kernel k: width[^\n]*\n$");
 }
 
 TEST(Settings, FailuresAreLoggedOnlyOnRequest) {

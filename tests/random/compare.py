@@ -11,21 +11,30 @@ from case import Case
 from generator import generate
 from render import render
 from shrink import shrink
-from worker import Failure, Worker
+from worker import CHOICES, Failure, Worker
 
 # How often each is drawn. The widths that users get weigh most.
 CPUS = {"host": 3, "x86-64-v4": 2, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1}
 WIDTHS = {"default": 12, "16": 1, "8": 2, "4": 1, "2": 1, "1": 1}
 EXTRA_WEIGHT = 2
+# The cost model turns most transformations down for kernels as small as these, so WEFT_TUNING=always forces them.
+# By CPU, width and threads.
+FORCED = {("host", "default", 1): 30, ("host", "default", 3): 8, ("host", "2", 1): 3, ("host", "16", 1): 5,
+          ("x86-64-v4", "default", 1): 8, ("x86-64-v3", "default", 1): 8, ("x86-64-v3", "4", 1): 4,
+          ("x86-64-v2", "default", 1): 6}
 KERNELS_PER_PROGRAM = 20
-COLUMNS = ["Runs", "Vectorized", "Paired", "Failed"]
+COLUMNS = ["Runs", "Vectorized", "Paired", *CHOICES, "Failed"]
+
+
+def target(cpu, width):
+    return {"WEFT_CPU": cpu.replace("host", ""), "WEFT_WIDTH": width.replace("default", "")}
 
 
 class Harness:
     def __init__(self, build, peer=None):
         def weft(name, options="", **settings):
             common = {"OCL_ICD_VENDORS": str(build / "vendors"), "WEFT_CACHE": "0", "WEFT_THREADS": "1",
-                      "WEFT_LOG": "build,errors", "WEFT_CPU": "", "WEFT_WIDTH": ""}
+                      "WEFT_LOG": "build,errors", "WEFT_CPU": "", "WEFT_WIDTH": "", "WEFT_TUNING": ""}
             return Worker(name, build / "bin/random_worker", common | settings, options)
 
         self.reference = weft("reference", "-cl-opt-disable", WEFT_WIDTH="1")
@@ -37,8 +46,12 @@ class Harness:
             if cpu != "host" and subprocess.run([build / "bin/if_cpu_runs", cpu], check=False).returncode != 0:
                 continue
             for width, weight in WIDTHS.items():
-                settings = {"WEFT_CPU": cpu.replace("host", ""), "WEFT_WIDTH": width.replace("default", "")}
-                self.weights[weft(f"{cpu}/{width}", **settings)] = cpu_weight * weight
+                self.weights[weft(f"{cpu}/{width}", **target(cpu, width))] = cpu_weight * weight
+            for (forced_cpu, width, threads), weight in FORCED.items():
+                if forced_cpu == cpu:
+                    name = f"{cpu}/{width}/always" + "/threads" * (threads > 1)
+                    settings = target(cpu, width) | {"WEFT_TUNING": "always", "WEFT_THREADS": str(threads)}
+                    self.weights[weft(name, **settings)] = weight
         self.peer = peer and Worker("peer", build / "bin/random_worker", {"OCL_ICD_VENDORS": str(peer)}, is_weft=False)
         self.binary_of = functools.lru_cache(1)(self.builder.binary_of)
         self.counts = collections.defaultdict(collections.Counter)
@@ -83,6 +96,7 @@ class Harness:
     def count(self, worker, outcome):
         shape = {"Vectorized": outcome.width > 1, "Paired": outcome.paired} if outcome else {"Failed": 1}
         self.counts[worker.name].update(shape, Runs=1)
+        self.counts[worker.name].update(outcome.choices if outcome else ())
 
     def shrunk(self, kernel, worker, failure):
         @functools.cache
@@ -159,9 +173,9 @@ def run(harness, options):
             path = options.out / f"{case.name}.cl"
             path.write_text(case.to_text(harness.verdicts(case)[1]))
             print(f"Shrunk to {path}:\n{path.read_text()}", flush=True)
-    print(f"{'Configuration':20}", *(f"{column:>10}" for column in COLUMNS))
-    for name, count in sorted(harness.counts.items()):
-        print(f"{name:20}", *(f"{count[column]:10}" for column in COLUMNS))
+    print(f"{'Configuration':28}", *(f"{column:>10}" for column in COLUMNS))
+    for name, count in [*sorted(harness.counts.items()), ("All", sum(harness.counts.values(), collections.Counter()))]:
+        print(f"{name:28}", *(f"{count[column]:10}" for column in COLUMNS))
     return agreed
 
 

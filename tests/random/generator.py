@@ -9,8 +9,8 @@ import images
 
 FEATURES = ["loops", "jumps", "indices", "builtins", "division", "narrow", "long", "float", "vectors", "loads", "rows",
             "stores", "arrays", "structs", "atomics", "images", "pointers", "helper", "groups", "local", "barriers",
-            "arithmetic"]
-COMMON_FEATURES = {"loops", "jumps", "indices", "loads", "stores", "barriers"}
+            "arithmetic", "walks", "sums", "paths", "volatile", "tiles"]
+COMMON_FEATURES = {"loops", "jumps", "indices", "loads", "stores", "barriers", "tiles"}
 KERNEL_ONLY = {"helper", "local"}
 BYTES = {"uchar": 1, "ushort": 2, "uint": 4, "ulong": 8}
 MAX_ROW = 256  # the grammar indexes by x without a test
@@ -104,11 +104,19 @@ class Generator:
             is_generic=self.is_small and self.chance(0.03))
 
     def geometry(self):
+        # Many small groups, or long rows along y and z, let the lanes lie in other ways than along x.
+        style = "rows" if self.is_small else self.pick(["rows", "rows", "rows", "small groups", "small groups", "box"])
         while True:
             dimensions = self.pick([1, 1, 2, 2, 3])
             local = [self.pick([32, 64] if self.is_small else [1, 2, 3, 7, 12, 16, 16, 17, 24, 32, 32, 33, 48, 64])]
             local += [self.pick([1, 2, 3] if local[0] > 3 else [1, 5, 16, 19]) for _ in range(dimensions - 1)]
             groups = [self.pick([1, 2, 3]) for _ in local]
+            if style == "small groups":
+                local = [self.pick([1, 2, 3, 4, 5, 8, 16] if axis == 0 else [1, 1, 2, 4]) for axis in range(dimensions)]
+                groups[self.random.randrange(dimensions)] = self.pick([4, 5, 8, 11, 16, 19, 32, 37])
+            elif style == "box":
+                local = [self.pick([1, 2, 4, 5, 8, 16]) for _ in range(max(dimensions, 2))]
+                groups = [self.pick([1, 2, 3, 4]) for _ in local]
             if 12 <= math.prod(local + groups) <= MAX_ITEMS and local[0] * groups[0] <= MAX_ROW:
                 return tuple(local), tuple(groups)
 
@@ -134,6 +142,7 @@ class Generator:
             "shift": self.pick([1, 2, 3, 4, 5, 28]), "divisor": self.pick([2, 3, 7, 16, 24, 32, 48]),
             "small": self.pick([-3, -1, 1, 2, 3, 4, 16]), "rounding": self.pick(["", "_rte", "_rtz", "_rtp", "_rtn"]),
             "lane": lanes[0], "swizzle": "s" + "".join(lanes), "channel": self.pick("xyzw"),
+            "trips": self.pick([3, 24, 70, 96, 97, 200, 400]),
             "update": self.pick(["add", "sub", "max", "or", "xor"]),
             "view": pointers[0], "twin": pointers[1], "index": view.index, "slots": view.slots,
             "first": owner if view.by_rows else f"{owner} * {view.slots}",

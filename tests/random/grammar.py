@@ -9,6 +9,21 @@ A symbol has `leaves`, which end the recursion and of which the first is the sim
 uses `core` and a few other features, so that each is dense when it is there.
 """
 
+
+def sums(count, kind, step, trips, inside="", around="{}"):
+    """A loop that carries `count` sums. `step` updates the sum {s} from one of the factors {p} and one of {q}."""
+    names = [f"s{index}_#" for index in range(count)]
+    start = ", ".join(f"{name} = v1 % 64u + {index}u" for index, name in enumerate(names))
+    factors = ", ".join([*(f"p{index} = in[i# + x + {index * 40}u] % 512u" for index in range(4)),
+                         *(f"q{index} = in[i# + {index * 7}u] % 64u" for index in range(count // 4 + 1))])
+    steps = " ".join(step.format(s=name, p=f"p{index % 4}", q=f"q{index // 4}") for index, name in enumerate(names))
+    loop = f"for (uint i# = 0u, n# = {trips}; i# < n#; i#++) {{\n{kind} {factors};\n{inside}\n{steps}\n}}"
+    ends = " ".join(f"v2 = v2 * 3u + {'bits_of' if kind == 'float' else '(uint)'}({name});" for name in names)
+    return f"{{\n{kind} {start};\n{around.replace('{}', loop)}\n{ends}\n}}"
+
+
+PRODUCT = "{s} += {p} * {q};"
+
 EXPRESSIONS = {
     # A constant.
     "K": {"leaves": [f"{value}u" for value in (0, 1, 2, 3, 4, 5, 7, 8, 15, 16, 24, 31, 32, 255, 256)]
@@ -31,7 +46,8 @@ EXPRESSIONS = {
                  "($L & $K)", "($L & ~$K)", "($L >> @shift)", "($L << @shift)", "(uint)$I"],
         "indices": ["($L | $K)", "($L ^ $K)", "(~$L)", "($L % @divisor)", "($L / @divisor)", "($L / ($U | 1u))",
                     "($L % ($U | 1u))", "min($L, $U)", "max($L, $K)", "(uint)(@t)$L", "(uint)(@s)$L", "(uint)$W",
-                    "(uint)((int)$L >> @shift)", "($C ? $L : $L)", "($L * $U)"],
+                    "(uint)((int)$L >> @shift)", "($C ? $L : $L)", "($L * $U)", "($L / 16u * 4u)",
+                    "($L / @divisor * @n)", "($L >> @shift & $K)", "abs($I)"],
         "narrow": ["(uint)tiny"],
         "groups": ["lid", "lx", "lx", "(uint)get_local_id(@axis)"],
     },
@@ -55,6 +71,7 @@ EXPRESSIONS = {
         "min($L, 255u)", "clamp($I, 0, 255)", "clamp($I, 0, 255)", "($W % 256u)", "($E % 256u)", "($U % 256u)",
         "(int)((float)($L % 256u) * 0.375f)", "(int)((float)($L % 128u) * 1.25f)", "(x % 64u * @n % 256u)",
         "((x * 0xbfffffffu + 255u + none) & 0x3fffffffu)", "((none - x * 0xffffffffUL) & 0xffffffffUL)",
+        "(x / 16u * 4u)", "(sx / 32 * @n + sx % 2)",
     ]},
     "Slot": {"leaves": ["$K", "$K", "$U", "$Counter", "$E"]},
     # One of the work-item's own elements of a buffer.
@@ -151,6 +168,15 @@ CONTROL = {
               "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block } while (i#--); } }",
               "{ uint t#; bool set# = $C; if (set#) { $S t# = $E; } $S if (set#) $V += t#; }",
               "{ $Block if ($C) goto done#; $Block done#:; }"],
+    # Neighbours take very different numbers of iterations, and leave in several ways.
+    "walks": [
+        ("{ uint s# = $E + id; for (uint i# = 0u; i# < 12u; i#++) { s# = s# * 1664525u + 1013904223u; "
+        "if (s# >> 30 == 0u) break; $Block if (s# >> 27 == 9u) { $S $Leave } } $V ^= s#; }"),
+        ("{ uint s# = $L, i# = 0u, seen#[4] = {$U}; if ($C) { $Leave } do { s# ^= s# << 7; s# = s# * 69069u + 1u; "
+        "seen#[s# >> 30] += i#; if (s# % 11u == 0u) goto done#; $Block } while (++i# < 9u && s# % 5u != 0u); "
+        "$S done#: $V += seen#[$Slot % 4u] + i#; }"),
+    ],
+    "sums": [sums(3, "uint", PRODUCT, "$Slot % 5u", "$Block"), sums(2, "float", PRODUCT, "$U % 7u", "$Block")],
 }
 
 EFFECTS = {
@@ -159,6 +185,35 @@ EFFECTS = {
         "for (uint i = 0u, n = $U % 9u; i < n; i++) v1 = v1 * 1664525u + (i ^ v2);",
         "for (uint i = $L % 7u; i < 9u && v1 % 5u != 0u; i++) { v1 = v1 * 3u + i; v2 ^= v1 >> 3; }",
         "for (uint i = $E % 6u; i > 0u; i--) { real = real * 0.5f + 1.25f; if (real > 9.0f) break; }",
+    ],
+    "walks": [
+        ("{ uint s = $E ^ id, n = 0u; do { s = s * 1664525u + 1013904223u; real = real * 0.5f + (float)(s >> 24); } "
+        "while (s >> 29 != 0u && ++n < 60u); $V += n; }"),
+        ("for (uint s = $L, n = $U % 40u; n > 0u; n--) { s = (s ^ s >> 9) * 0x2c1b3c6du + 1u; "
+        "array[s % @length] ^= n; if (s >> 28 == 1u) { $Leave } if (s >> 28 == 2u) break; v0 += in[s >> 24]; }"),
+    ],
+    # The buffer of a loop that is split holds between 20 and 200 iterations.
+    "sums": [
+        sums(2, "uint", PRODUCT, "@trips"), sums(5, "float", PRODUCT, "$U % @trips"),
+        sums(4, "ulong", "{s} = {s} * 3u ^ {p};", "$Slot % @trips"), sums(3, "@t", "{s} = max({s}, {p});", "@trips"),
+        sums(6, "uint", "if ({p} > {q} * 8u) {s} += {q};", "@trips + none"),
+        sums(20, "float", "{s} = fma({p}, {q}, {s});", "@trips + none"), sums(36, "uint", PRODUCT, "@trips"),
+        sums(3, "uint", PRODUCT, "$U % 9u", "uint t = 1u, u = id; for (uint j = none; j < 5u; j++) "
+             "{ t += p0 * in[j + x]; u ^= p1 + in[j]; } p0 += t; p2 ^= u;"),
+    ],
+    "paths": [
+        ("{ float p = $L % 64u, d = (float)($E % 8u) * 0.375f; "
+        "for (uint i = 0u, n = $Slot % 40u; i < n; i++, p += d) $V += in[(int)p * 3]; }"),
+        ("{ float2 p = (float2)($E % 32u, x % 32u), d = (float2)(0.25f, -0.75f) * (float)($L % 4u); "
+        "for (uint i = 0u, n = $U % 30u; i < n; i++, p += d) { int2 at = convert_int2(p); "
+        "if (at.y < 0) break; v0 += ((global const @t*)in)[at.y * 64 + at.x]; } }"),
+        ("for (int i = $U % 5u, d = $E % 9u; i < 30; i += 2) "
+        "v1 ^= in[clamp((int)((float)(i * d) * 1.5f) / @divisor - 3, 0, 255)] + i;"),
+    ],
+    "volatile": [
+        "{ volatile uint t = $E; if ($C) t += $E; $V ^= t; }", "*(volatile uint*)&v0 += $E;",
+        "{ volatile @t t[3] = {1, (@t)$E}; t[$Slot % 3u] ^= $E; $V += t[$Slot % 3u]; }",
+        "for (volatile uint i = $E % 4u; i < 5u; i++) { volatile float t = real * 0.5f; real = t + (float)i; }",
     ],
     "long": ["wide += $Q;", "wide = $Q;"],
     "float": ["real = $F;", "real += $F;", "reals[id] = tidied($F);",
@@ -279,9 +334,40 @@ GROUP_EFFECTS = {"core": [
     f"{GLOBAL_BARRIER}"),
     ("{ event_t e = async_work_group_copy(pairs, in + $U % 256u, members, 0); wait_group_events(1, &e); } "
     f"$V += pairs[lid]; {BARRIER}"),
+], "tiles": [
+    f"tile[lid] = $E; {BARRIER} $V += tile[clamp((int)lid + @small, 0, (int)members - 1)]; {BARRIER}",
+    (f"tile[lid] = $E; {BARRIER} for (int i = -2; i <= 2; i++) v0 = v0 * 3u + "
+    f"tile[lid - lx + clamp((int)lx + i * small, 0, (int)get_local_size(0) - 1)]; {BARRIER}"),
+    (f"tile[lid] = $E; {BARRIER} {{ int last = members - 1u, i = abs((int)lid + @small); "
+    f"i = i > last ? 2 * last - i : i; if (i >= 0) $V += tile[i]; }} {BARRIER}"),
+    (f"vstore2((uint2)($E, $E), lid, pairs); {BARRIER} if ($C) {{ uint2 t = vload2(min(lid + $U % 4u, members - 1u), "
+    f"pairs); $V += t.x ^ t.y * 3u; }} $V += pairs[max((int)lid - 2, 0)]; {BARRIER}"),
+    (f"mixed[lid] = $Q; ((local @t*)&mixed[lid])[$Slot % (8 / sizeof(@t))] = $E; {BARRIER} "
+    f"$V += ((local @Tile*)mixed)[$L % (members * 8 / sizeof(@Tile))] + (uint)(mixed[$U % members] >> 20); {BARRIER}"),
+    (f"mixed[lid] = $Q; {BARRIER} $V += vload3(0, (local uchar*)mixed + $Slot % (members * 8u - 2u)).z; "
+    f"$V ^= ((local @s*)mixed)[lid]; {BARRIER}"),
+    (f"vstore@N($X, lid, bundles); {BARRIER} vec ^= vload@N($L % members, bundles); {BARRIER}"),
+    (f"cells[lid] = (Cell){{$E, (uchar)$E, (ushort)$E}}; {BARRIER} {{ Cell t = cells[$Slot % members]; {BARRIER} "
+    f"if ($C) cells[lid] = t; }} {BARRIER} $V += cells[lid].a + cells[0].b + cells[members - 1u].c; {BARRIER}"),
+    (f"pairs[lid] = $E; {BARRIER} {{ local uint *from = pairs, *to = pairs + members; "
+    f"for (uint n = group % 3u + $U % 2u; n > 0u; n--) {{ to[lid] = from[lid] + from[(lid + n) % members]; {BARRIER} "
+    f"local uint* t = from; from = to; to = t; }} $V += from[members - 1u - lid] + (uint)(from - pairs); }} {BARRIER}"),
+    (f"tile[lid] = $E; {BARRIER} for (uint i = 1u; i < min(members, 9u); i++) {{ "
+    f"if (lid == i) tile[i] += tile[i - 1u] ^ $E; {BARRIER} }} $V += tile[lid]; {BARRIER}"),
+    (f"pairs[lid] = $E; {BARRIER} atomic_@update(&pairs[$E % members], $E); {BARRIER} "
+    f"$V += atomic_cmpxchg(&pairs[lid], $E, $E); $V ^= atomic_xchg(&pairs[lid], $E); {BARRIER}"),
+    (f"if (lid == 0u) tally[0] = 0u; {BARRIER} {{ uint n = $E, old, seen = 0u; "
+    f"do {{ old = seen; seen = atomic_cmpxchg(tally, old, old + n); }} while (seen != old); }} {BARRIER} "
+    f"$V += tally[0]; {BARRIER}"),
+    *(sums(count, kind, PRODUCT, trips, "p0 += tile[(lid + i#) % members] % 64u;",
+           f"for (uint r = {rounds}; r > 0u; r--) {{ tile[lid] = $E + r; {BARRIER} {{}} {BARRIER} }}")
+      for count, kind, trips, rounds in [(4, "uint", "@trips", "$U % 4u"), (20, "float", "24u", "3u + none"),
+                                         (3, "float", "$U % @trips", "group % 3u"), (3, "uint", "2u", "$U % 5u")]),
 ]}
 
 GROUP_CONTROL = {"core": [
+    "if (group % 3u != $K % 3u) $GroupBlock", "for (uint i# = (group + $U) % 4u; i# > 0u; i#--) $GroupBlock",
+    "if (in[group] & 1u) $GroupBlock else $GroupBlock", "if (in[group] % 4u == 0u) { $G return; }",
     "if ($Agreed & 1u) $GroupBlock", "if ($Agreed & 2u) $GroupBlock else $GroupBlock",
     "for (uint i# = $Agreed % 4u; i# > 0u; i#--) $GroupBlock",
     "for (uint i# = 0u; i# < 3u; i#++) { $GroupBlock if ($Agreed & 1u) break; $GroupBlock }",
@@ -321,6 +407,9 @@ VARIABLES = {
     "group": "const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + "
              "get_group_id(0);",
     "tile": "local @Tile tile[@members];",
+    "mixed": "local ulong mixed[@members];",
+    "bundles": "local @T bundles[@members * @N];",
+    "cells": "local Cell cells[@members];",
     "tally": "local uint tally[4];",
     "trio": "local @Tile trio[3];",
     "few": "local uint few[3];",
@@ -360,6 +449,7 @@ OBSERVATIONS = {
 # Outside the kernel. Each may name those before it.
 DEFINITIONS = {
     "Record": "typedef struct { uint a; uchar b[2]; ushort c; uint d[@fields]; } Record;",
+    "Cell": "typedef struct { uint a; uchar b; ushort c; } Cell;",
     "changed": "Record changed(Record r, uint x) { r.d[x % @fields] += x; r.c = x; return r; }",
     "primes": "constant ushort primes[11] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31};",
     "fixed": "constant sampler_t fixed = @sampler;",

@@ -13,7 +13,7 @@ import compare
 from case import Case
 from generator import generate
 from render import render
-from worker import Failure, Worker, width_in
+from worker import Failure, Worker, choices_in, width_in
 
 BUILD = Path(os.environ["BUILD_FOLDER"])
 
@@ -82,7 +82,7 @@ class HarnessTest(unittest.TestCase):
         agreed, output = self.command("--seeds", f"{seed}:{seed + 2}", "--no-shrink")
         self.assertFalse(agreed)
         self.assertIn(f"Seed {seed}, faulty: crash: SIGKILL", output)
-        self.assertRegex(output, r"faulty +2 +\d +\d +1\n")
+        self.assertRegex(output, r"faulty +2( +\d)+ +1\n")
 
     def failure_of(self, worker, case):
         worker.build(case.source)
@@ -108,6 +108,12 @@ class HarnessTest(unittest.TestCase):
         self.assertEqual(width_in("weft: kernel k: width 8, two vectors at a time; read 0.5 ms"), 8)
         with self.assertRaisesRegex(Failure, "fall-back"):
             width_in("weft: kernel k: width 1 (a divergent branch is left after linearization); read 0.5 ms")
+
+    def test_choices_are_counted_and_other_sentences_are_failures(self):
+        log = "weft: kernel k: the lanes lie across work-groups in dimension 1: a work-item should take 2.0 cycles"
+        self.assertEqual((width_in(log), choices_in(log)), (0, {"Across"}))
+        with self.assertRaisesRegex(Failure, "message"):
+            width_in("weft: kernel k: something else happened")
 
     def test_a_seed_names_one_kernel(self):
         self.assertEqual(render(generate(7)), render(generate(7)))

@@ -16,9 +16,19 @@ PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
     for name in ("fp64", "int64_base_atomics", "int64_extended_atomics"))
 OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
+# The sentences about the cost model's choices, by the column of the summary that counts them.
+CHOICES = {
+    "Turned": "the lanes lie along dimension [12]",
+    "Across": "the lanes lie across work-groups",
+    "Refilled": "a lane that leaves the main loop starts the next work-item",
+    "Split": r"a loop's \d+ sums are added up in",
+    "Prefetched": "gathers that follow a path through a large argument are prefetched",
+    "Copied": "each worker updates its own copy",
+}
+CHOICE_LINE = re.compile(rf"weft: kernel \w+: (the lanes lie along dimension 0|{'|'.join(CHOICES.values())})")
 # Any other reason for falling back to width 1 is a fault in the vectorizer.
 GOOD_REASONS = ("it is built with -cl-opt-disable", "its own vector types", "it may wait for another work-item",
-                "it jumps into a loop that has a barrier", "the checker follows")
+                "it jumps into a loop that has a barrier", "the checker follows", "its branches send each work-item")
 
 
 class Failure(Exception):
@@ -34,6 +44,7 @@ class Outcome:
     memory: dict  # by parameter and launch
     width: int
     paired: bool
+    choices: frozenset  # keys of CHOICES
 
 
 def blob(data):
@@ -158,12 +169,18 @@ class Worker:
         for launch in range(LAUNCHES):
             memory |= self.launch(case, launch)
         log = self.take_log()
-        return Outcome(memory, width_in(log) if self.is_weft else 0, "two vectors" in log)
+        return Outcome(memory, width_in(log) if self.is_weft else 0, "two vectors" in log, choices_in(log))
+
+
+def choices_in(log):
+    return frozenset(name for name, sentence in CHOICES.items() if re.search(f": {sentence}", log))
 
 
 def width_in(log):
     width = 0
     for line in log.splitlines():
+        if CHOICE_LINE.match(line):
+            continue
         match = BUILD_LINE.match(line)
         if not match:
             raise Failure("message", log)
