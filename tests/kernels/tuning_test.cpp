@@ -240,6 +240,41 @@ TEST_F(Tuning, AScaledQuotientOfTheIdIsRightAtAnyOffset) {
   }
 }
 
+// The range leaves the last vector part empty, and the second load's lanes are not neighbours.
+template <class T>
+void expectComponentsKeptApart(Session& session, const std::string& type, size_t components) {
+  constexpr size_t kItems = 61;
+  std::vector<T> in;
+  for (const cl_uint word : noise(3 * kItems * components)) in.push_back(static_cast<T>(word % 20));
+  std::vector<T> wanted;
+  for (size_t id = 0; id < kItems; ++id)
+    for (size_t part = 0; part < components; ++part) {
+      T sum = in[id * components + part];
+      for (size_t tap = 0; tap < id % 3; ++tap)
+        sum += static_cast<T>(in[(2 * id + tap) * components + part] * (tap + 2));
+      wanted.push_back(id % 5 == 0 ? 0 : sum);
+    }
+  std::vector<T> got(wanted.size());
+  const auto program = session.build(R"(kernel void k(global const V* in, global V* out) {
+    uint id = get_global_id(0);
+    V sum = in[id];
+    for (uint tap = 0; tap < id % 3; tap++) sum += in[2 * id + tap] * (T)(tap + 2);
+    if (id % 5 != 0) out[id] = sum;
+  })",
+                                     "-D T=" + type + " -D V=" + type + std::to_string(components));
+  session.run(Session::kernel(program), {{kItems}}, in, got);
+  EXPECT_EQ(got, wanted) << type << components;
+}
+
+TEST_F(Tuning, ShortVectorsInMemoryOrderKeepTheirComponentsApart) {
+  for (const size_t components : {2, 4, 8}) {
+    expectComponentsKeptApart<cl_uchar>(*this, "uchar", components);
+    expectComponentsKeptApart<cl_short>(*this, "short", components);
+    expectComponentsKeptApart<cl_float>(*this, "float", components);
+    expectComponentsKeptApart<cl_double>(*this, "double", components);
+  }
+}
+
 // Adding 1.5 * 2^23 rounds to a whole number, unless the compiler cancels it against the subtraction.
 TEST_F(Tuning, AVolatileRealKeepsItsRoundingUnderRelaxedMath) {
   for (const char* options : {"", "-cl-fast-relaxed-math"}) {

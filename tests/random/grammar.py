@@ -222,7 +222,14 @@ EFFECTS = {
     "vectors": ["vec = $X;", "vec += $X;", "vec.s@lane = $E;", "vec[$E % @N] = $E;", "vstore@N($X, id, vectors);",
                 "vec ^= vload@N(id, vectors);", "vec.s10 = ($X).s01;",
                 "{ @T@N t[3] = {vec, $X}; t[$Slot % 3u] += $X; vec ^= t[$Slot % 3u]; }",
-                "{ union { @T@N whole; uchar bytes[2]; } t = {$X}; t.bytes[$Slot % 2u] = $E; vec = t.whole; }"],
+                "{ union { @T@N whole; uchar bytes[2]; } t = {$X}; t.bytes[$Slot % 2u] = $E; vec = t.whole; }",
+                # All components get the same arithmetic, so they can stay in memory order.
+                "for (uint i = 0u; i < $Slot % 4u; i++) vec = vec * (@T)$E + vload@N($Index + i, (global const @T*)in);",
+                "vstore@N(max(vload@N($Index, (global const @T*)in), (@T)$U) ^ vload@N(id, vectors), id, vectors);",
+                "if ($C) vstore@N(vload@N($Index, (global const @T*)in) + vec, id, vectors);",
+                "{ @T@N t = ((global const @T@N*)in)[$Index]; vec = select(vec, t, t > vec); $V += (uint)t.s1; }",
+                ("{ float@N t = 0; for (uint i = $U % 3u; i < 4u; i++) t += convert_float@N(vload@N($Index + i, "
+                 "(global const uchar*)in)) * (float)($E % 8u); vstore@N(convert_@T@N_sat(t), id, vectors); }")],
     "loads": [
         "{ uint i = $L; if (i < 256u) $V += ((global const @t*)in)[i]; }",
         "{ ulong i = $W; if (i < 256u) $V += ((global const @t*)(in + 8192) - 256)[i]; }",

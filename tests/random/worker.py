@@ -22,6 +22,7 @@ CHOICES = {
     "Across": "the lanes lie across work-groups",
     "Refilled": "a lane that leaves the main loop starts the next work-item",
     "Split": r"a loop's \d+ sums are added up in",
+    "Packed": "short vectors stay in memory order",
     "Prefetched": "gathers that follow a path through a large argument are prefetched",
     "Copied": "each worker updates its own copy",
 }
