@@ -33,8 +33,10 @@ CompiledVariant compileForTypicalLaunch(const cpu::CpuProgram& program, size_t k
   if (localSize[0] * localSize[1] * localSize[2] > code.maxGroupSize())
     throw std::runtime_error(
         concat("kernel ", info.name, " allows at most ", code.maxGroupSize(), " work-items in a group"));
-  const Size3 globalSize =
-      localSize == Size3{} ? Size3{1024, 1024, 1} : Size3{localSize[0] * 64, localSize[1] * 16, localSize[2]};
+  // Groups that are rows suggest a kernel that ignores dimension 1, where lanes would seem to cost nothing.
+  const Size3 globalSize = localSize == Size3{} ? Size3{1024, 1024, 1}
+                           : localSize[1] == 1  ? Size3{localSize[0] * 1024, 1, localSize[2]}
+                                                : Size3{localSize[0] * 64, localSize[1] * 16, localSize[2]};
   CompiledVariant compiled;
   std::vector<std::string> layoutChoices;
   code.settle({3, globalSize, {}, localSize}, info.localBytes, settings().threads,
