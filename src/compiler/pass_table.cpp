@@ -27,6 +27,7 @@
 #include "compiler/passes/work_item_functions.hpp"
 #include "compiler/passes/work_item_loops.hpp"
 #include "compiler/passes/worker_copies.hpp"
+#include "compiler/passes/wrapping_indices.hpp"
 #include "compiler/target/cut_long_blocks.hpp"
 #include "compiler/target/expand_conversions.hpp"
 #include "compiler/target/promote_masks.hpp"
@@ -214,6 +215,7 @@ constexpr Pass kPasses[] = {
     {"weft-work-item-functions", [](Compilation& c, Function& f) { lowerWorkItemFunctions(f, c.request.key); }},
     {"weft-work-item-loops", loopOverWorkItems},
     {"weft-worker-copies", [](Compilation& c, Function& f) { allowWorkerCopies(f, c.request.kernel, c.traits); }},
+    {"weft-wrapping-indices", [](Compilation& c, Function& f) { keepWrappingLoopsScalar(f, c.analyses.manager()); }},
     {"weft-yield-in-waits", yieldInWaits},
 };
 

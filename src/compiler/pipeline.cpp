@@ -101,7 +101,8 @@ class Pipeline {
 
   // For code that runs one work-item at a time.
   void vectorizeAlongLoops(Function& function) {
-    compilation_.runOn(&function, {"loop-simplify", "lcssa", "loop-vectorize", "instsimplify", "simplifycfg"});
+    compilation_.runOn(&function, {"loop-simplify", "lcssa", "weft-wrapping-indices", "loop-vectorize", "instsimplify",
+                                   "simplifycfg"});
   }
 
   void vectorize() {

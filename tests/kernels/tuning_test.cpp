@@ -240,6 +240,23 @@ TEST_F(Tuning, AScaledQuotientOfTheIdIsRightAtAnyOffset) {
   }
 }
 
+// Rows of different lengths run lane by lane, where LLVM vectorizes the loop.
+TEST_F(Tuning, AnIndexThatGoesRoundARingStaysInIt) {
+  const Words in = noise(1024);
+  Words got(32);
+  run(R"(kernel void k(global const uint* in, global uint* out) {
+    uint id = get_global_id(0), sum = 0;
+    for (uint i = 0, count = in[id] % 200; i < count; i++) sum += in[i + id * 8 + 250] * in[i % 32];
+    out[id] = sum;
+  })",
+      {{got.size()}}, in, got);
+  for (cl_uint id = 0; id < got.size(); ++id) {
+    cl_uint sum = 0;
+    for (cl_uint i = 0; i < in[id] % 200; ++i) sum += in[i + id * 8 + 250] * in[i % 32];
+    EXPECT_EQ(got[id], sum) << id;
+  }
+}
+
 // Adding 1.5 * 2^23 rounds to a whole number, unless the compiler cancels it against the subtraction.
 TEST_F(Tuning, AVolatileRealKeepsItsRoundingUnderRelaxedMath) {
   for (const char* options : {"", "-cl-fast-relaxed-math"}) {

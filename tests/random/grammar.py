@@ -155,14 +155,14 @@ CONTROL = {
               "for (uint i# = 0u; i# < 5u && $C; i#++) $Body"],
     "jumps": ["switch ($E % 5u) { case 0: $Block case 1: $Block break; case 3: $Block break; default: $Block }",
               "switch ($Slot % 8u) { case 1: case 6: break; case 2: $V = $K; break; case 4: $Block default: $Block }",
-              "switch ($Slot % 12u) { case 0: v0 = $K; real = 0.5f; break; case 1: v0 = $K; real = 3.0f; break; "
+              ("switch ($Slot % 12u) { case 0: v0 = $K; real = 0.5f; break; case 1: v0 = $K; real = 3.0f; break; "
               "case 2: case 9: v0 = $K; real = -1.0f; break; case 3: v0 = 9u; real = 7.0f; break; "
               "case 5: v0 = $K; real = 0.1f; break; case 6: v0 = 6u; real = 2.0f; break; "
               "case 7: $Block case 8: v0 = $K; real = 8.0f; break; case 10: v0 = 11u; real = 9.0f; break; "
-              "default: v0 = $K; real = 4.0f; }",
-              "switch ((int)($E % 14u) - 4) { case -3: v1 ^= 17u; break; case -2: v1 ^= $K; break; "
+              "default: v0 = $K; real = 4.0f; }"),
+              ("switch ((int)($E % 14u) - 4) { case -3: v1 ^= 17u; break; case -2: v1 ^= $K; break; "
               "case -1: case 4: v1 ^= 99u; break; case 0: v1 ^= 6u; break; case 2: v1 ^= $K; break; "
-              "case 3: v1 ^= 300u; break; case 6: v1 ^= 41u; break; case 8: $Block break; case 900: v1 ^= 9u; }",
+              "case 3: v1 ^= 300u; break; case 6: v1 ^= 41u; break; case 8: $Block break; case 900: v1 ^= 9u; }"),
               "{ for (uint i# = $E % 3u; i# < 3u; i#++) { $Block if ($C) goto done#; $Block } $S done#:; }",
               "{ if ($C) goto inside#; again#: $Block inside#: $Block if (fuel > 0u && $C) { fuel--; goto again#; } }",
               "{ uint i# = $E % 3u; switch ($E % 3u) { case 0: do { $Block case 1: $Block } while (i#--); } }",
@@ -235,6 +235,8 @@ EFFECTS = {
         "{ global const @t* p = (global const @t*)in + $Index * @n; $V += p[0] ^ (p[1] | 5u) * p[2] ^ p[3]; }",
     ],
     "rows": [
+        "for (uint i = 0u, n = $Slot % 150u; i < n; i++) $V += in[i + x + 250u] * in[(i + $K % 4u) % @divisor];",
+        "for (uint i = 0u, n = $E % 400u; i < n; i++) v1 ^= in[i + x + 300u] + ((global const @t*)in)[(uchar)i];",
         "for (uint i = 0u, n = $U % 11u, start = $Index * 11u; i < n; i++) $V = v1 * 3u + in[start + i];",
         "for (uint i = $Index, end = i + $E % 40u; i < end; i++) $V += ((global const @t*)in)[i];",
         "for (int i = 0, n = $Slot % (@slots + 1); i < n; i++) @view[@first + @step * i] += in[$Index + i];",
