@@ -2,6 +2,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
+#include "compiler/analysis/markers.hpp"
 #include "compiler/vectorizer/gang_cost.hpp"
 #include "compiler/vectorizer/group_lanes.hpp"
 #include "compiler/vectorizer/refill.hpp"
@@ -67,6 +68,11 @@ class Comparison {
   Frequencies frequencies_;
 };
 
+bool readsIdAlong(Function& entry, unsigned dimension) {
+  return any_of(findMarkers(entry, Marker::Gang),
+                [&](const CallInst* gang) { return cast<ConstantInt>(gang->getArgOperand(0))->equalsInt(dimension); });
+}
+
 std::string nameOf(LaneLayout lanes) {
   return formatv("{0} dimension {1}", lanes.acrossGroups ? "across work-groups in" : "along",
                  unsigned{lanes.dimension});
@@ -84,7 +90,9 @@ void chooseLanes(Compilation& compilation, Function& entry) {
   const Candidate own = comparison.weigh(key.lanes, key.paired ? key.width / 2 : key.width);
   SmallVector<Candidate> others;
   for (const auto [number, width] : enumerate(key.offeredWidths))
-    if (width != 0) others.push_back(comparison.weigh(LaneLayout::numbered(number), width));
+    if (const LaneLayout lanes = LaneLayout::numbered(number);
+        width != 0 && (lanes.acrossGroups || readsIdAlong(entry, lanes.dimension)))
+      others.push_back(comparison.weigh(lanes, width));
   std::ranges::sort(others, {}, [](const Candidate& other) { return std::pair(other.cycles, other.lanes.number()); });
   const auto pays = [&](const Candidate& other) {
     return compilation.takes(other.cycles * kRequiredGain < own.cycles);
