@@ -23,7 +23,7 @@ constexpr uint64_t kMaxSplitSize = 600;
 constexpr uint64_t kMaxSplitWords = 16;  // a register for each
 constexpr uint64_t kMinWorkPerWordMoved = 4;
 // In vector instructions. Generating code takes time in step with its size.
-constexpr uint64_t kMaxPairedSize = 480;
+constexpr uint64_t kMaxPairedSize = 640;
 constexpr uint64_t kMaxPairedSizeWithBarriers = 320;
 constexpr unsigned kGatherBytes = 16;
 constexpr int64_t kCacheLineBytes = 64;
