@@ -113,6 +113,14 @@ class Decisions(CommandTest):
         self.assertNotIn("prefetched", self.remarks(RAY))
         self.assertIn("prefetched", self.remarks(RAY, tuning="always"))
 
+    def test_short_vectors_stay_in_memory_order_if_their_components_are_treated_alike(self) -> None:
+        source = "kernel void k(global V* a, global V* b) { V v = a[get_global_id(0)]; b[get_global_id(0)] = F; }"
+        for kind, result, stays in [("float4", "v*v+1", True), ("uchar4", "add_sat(v,v)", True),
+                                    ("float4", "(V)(dot(v,v))", False),
+                                    ("uchar4", "convert_uchar4(convert_float4(v)/3)", False)]:
+            remarks = self.remarks(source, "-D", f"V={kind}", "-D", f"F={result}")
+            self.assertEqual("stay in memory order" in remarks, stays, result)
+
     def test_never_makes_no_choices(self) -> None:
         for source, *words in [(WAVEFRONT, "--local-size", "16"), (RANDOM_WALK,), (PRODUCT, "-D", "SIDE=6")]:
             self.assertNotIn("remark: in kernel", self.remarks(source, *words, tuning="never"))

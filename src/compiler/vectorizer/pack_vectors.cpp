@@ -29,12 +29,26 @@ struct PackedStore {
   const Pack* pack;
 };
 
+enum class Elements : uint8_t { Small, Words };
+
 // Packs that feed one another, and so are all kept in memory order or none is.
 struct Web {
   SmallVector<const Pack*> packs;
   SmallVector<PackedStore, 1> stores;
   double saved = 0;
   double spent = 0;
+
+  bool has(Elements kind) const {
+    return any_of(packs, [&](const Pack* pack) {
+      const Instruction* first = pack->members.front();
+      return !isa<CmpInst>(first) && (first->getType()->getScalarSizeInBits() < 32) == (kind == Elements::Small);
+    });
+  }
+
+  // Shifts take the bytes of a word apart and widen them at no extra cost, which memory order cannot beat.
+  bool pays() const {
+    return saved - spent > kRequiredSaving * saved && !(has(Elements::Small) && has(Elements::Words));
+  }
 };
 
 class WebFinder {
@@ -123,10 +137,7 @@ class Packer {
 
   void pack(const Web& web) {
     const size_t count = web.packs.front()->members.size();
-    const bool hasOnlyWords = all_of(web.packs, [](const Pack* pack) {
-      return isa<CmpInst>(pack->members.front()) || pack->members.front()->getType()->getScalarSizeInBits() >= 32;
-    });
-    pieces_ = hasOnlyWords ? count : 1;
+    pieces_ = web.has(Elements::Small) ? 1 : count;
     for (const Pack* pack : web.packs) create(*pack);
     for (const Pack* pack : web.packs)
       for (unsigned index = 0; index < pack->operandCount(); ++index) connect(*pack, index);
@@ -253,7 +264,7 @@ std::optional<double> packVectors(Function& function, FunctionAnalysisManager& a
   std::optional<double> saving;
   Packer packer(packs, function.getContext());
   for (const Web& web : finder.webs()) {
-    if (!isEager && web.saved - web.spent <= kRequiredSaving * web.saved) continue;
+    if (!isEager && !web.pays()) continue;
     packer.pack(web);
     saving = saving.value_or(0) + web.saved - web.spent;
   }
