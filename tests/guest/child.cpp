@@ -40,8 +40,12 @@ pid_t startChild(const Body& body) {
   const pid_t child = fork();
   if (child != 0) return child;
   capChild();
+  static int generation = 0;
+  ++generation;
   const int inherited = failuresSoFar();
   runCatching(body);
+  // Weft abandons what a forked child inherits, which the leak check at exit would report.
+  if (kIsSanitized && generation > 1) _exit(failuresSoFar() == inherited ? 0 : 1);
   std::exit(failuresSoFar() == inherited ? 0 : 1);
 }
 

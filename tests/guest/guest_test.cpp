@@ -114,8 +114,9 @@ TEST(Guest, LeavesSignalsAndOtherProcessStateAlone) {
 }
 
 TEST(Guest, ItsThreadsTakeNoSignalsButTheirOwnFaults) {
+  if (kIsSanitized) GTEST_SKIP() << "a sanitizer gives each new thread the signal mask of its creator";
   inChild([] {
-    const Application& application = *new Application;
+    static const Application& application = *new Application;
     EXPECT_TRUE(application.works());
     const Owned<cl_event> event(clCreateUserEvent(application.context(), nullptr));
     check(clSetEventCallback(event.get(), CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr));
@@ -347,7 +348,7 @@ TEST(Guest, AForkedChildWorksOnItsOwnContextAndOnAnIdleInheritedOne) {
 TEST(Guest, AForkedChildIsRefusedOnlyTheCommandsThatItInherited) {
   if (__has_feature(thread_sanitizer)) GTEST_SKIP() << "ThreadSanitizer allows a forked child no threads";
   inChild([] {
-    const Application& application = *new Application;
+    static const Application& application = *new Application;
     const auto endless = Session::kernel(application.build(kSpin));
     const int one = 1;
     const auto flag = application.buffer(&one, sizeof one);
