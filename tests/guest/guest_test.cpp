@@ -483,6 +483,7 @@ TEST(Guest, SharesNoSymbolAndNeedsOnlyTheCLibrary) {
 }
 
 TEST(Guest, LoadsBesideOtherLibrariesInEitherOrder) {
+  if (kIsSanitized) GTEST_SKIP() << "a sanitized library has no libstdc++ of its own";
   for (const std::string library : {WEFT_LLVM_LIB "/libLLVM.so", "libstdc++.so.6", "libtbb.so.12"}) {
     EXPECT_EQ(outputOf("'" BYSTANDER "' " + library + " run"), "Weft is right\n");
     EXPECT_EQ(outputOf("'" BYSTANDER "' run " + library + " run"), "Weft is right\nWeft is right\n");
