@@ -128,7 +128,8 @@ class Generator:
         element = self.pick(["uint", *BYTES])
         return {"T": element, "S": element[1:], "N": self.pick([2, 2, 3, 3, 4, 4, 4, 8, 16]),
                 "A": self.pick(["uint", *BYTES]), "length": self.pick([2, 5, 8, 8, 13, 40, 300]),
-                "fields": self.pick([1, 2, 3, 6, 35]), "Tile": self.pick(["uint", *BYTES])}
+                "fields": self.pick([1, 2, 3, 6, 35]), "Tile": self.pick(["uint", *BYTES]),
+                "combine": self.pick(["sub", "max", "or", "xor"])}
 
     def pattern_names(self):
         """What each @name stands for within one pattern."""

@@ -295,8 +295,8 @@ EFFECTS = {
         "atomic_xchg(&counters[12 + k], atomic_or(&counters[12 + k], 0u) + n); atomic_xchg(&locks[k], 0u); }"),
         "{ uint i = hops[id] % 256u; atomic_add(&hops[items + i], i); $V += i; }",
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
-        # Nothing else touches these three buffers, so workers update copies of them. The real sums are whole and exact.
-        "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@update(&bins[$Slot % 4u], $E);",
+        # Nothing else touches these four buffers, so workers update copies of them. The real sums are whole and exact.
+        "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@combine(&marks[$Slot % 4u], $E);",
         "if (x < 4u && $C) atomic_add(&bins[x], $E);", "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
         ("{ float n = $E & 1u; volatile global uint* p = (global uint*)&charges[$Slot % 4u]; uint old; "
         "do old = atomic_or(p, 0u); while (atomic_cmpxchg(p, old, as_uint(as_float(old) + n)) != old); }"),

@@ -66,6 +66,7 @@ def parameters_of(kernel, size):
         "shifted": buffer(kernel.names["A"], items),
         "totals": buffer("ulong", 4),
         "bins": buffer("uint", 4),
+        "marks": buffer("uint", 4),
         "lows": buffer("long", 2, 8),
         "charges": buffer("float", 4, 4, "whole floats"),
         "halves": buffer("ushort", items),
