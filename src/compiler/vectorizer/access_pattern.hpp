@@ -11,6 +11,8 @@
 
 namespace weft::compiler {
 
+inline constexpr int64_t kCacheLineBytes = 64;
+
 // Address::lowWord of a load's or a store's pointer.
 Address lowAddressOf(llvm::Instruction& access);
 

@@ -26,7 +26,6 @@ constexpr uint64_t kMinWorkPerWordMoved = 4;
 constexpr uint64_t kMaxPairedSize = 640;
 constexpr uint64_t kMaxPairedSizeWithBarriers = 320;
 constexpr unsigned kGatherBytes = 16;
-constexpr int64_t kCacheLineBytes = 64;
 // Each value that a loop carries takes two of the 16 vector registers.
 constexpr unsigned kMaxPairedCarriedValues = 6;
 // In a loop with this much arithmetic for each carried value, spilling them costs little.

@@ -4,6 +4,7 @@
 
 #include "abi/address_spaces.hpp"
 #include "abi/memory_slack.hpp"
+#include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/lane_by_lane.hpp"
 #include "compiler/vectorizer/lane_tests.hpp"
 #include "compiler/vectorizer/memory_order.hpp"
@@ -18,7 +19,6 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kSegmentBytes = 16;
-constexpr int64_t kCacheLineBytes = 64;
 constexpr int64_t kMaxWordBytes = 8;
 // A general shuffle of more than this costs more, to run and to compile, than moving each lane's words separately.
 constexpr unsigned kMaxShuffledWords = 4;

@@ -25,19 +25,6 @@ bool isOneWord(const Value* vector, unsigned components) {
 
 }  // namespace
 
-Value* joinPieces(WideBuilder& builder, ArrayRef<Value*> pieces) {
-  return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
-}
-
-Leaves cutIntoPieces(WideBuilder& builder, Value* whole, unsigned count) {
-  if (count == 1) return {whole};
-  const unsigned length = lengthOf(whole) / count;
-  Leaves pieces;
-  for (unsigned piece = 0; piece < count; ++piece)
-    pieces.push_back(builder.CreateShuffleVector(whole, createSequentialMask(piece * length, length, 0)));
-  return pieces;
-}
-
 Value* toMemoryOrder(WideBuilder& builder, ArrayRef<Value*> leaves) {
   if (isOneChunk(builder, leaves.front(), leaves.size())) return joinPieces(builder, transposeToLanes(builder, leaves));
   return interleave(builder, leaves);

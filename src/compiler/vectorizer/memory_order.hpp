@@ -5,10 +5,6 @@
 
 namespace weft::compiler {
 
-// Vectors of one length, joined, and a vector cut into `count` such.
-llvm::Value* joinPieces(WideBuilder& builder, llvm::ArrayRef<llvm::Value*> pieces);
-Leaves cutIntoPieces(WideBuilder& builder, llvm::Value* whole, unsigned count);
-
 // Between that order and a vector for each component.
 llvm::Value* toMemoryOrder(WideBuilder& builder, llvm::ArrayRef<llvm::Value*> leaves);
 Leaves fromMemoryOrder(WideBuilder& builder, llvm::Value* whole);

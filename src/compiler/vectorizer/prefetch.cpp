@@ -22,7 +22,6 @@ using namespace llvm::PatternMatch;
 constexpr unsigned kIterationsAhead = 4;
 constexpr size_t kMaxPathInstructions = 80;
 constexpr size_t kMaxPrefetches = 4;
-constexpr int64_t kCacheLineBytes = 64;
 
 // What each iteration adds to one of the header's phis, if the loop does not change that.
 Value* stepOf(const Instruction& phi, const Loop& loop) {

@@ -99,6 +99,19 @@ Leaves recut(WideBuilder& builder, ArrayRef<Value*> leaves, Type* element) {
   return result;
 }
 
+Value* joinPieces(WideBuilder& builder, ArrayRef<Value*> pieces) {
+  return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+}
+
+Leaves cutIntoPieces(WideBuilder& builder, Value* whole, unsigned count) {
+  if (count == 1) return {whole};
+  const unsigned length = cast<FixedVectorType>(whole->getType())->getNumElements() / count;
+  Leaves pieces;
+  for (unsigned piece = 0; piece < count; ++piece)
+    pieces.push_back(builder.CreateShuffleVector(whole, createSequentialMask(piece * length, length, 0)));
+  return pieces;
+}
+
 Value* interleave(WideBuilder& builder, ArrayRef<Value*> leaves) {
   if (leaves.size() == 1) return leaves.front();
   return builder.CreateShuffleVector(concatenateVectors(builder, leaves),
@@ -128,7 +141,7 @@ Leaves transposeFromLanes(WideBuilder& builder, ArrayRef<Value*> chunks) {
   Leaves rows;
   for (const Leaves& part : parts) {
     if (length * bitsOf(builder, element) == kSegmentBits) {
-      rows.push_back(part.size() == 1 ? part.front() : concatenateVectors(builder, part));
+      rows.push_back(joinPieces(builder, part));
       continue;
     }
     // A pair of 32-bit elements travels as one double, so that it is loaded straight into its place.

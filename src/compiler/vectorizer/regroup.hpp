@@ -8,6 +8,10 @@ namespace weft::compiler {
 // The same bits of each lane, cut into elements of another size. One size must divide the other.
 Leaves recut(WideBuilder& builder, llvm::ArrayRef<llvm::Value*> leaves, llvm::Type* element);
 
+// Vectors of one length, joined, and a vector cut into `count` such.
+llvm::Value* joinPieces(WideBuilder& builder, llvm::ArrayRef<llvm::Value*> pieces);
+Leaves cutIntoPieces(WideBuilder& builder, llvm::Value* whole, unsigned count);
+
 // Between `count` vectors and one that holds all of lane 0's elements, then all of lane 1's, and so on.
 llvm::Value* interleave(WideBuilder& builder, llvm::ArrayRef<llvm::Value*> leaves);
 Leaves deinterleave(WideBuilder& builder, llvm::Value* whole, unsigned count);

@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/markers.hpp"
 #include "compiler/vectorizer/memory_order.hpp"
+#include "compiler/vectorizer/regroup.hpp"
 
 namespace weft::compiler {
 

@@ -33,10 +33,6 @@ bool changesSlowly(WideBuilder& builder, Value* value) {
   return true;
 }
 
-Value* concatenated(WideBuilder& builder, ArrayRef<Value*> parts) {
-  return parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts);
-}
-
 // Each register's lanes have a window of their own.
 unsigned windowLanes(const VectorTarget& target) {
   return std::clamp(target.width, target.leastPermutedWords, target.mostPermutedWords);
@@ -52,7 +48,7 @@ Value* pickWords(WideBuilder& builder, ArrayRef<Value*> starts, uint64_t offset,
         builder.CreateAlignedLoad(own->getType(), builder.CreatePtrAdd(start, builder.getInt64(offset)), Align(1));
     parts.push_back(permuteWords(builder, window, own));
   }
-  return concatenated(builder, parts);
+  return joinPieces(builder, parts);
 }
 
 // Elements smaller than a word are shifted down. A pair of them may straddle two words, but not two windows that lie
@@ -101,7 +97,7 @@ Leaves loadThroughWindow(WideBuilder& builder, IndexedAddress address, unsigned 
     lowest.push_back(builder.CreateBinaryIntrinsic(Intrinsic::smin, first, last));
     origins.push_back(builder.CreateVectorSplat(lanes, lowest.back()));
   }
-  Value* distances = builder.CreateSub(address.index, concatenated(builder, origins));
+  Value* distances = builder.CreateSub(address.index, joinPieces(builder, origins));
   Value* strays = builder.CreateAnd(distances, ~static_cast<uint32_t>((kWordBytes * lanes - grain) / address.scale));
   Value* fits = builder.CreateIsNull(builder.laneBits(builder.CreateIsNotNull(strays)));
   fits = address.addressesAreNear(builder, fits, lowest[0]);
