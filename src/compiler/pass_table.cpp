@@ -48,6 +48,7 @@
 #include "compiler/vectorizer/widen.hpp"
 #include "compiler/width.hpp"
 #include "support/text.hpp"
+#include "compiler/target/guide_selection.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -184,6 +185,7 @@ constexpr Pass kPasses[] = {
     {"weft-forget-alignment", nullptr, onEach<forgetVectorAlignment>},
     {"weft-guard-division", nullptr, onEach<guardDivision>},
     {"weft-guess-waits", nullptr, [](Compilation& c) { c.traits.waits = mayWait(c.module); }},
+    {"weft-guide-selection", alone<guideSelection>},
     {"weft-inline-calls", inlineAll},
     {"weft-inline-row-loops", nullptr,
      [](Compilation& c) {

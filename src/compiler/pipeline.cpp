@@ -137,6 +137,7 @@ class Pipeline {
     if (usesRegisters_) run({"weft-cut-long-blocks"});
     if (isVector() && !compilation_.vectorTarget().hasMaskRegisters) run({"weft-promote-masks"});
     run({"weft-drop-pins", "weft-drop-unreached", "weft-expand-conversions", "weft-forget-alignment"});
+    if (isVector()) run({"weft-guide-selection"});
     if (isPlain_) run({"weft-shorten-blocks"});
     if (isDebuggable_) run({"weft-debug-box-entry"});
     if (!isDebuggable_ && request_.findsScatteredLines) run({"weft-strip-lines"});

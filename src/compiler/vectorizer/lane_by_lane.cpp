@@ -51,9 +51,35 @@ LaneReader readOperand(WideBuilder& builder, Addresses& addresses, const Use& us
   };
 }
 
+// A load of a whole vector from the lanes' separate stores would wait until all of them had left the pipeline, which
+// takes longer than the loop. So each lane's words are blended into vectors that stay in registers.
+Leaves loadIntoRegisters(WideBuilder& builder, Addresses& addresses, LoadInst& load) {
+  const LaneReader address = readOperand(builder, addresses, load.getOperandUse(0));
+  Leaves zeros;
+  for (Type* type : leafTypes(load.getType())) zeros.push_back(Constant::getNullValue(builder.wide(type)));
+  return builder.foldLanes(WideBuilder::Walk::Sparse, zeros, [&](Value* lane, Leaves vectors) {
+    Instruction* copy = load.clone();
+    copy->setOperand(0, address(lane));
+    Value* isLane = builder.CreateICmpEQ(builder.steps(builder.getInt32Ty(), 1), builder.splat(lane));
+    for (const auto [leaf, vector] : zip_equal(builder.splitIntoLeaves(builder.Insert(copy)), vectors))
+      vector = builder.CreateSelect(isLane, builder.splat(leaf), vector);
+    return vectors;
+  });
+}
+
+// Blends for more than this many registers cost more than the wait.
+bool fitsFewRegisters(const WideBuilder& builder, const LoadInst& load) {
+  constexpr unsigned kMaxRegisters = 4;
+  const uint64_t words = load.getDataLayout().getTypeStoreSize(load.getType()) / 4;
+  return load.getType()->getScalarSizeInBits() == 32 &&
+         words * builder.width() <= uint64_t{kMaxRegisters} * builder.target().registerWords;
+}
+
 }  // namespace
 
 Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& instruction) {
+  if (auto* load = dyn_cast<LoadInst>(&instruction); load && !load->use_empty() && fitsFewRegisters(builder, *load))
+    return loadIntoRegisters(builder, addresses, *load);
   SmallVector<LaneReader> operands;
   for (const Use& use : instruction.operands()) operands.push_back(readOperand(builder, addresses, use));
   const SmallVector<Type*, 4> types =

@@ -138,9 +138,28 @@ BasicBlock* WideBuilder::splitHere() {
 }
 
 void WideBuilder::forEachLane(Walk walk, function_ref<void(Value*)> body) {
+  foldLanes(walk, {}, [&](Value* lane, const Leaves&) {
+    body(lane);
+    return Leaves();
+  });
+}
+
+Leaves WideBuilder::merge(ArrayRef<Value*> first, BasicBlock* firstEnd, ArrayRef<Value*> second,
+                          BasicBlock* secondEnd) {
+  Leaves merged;
+  for (const auto [a, b] : zip_equal(first, second)) {
+    PHINode* phi = CreatePHI(a->getType(), 2);
+    phi->addIncoming(a, firstEnd);
+    phi->addIncoming(b, secondEnd);
+    merged.push_back(phi);
+  }
+  return merged;
+}
+
+Leaves WideBuilder::foldLanes(Walk walk, Leaves initial, function_ref<Leaves(Value*, Leaves)> body) {
   if (walk == Walk::Unrolled && !mask_) {
-    for (unsigned lane = 0; lane < width(); ++lane) body(getInt32(lane));
-    return;
+    for (unsigned lane = 0; lane < width(); ++lane) initial = body(getInt32(lane), initial);
+    return initial;
   }
   Value* active = mask_ ? laneBits(vectorOf(mask_)) : getInt32(maskTrailingOnes<uint32_t>(width()));
   BasicBlock* before = GetInsertBlock();
@@ -150,6 +169,8 @@ void WideBuilder::forEachLane(Walk walk, function_ref<void(Value*)> body) {
   CreateCondBr(CreateIsNotNull(active), loop, rest);
   SetInsertPoint(loop);
   PHINode* state = CreatePHI(getInt32Ty(), 2);
+  const Leaves carried = merge(initial, before, initial, loop);
+  Leaves made;
   Value* next = nullptr;
   Value* again = nullptr;
   if (walk == Walk::Dense || !mask_) {
@@ -158,20 +179,26 @@ void WideBuilder::forEachLane(Walk walk, function_ref<void(Value*)> body) {
     BasicBlock* done = BasicBlock::Create(getContext(), "lane.done", &function_, rest);
     CreateCondBr(mask_ ? CreateTrunc(CreateLShr(active, state), getInt1Ty()) : getTrue(), run, done);
     SetInsertPoint(run);
-    body(state);
-    CreateBr(done);
+    made = body(state, carried);
+    BasicBlock* ran = CreateBr(done)->getParent();
     SetInsertPoint(done);
+    made = merge(made, ran, carried, loop);
     next = CreateAdd(state, getInt32(1), "", true, true);
     again = CreateICmpNE(next, getInt32(width()));
   } else {
     state->addIncoming(active, before);
-    body(CreateBinaryIntrinsic(Intrinsic::cttz, state, getTrue()));
+    made = body(CreateBinaryIntrinsic(Intrinsic::cttz, state, getTrue()), carried);
     next = CreateAnd(state, CreateSub(state, getInt32(1)));
     again = CreateIsNotNull(next);
   }
-  state->addIncoming(next, GetInsertBlock());
-  CreateCondBr(again, loop, rest);
+  BasicBlock* latch = CreateCondBr(again, loop, rest)->getParent();
+  state->addIncoming(next, latch);
+  for (const auto [phi, value] : zip_equal(carried, made)) {
+    cast<PHINode>(phi)->setIncomingValue(1, value);
+    cast<PHINode>(phi)->setIncomingBlock(1, latch);
+  }
   SetInsertPoint(rest, rest->begin());
+  return merge(initial, before, made, latch);
 }
 
 Leaves WideBuilder::choose(Value* condition, function_ref<Leaves()> likely, function_ref<Leaves()> unlikely) {
@@ -187,14 +214,7 @@ Leaves WideBuilder::choose(Value* condition, function_ref<Leaves()> likely, func
   const auto [first, firstEnd] = emit(sides[0], likely);
   const auto [second, secondEnd] = emit(sides[1], unlikely);
   SetInsertPoint(rest, rest->begin());
-  Leaves merged;
-  for (const auto [a, b] : zip_equal(first, second)) {
-    PHINode* phi = CreatePHI(a->getType(), 2);
-    phi->addIncoming(a, firstEnd);
-    phi->addIncoming(b, secondEnd);
-    merged.push_back(phi);
-  }
-  return merged;
+  return merge(first, firstEnd, second, secondEnd);
 }
 
 }  // namespace weft::compiler

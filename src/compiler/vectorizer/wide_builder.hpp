@@ -83,6 +83,8 @@ class WideBuilder : public llvm::IRBuilder<> {
   };
   // Emits `body` for each active lane in rising order.
   void forEachLane(Walk walk, llvm::function_ref<void(llvm::Value* lane)> body);
+  // The same, where each lane makes new values from those that the lane before made. Returns the last ones.
+  Leaves foldLanes(Walk walk, Leaves initial, llvm::function_ref<Leaves(llvm::Value* lane, Leaves values)> body);
 
   // Emits a branch with a likely and an unlikely side, and merges their results.
   Leaves choose(llvm::Value* condition, llvm::function_ref<Leaves()> likely, llvm::function_ref<Leaves()> unlikely);
@@ -90,6 +92,9 @@ class WideBuilder : public llvm::IRBuilder<> {
  private:
   // Ends the current block at the insertion point, without a terminator, and returns the block that holds the rest.
   llvm::BasicBlock* splitHere();
+  // A phi for each pair of values.
+  Leaves merge(llvm::ArrayRef<llvm::Value*> first, llvm::BasicBlock* firstEnd, llvm::ArrayRef<llvm::Value*> second,
+               llvm::BasicBlock* secondEnd);
 
   const ShapeAnalysis& shapes_;
   const VectorTarget& target_;

@@ -86,7 +86,9 @@ BUILTIN real pow(real x, real y) {
   if (RARELY(signedOrUndefined)) {
     bool integer = integerPart(y) == y;
     bool odd = integer && 2 * integerPart(y * REAL(0.5)) != y;
-    result = y == 0 || x == 1 || (x == -1 && integer) ? 1 : result;
+    // With a constant exponent so little is left of this path that it would be merged with the common one.
+    bool isOne = __weft_pin(x == 1);
+    result = y == 0 || isOne || (x == -1 && integer) ? 1 : result;
     result = odd ? timesSign(result, x) : result;
     result = !integer && x < 0 && isFinite(x) ? kNan : result;
   }
