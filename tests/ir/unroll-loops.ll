@@ -33,3 +33,22 @@ loop:
 exit:
   ret void
 }
+
+; CHECK-LABEL: @a_loop_of_very_many_image_reads_stays
+; CHECK: %i = phi
+declare i1 @weft.all(i1) convergent
+define void @a_loop_of_very_many_image_reads_stays() {
+entry:
+  %array = alloca [100 x i1]
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %inside = call i1 @weft.all(i1 true)
+  %element = getelementptr i1, ptr %array, i32 %i
+  store i1 %inside, ptr %element
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

@@ -73,6 +73,37 @@ TEST_F(Memory, InactiveLanesNeverTouchPastHostMemory) {
   }
 }
 
+TEST_F(Memory, AClampedIndexMayStepOverElements) {
+  for (const int step : {2, 3, 4}) {
+    Ints out(100);
+    run(kernel(build(R"(kernel void k(global const int* in, global int* out) {
+                          int i = get_global_id(0);
+                          if (i % 7 != 3) out[i] = in[STEP * clamp(i - 5, 0, 80) + 1];
+                        })",
+                     "-D STEP=" + std::to_string(step))),
+        {{100}}, counting(80 * step + 2), out);
+    for (int i = 0; i < 100; ++i) EXPECT_EQ(out[i], i % 7 == 3 ? 0 : step * std::clamp(i - 5, 0, 80) + 1) << step;
+  }
+}
+
+TEST_F(Memory, GatheredPixelsEndWhereHostMemoryDoes) {
+  const FencedPage page;
+  std::iota(page.bytes().begin(), page.bytes().end(), 0);
+  const Owned<cl_mem> memory(
+      clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, FencedPage::kBytes, page.bytes().data(), nullptr));
+  Ints out(64);
+  run(R"(kernel void k(global const uchar* in, global int* out) {
+           int i = get_global_id(0);
+           uchar3 pixel = vload3(0, in + 4093 - i * i);
+           out[i] = pixel.x + pixel.y * 256 + pixel.z * 65536;
+         })",
+      {{64}}, memory, out);
+  for (int i = 0; i < 64; ++i) {
+    const std::span pixel = page.bytes().subspan(4093 - i * i, 3);
+    EXPECT_EQ(out[i], pixel[0] + pixel[1] * 256 + pixel[2] * 65536);
+  }
+}
+
 TEST_F(Memory, ShortVectorsOfEveryLengthKeepTheirOrder) {
   for (const int length : {2, 3, 4, 8, 16})
     for (const auto& [type, bytes] : {std::pair{"uchar", 1}, {"ushort", 2}, {"uint", 4}, {"ulong", 8}}) {

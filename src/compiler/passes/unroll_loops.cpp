@@ -21,6 +21,8 @@ using namespace llvm;
 constexpr uint64_t kTinyLoop = 260;
 constexpr uint64_t kArrayLoop = 2500;
 constexpr uint64_t kRequestedLoop = 8000;
+// In a whole kernel. A read of an image has two paths, and takes the code generator some milliseconds.
+constexpr uint64_t kMaxImageReads = 64;
 constexpr size_t kMaxLookUpSources = 24;
 // A longer array would not fit the registers anyway.
 constexpr uint64_t kMaxRegisterArrayBytes = 512;
@@ -46,9 +48,17 @@ bool isLookUp(const Instruction& instruction, const Loop& loop) {
   return false;
 }
 
-bool worthUnrolling(const Loop& loop, unsigned trips) {
+uint64_t imageReadsIn(const Loop& loop) {
+  uint64_t reads = 0;
+  for (const BasicBlock* block : loop.blocks())
+    reads += count_if(*block, [](const Instruction& instruction) { return markerOf(instruction) == Marker::All; });
+  return reads;
+}
+
+bool worthUnrolling(const Loop& loop, unsigned trips, bool makesTooManyReads) {
   const TransformationMode request = hasUnrollTransformation(&loop);
   if ((request & TM_Disable) != 0 && trips > 1) return false;
+  if (makesTooManyReads && request != TM_ForcedByUser) return false;
   uint64_t size = 0;
   uint64_t lookUps = 0;
   bool hasBarrier = false;
@@ -76,11 +86,16 @@ bool unrollLoops(Function& function, FunctionAnalysisManager& analyses) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
 
   bool changed = false;
+  uint64_t reads = findMarkers(function, Marker::All).size();
   const auto outermostFirst = loops.getLoopsInPreorder();
   for (Loop* loop : reverse(outermostFirst)) {
     if (!loop->isLoopSimplifyForm()) continue;
     const unsigned trips = evolution.getSmallConstantTripCount(loop);
-    if (trips != 0 && worthUnrolling(*loop, trips)) changed |= unrollBy(*loop, trips, Leftover::ExitTests, analyses);
+    if (trips == 0) continue;
+    const uint64_t addedReads = imageReadsIn(*loop) * (trips - 1);
+    if (!worthUnrolling(*loop, trips, addedReads > 0 && reads + addedReads > kMaxImageReads)) continue;
+    changed |= unrollBy(*loop, trips, Leftover::ExitTests, analyses);
+    reads += addedReads;
   }
   return changed;
 }

@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace weft::compiler {
@@ -29,36 +28,44 @@ auto asHalf(const Word& word) {
   return m_BitCast(m_Trunc(word));
 }
 
+// The conversions of the low halves of words, in one block.
+using LowHalves = DenseMap<Value*, Instruction*>;
+
 // One shuffle sorts both halves of the words, where two truncations take five.
-void sortHalves(Instruction& conversion) {
+void sortHalves(Instruction& conversion, const LowHalves& lowHalves) {
   Value* words = nullptr;
-  if (!match(&conversion, m_FPExt(asHalf(m_LShr(m_Value(words), m_SpecificInt(16))))) ||
-      !words->getType()->isIntOrIntVectorTy(32))
-    return;
-  for (Instruction& other : *conversion.getParent()) {
-    if (!match(&other, m_FPExt(asHalf(m_Specific(words))))) continue;
-    IRBuilder<> builder(other.comesBefore(&conversion) ? &other : &conversion);
-    const unsigned count = cast<FixedVectorType>(words->getType())->getNumElements();
-    SmallVector<int, 16> order = createStrideMask(0, 2, count);
-    append_range(order, createStrideMask(1, 2, count));
-    Value* sorted =
-        builder.CreateShuffleVector(builder.CreateBitCast(words, FixedVectorType::get(builder.getInt16Ty(), 2 * count)), order);
-    Type* fenced = FixedVectorType::get(builder.getFloatTy(), count);
-    sorted = builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(sorted, fenced), fenced),
-                                   FixedVectorType::get(builder.getHalfTy(), 2 * count));
-    other.setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(0, count, 0)));
-    conversion.setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(count, count, 0)));
-    return;
-  }
+  if (!match(&conversion, m_FPExt(asHalf(m_LShr(m_Value(words), m_SpecificInt(16)))))) return;
+  Instruction* low = lowHalves.lookup(words);
+  if (!low || low->getOperand(0)->getType() != conversion.getOperand(0)->getType()) return;
+  IRBuilder<> builder(low->comesBefore(&conversion) ? low : &conversion);
+  const unsigned count = cast<FixedVectorType>(words->getType())->getNumElements();
+  SmallVector<int, 16> order = createStrideMask(0, 2, count);
+  append_range(order, createStrideMask(1, 2, count));
+  Value* shorts = builder.CreateBitCast(words, FixedVectorType::get(builder.getInt16Ty(), 2 * count));
+  // The fence, which takes only floats, keeps the shuffle from being taken apart again.
+  Type* floats = FixedVectorType::get(builder.getFloatTy(), count);
+  Value* sorted =
+      builder.CreateArithmeticFence(builder.CreateBitCast(builder.CreateShuffleVector(shorts, order), floats), floats);
+  sorted = builder.CreateBitCast(sorted, FixedVectorType::get(builder.getHalfTy(), 2 * count));
+  low->setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(0, count, 0)));
+  conversion.setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(count, count, 0)));
 }
 
 }  // namespace
 
 void guideSelection(Function& function) {
-  for (Instruction& instruction : instructions(function)) {
-    if (!instruction.getType()->isVectorTy()) continue;
-    hideZero(instruction);
-    sortHalves(instruction);
+  for (BasicBlock& block : function) {
+    LowHalves lowHalves;
+    for (Instruction& instruction : block)
+      if (Value* words = nullptr;
+          match(&instruction, m_FPExt(asHalf(m_Value(words)))) && words->getType()->isIntOrIntVectorTy(32) &&
+          instruction.getOperand(0)->getType()->getScalarType()->isHalfTy() && words->getType()->isVectorTy())
+        lowHalves[words] = &instruction;
+    for (Instruction& instruction : block) {
+      if (!instruction.getType()->isVectorTy()) continue;
+      hideZero(instruction);
+      sortHalves(instruction, lowHalves);
+    }
   }
 }
 

@@ -49,6 +49,7 @@ class Access {
   }
 
   Leaves widen() {
+    if (gainsFromPadding()) return gatherPadded();
     if (isStore_) stored_ = recut(builder_, builder_.leavesOf(access_.getOperand(0)), word_);
     const Leaves words = move();
     return isStore_ ? Leaves() : recut(builder_, words, element_);
@@ -85,6 +86,7 @@ class Access {
   }
   bool isOneGather() const { return !isStore_ && target_.hasFastGathers && (bytes_ == 4 || bytes_ == 8); }
   bool hasSmallGaps() const { return stride_ > bytes_ && stride_ <= kSegmentBytes && stride_ % wordBytes_ == 0; }
+  bool readsGaps() const { return !isStore_ && hasSmallGaps() && mayOverread(); }
   Value* mask() { return builder_.mask() ? builder_.vectorOf(builder_.mask()) : nullptr; }
   Value* allActive() { return holdsInAllLanes(builder_, builder_.mask(), nullptr); }
   Type* blockType(unsigned count) { return FixedVectorType::get(word_, count * builder_.width()); }
@@ -97,7 +99,7 @@ class Access {
       if (!builder_.mask() || (!isStore_ && mayOverread())) return moveAllLanes(start);
       if (isContiguous()) return moveContiguousUnderMask(start);
       if (isStore_ && isInterleaved() && hasSmallGaps() && mayOverread()) return rewriteBlock(start);
-    } else if (builder_.shapeOf(pointer_).isLinear() && isContiguous()) {
+    } else if (builder_.shapeOf(pointer_).isLinear() && (isContiguous() || readsGaps())) {
       // A tile in local memory is so narrow that most gangs touch an edge, where a clamped index breaks the guess.
       const bool isInTile =
           pointer_->getType()->getPointerAddressSpace() == kLocalSpace && !builder_.shapeOf(pointer_).hasScalar();
@@ -129,11 +131,11 @@ class Access {
 
   Leaves moveByGuess() {
     IndexedAddress address = addresses_.indexed(pointer_);
-    if (bytes_ % address.scale != 0) return moveScattered(address);
+    if (stride_ % address.scale != 0) return moveScattered(address);
     address.index = builder_.CreateFreeze(address.index);
     Value* first = builder_.CreateExtractElement(address.index, uint64_t{0});
     Value* expected =
-        builder_.CreateAdd(builder_.splat(first), builder_.steps(first->getType(), bytes_ / address.scale));
+        builder_.CreateAdd(builder_.splat(first), builder_.steps(first->getType(), stride_ / address.scale));
     Value* asGuessed = builder_.CreateIsNull(builder_.laneBits(builder_.CreateICmpNE(address.index, expected)));
     asGuessed = address.addressesAreNear(builder_, asGuessed, first);
     const auto contiguous = [&] {
@@ -148,8 +150,7 @@ class Access {
       return isStore_ ? store(whole_, start) : Leaves{load(blockType(count_), start)};
     if (inMemoryOrder_) return moveChunks(addressesFrom(start), count_);
     if (isStore_ && isInterleaved() && hasSmallGaps()) return rewriteBlock(start);
-    const bool readsGaps = !isStore_ && hasSmallGaps() && mayOverread();
-    if (!isContiguous() && !readsGaps) {
+    if (!isContiguous() && !readsGaps()) {
       remarkScattered(access_);
       return moveChunks(addressesFrom(start), count_);
     }
@@ -224,6 +225,24 @@ class Access {
       return deinterleave(builder_, builder_.CreateBitCast(gathered, blockType(count_)), count_);
     }
     return moveChunks(addresses_.readablePerLane(address), count_);
+  }
+
+  // Pixels of three bytes are gathered several times faster with the byte after them.
+  bool gainsFromPadding() const {
+    return !isStore_ && wordBytes_ < 4 && count_ > 1 && !builder_.shapeOf(pointer_).isLinear() && !builder_.isRare() &&
+           !access_.isVolatile() && !isInterleaved() && addresses_.hasSlack(pointer_);
+  }
+
+  Leaves gatherPadded() {
+    const size_t elements = cast<FixedVectorType>(access_.getType())->getNumElements();
+    word_ = builder_.getInt32Ty();
+    wordBytes_ = 4;
+    count_ = divideCeil(bytes_, wordBytes_);
+    bytes_ = count_ * wordBytes_;
+    remarkScattered(access_);
+    Leaves leaves = recut(builder_, moveScattered(addresses_.indexed(pointer_)), element_);
+    leaves.truncate(elements);
+    return leaves;
   }
 
   Leaves addressesFrom(Value* start) {
