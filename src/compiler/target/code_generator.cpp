@@ -20,9 +20,6 @@ namespace {
 
 // In constants times blocks. This many take the register allocator some tens of milliseconds.
 constexpr uint64_t kMaxHoistedSpan = 1 << 17;
-// Scheduling again after register allocation gains next to nothing on a CPU that runs out of order, and takes seconds
-// for a block with a thousand spills.
-constexpr unsigned kMaxRescheduledInstructions = 8192;
 
 // The code generator hoists the load of every constant out of the work-item loop, however many there are. Each is then
 // live in every block, until the register allocator has put it back where it was.
@@ -40,7 +37,6 @@ class CodePasses final : public legacy::PassManager {
  public:
   explicit CodePasses(Module& module) {
     if (any_of(module, hasTooManyConstantsToHoist)) skipped_.push_back(&EarlyMachineLICMID);
-    if (module.getInstructionCount() > kMaxRescheduledInstructions) skipped_.push_back(&PostRASchedulerID);
   }
 
   void add(Pass* pass) override {
@@ -49,7 +45,8 @@ class CodePasses final : public legacy::PassManager {
   }
 
  private:
-  SmallVector<AnalysisID, 2> skipped_;
+  // Scheduling again after register allocation gains nothing on a CPU that runs out of order.
+  SmallVector<AnalysisID, 2> skipped_{&PostRASchedulerID};
 };
 
 }  // namespace

@@ -42,16 +42,20 @@ void sortHalves(Instruction& conversion, const LowHalves& lowHalves) {
   SmallVector<int, 16> order = createStrideMask(0, 2, count);
   append_range(order, createStrideMask(1, 2, count));
   Value* shorts = builder.CreateBitCast(words, FixedVectorType::get(builder.getInt16Ty(), 2 * count));
-  // The fence, which takes only floats, keeps the shuffle from being taken apart again.
-  Type* floats = FixedVectorType::get(builder.getFloatTy(), count);
-  Value* sorted =
-      builder.CreateArithmeticFence(builder.CreateBitCast(builder.CreateShuffleVector(shorts, order), floats), floats);
-  sorted = builder.CreateBitCast(sorted, FixedVectorType::get(builder.getHalfTy(), 2 * count));
+  Value* sorted = builder.CreateBitCast(hideFromSelection(builder, builder.CreateShuffleVector(shorts, order)),
+                                        FixedVectorType::get(builder.getHalfTy(), 2 * count));
   low->setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(0, count, 0)));
   conversion.setOperand(0, builder.CreateShuffleVector(sorted, createSequentialMask(count, count, 0)));
 }
 
 }  // namespace
+
+Value* hideFromSelection(IRBuilderBase& builder, Value* vector) {
+  // The fence takes only floats.
+  Type* floats = FixedVectorType::get(builder.getFloatTy(), vector->getType()->getPrimitiveSizeInBits() / 32);
+  return builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(vector, floats), floats),
+                               vector->getType());
+}
 
 void guideSelection(Function& function) {
   for (BasicBlock& block : function) {

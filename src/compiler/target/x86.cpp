@@ -5,6 +5,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/target/target.hpp"
+#include "compiler/target/guide_selection.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -82,10 +83,7 @@ void shieldOperands(IRBuilderBase& builder, const Instruction& scalar, MutableAr
       !match(&scalar, m_FShl(m_Value(word), m_Deferred(word), m_ConstantInt(bits))) || bits % 8 != 0 ||
       !match(word, m_Xor(m_Value(), m_Value())))
     return;
-  Type* type = operands[0]->getType();
-  Type* real = FixedVectorType::get(builder.getFloatTy(), type->getPrimitiveSizeInBits() / 32);
-  operands[0] = operands[1] =
-      builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(operands[0], real), real), type);
+  operands[0] = operands[1] = hideFromSelection(builder, operands[0]);
 }
 
 }  // namespace weft::compiler

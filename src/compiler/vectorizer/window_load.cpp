@@ -8,6 +8,7 @@
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/regroup.hpp"
+#include "compiler/target/guide_selection.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -92,10 +93,12 @@ Leaves loadThroughWindow(WideBuilder& builder, IndexedAddress address, unsigned 
   Leaves lowest;
   Leaves origins;
   for (uint64_t lane = 0; lane < builder.width(); lane += lanes) {
-    Value* first = builder.CreateExtractElement(address.index, lane);
-    Value* last = builder.CreateExtractElement(address.index, lane + lanes - 1);
-    lowest.push_back(builder.CreateBinaryIntrinsic(Intrinsic::smin, first, last));
-    origins.push_back(builder.CreateVectorSplat(lanes, lowest.back()));
+    // In the vector unit: a trip through the scalar registers would double the wait for the test.
+    const auto spread = [&](uint64_t from) {
+      return builder.CreateShuffleVector(address.index, SmallVector<int, 16>(lanes, static_cast<int>(from)));
+    };
+    origins.push_back(hideFromSelection(builder, builder.CreateBinaryIntrinsic(Intrinsic::smin, hideFromSelection(builder, spread(lane)), hideFromSelection(builder, spread(lane + lanes - 1)))));
+    lowest.push_back(builder.CreateExtractElement(origins.back(), uint64_t{0}));
   }
   Value* distances = builder.CreateSub(address.index, joinPieces(builder, origins));
   Value* strays = builder.CreateAnd(distances, ~static_cast<uint32_t>((kWordBytes * lanes - grain) / address.scale));

@@ -17,6 +17,11 @@ static inline int clampIndex(int index, int last) {
 // even in a kernel that was built on the promise that there is none.
 static inline float clampCoordinate(float u, float last) { return as_float(clampIndex(as_int(u), as_int(last))); }
 
+// The same for a coordinate that is not negative.
+static inline float limitCoordinate(float u, float last) {
+  return as_float(__builtin_elementwise_min(as_int(u), as_int(last)));
+}
+
 // A coordinate in texels. The repeating modes bring it into [0, extent].
 static inline float unnormalized(uint sampler, constant ImageLevel* level, uint axis, float s) {
   if (!(sampler & kSamplerNormalized)) return s;
@@ -80,9 +85,12 @@ static inline Taps tapsAround(uint image, uint sampler, constant ImageLevel* lev
   if (mode == kSamplerAddressRepeat) return repeatingTaps(level, axis, t);
 
   if (mode != kSamplerAddressBorder) t = clampCoordinate(t, level->last[axis]);
-  float first = __builtin_floorf(clampCoordinate(t, level->lastPair[axis]));
-  float past = t - first;
-  Taps taps = {(int)first, (int)first + 1, 1.0f - past, past};
+  float inPair = mode == kSamplerAddressBorder ? clampCoordinate(t, level->lastPair[axis])
+                                               : limitCoordinate(t, level->lastPair[axis]);
+  // The loads wait for the index, so it does not go through the rounding that the weights need.
+  int first = (int)inPair;
+  float past = t - __builtin_floorf(inPair);
+  Taps taps = {first, first + 1, 1.0f - past, past};
   if (mode == kSamplerAddressBorder) {
     taps.firstWeight = positivePart(1.0f - __builtin_fabsf(past));
     taps.secondWeight = positivePart(past < 2.0f - past ? past : 2.0f - past);

@@ -4,15 +4,19 @@
 #include "math_exp.h"
 #include "math_trig.h"
 
-// Results below 2^-126.5 are zero and those above 2^127.5 infinite, so that one factor does the scaling.
-BUILTIN float native_exp2(float x) {
-  x = within(x, -kExponentBias, kExponentBias + 1);
-  Exponent e = nearestExponent(x, 1);
-  return exp2NearZero(x - e.n) * powerOfTwo(e);
+// 2^(x scale). Results below 2^-126.5 are zero and those above 2^127.5 infinite, so that one factor does the scaling.
+// Filters call this once for each tap and wait for it, so the polynomial's terms are added up as a tree.
+HELPER float quickExp2(float x, float scale) {
+  x = within(x, -kExponentBias / scale, (kExponentBias + 1) / scale);
+  Exponent e = nearestExponent(x, scale);
+  float r = mulAdd(x, scale, -e.n), square = r * r;
+  float low = mulAdd(square, mulAdd(r, kExp2[2], kExp2[1]), mulAdd(r, kExp2[0], 1));
+  return mulAdd(square * square, mulAdd(r, kExp2[4], kExp2[3]), low) * powerOfTwo(e);
 }
 
-BUILTIN float native_exp(float x) { return native_exp2(x * M_LOG2E_F); }
-BUILTIN float native_exp10(float x) { return native_exp2(x * REAL(M_LN10 / M_LN2)); }
+BUILTIN float native_exp2(float x) { return quickExp2(x, 1); }
+BUILTIN float native_exp(float x) { return quickExp2(x, M_LOG2E_F); }
+BUILTIN float native_exp10(float x) { return quickExp2(x, REAL(M_LN10 / M_LN2)); }
 BUILTIN float native_log(float x) { return log(x); }
 BUILTIN float native_log2(float x) { return log2(x); }
 BUILTIN float native_log10(float x) { return log(x) * M_LOG10E_F; }
