@@ -42,7 +42,7 @@ constexpr Flag kFlags[] = {
     {"-cl-finite-math-only", Scope::Both, Effect::PassToClang},
     {"-cl-fast-relaxed-math", Scope::Both, Effect::PassToClang},
     {"-cl-kernel-arg-info", Scope::Both, Effect::ArgInfo},
-    {"-cl-uniform-work-group-size", Scope::Compiling, Effect::None},
+    {"-cl-uniform-work-group-size", Scope::Compiling, Effect::PassToClang},
     {"-cl-no-subgroup-ifp", Scope::Both, Effect::None},
     {"-w", Scope::Both, Effect::PassToClang},
     {"-Werror", Scope::Both, Effect::WarningsAreErrors},
@@ -55,7 +55,7 @@ constexpr Flag kFlags[] = {
     {"-enable-link-options", Scope::Linking, Effect::EnableLinkOptions},
 };
 
-// A later standard is a valid option, with which the build fails.
+// One that the device lacks is a valid option, with which the build fails.
 constexpr llvm::StringLiteral kStandards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
 
 class OptionParser {
@@ -118,7 +118,8 @@ class OptionParser {
   llvm::Error parseStandard(llvm::StringRef value) {
     options_.standard = value.upper();
     if (llvm::is_contained(kStandards, options_.standard)) return llvm::Error::success();
-    return llvm::createStringError("'-cl-std=" + value + "' names no standard; use CL1.0, CL1.1 or CL1.2");
+    return llvm::createStringError("'-cl-std=" + value +
+                                   "' names no standard; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
   }
 
   bool linking_;

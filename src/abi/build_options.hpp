@@ -12,7 +12,7 @@ namespace weft {
 
 struct BuildOptions {
   std::vector<std::string> clangArguments;
-  std::string standard = "CL1.2";
+  std::string standard;  // empty if no option names one
   bool optimize = true;
   bool offersArgInfo = false;
   bool flushesDenormals = false;

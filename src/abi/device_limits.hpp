@@ -1,9 +1,9 @@
 // What the device promises: the queries report these, and the compiler and the entry points enforce them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 namespace weft {
 
@@ -25,30 +25,8 @@ inline constexpr size_t kMaxImageBufferTexels = size_t{1} << 27;
 inline constexpr unsigned kImagePitchAlignment = 1;
 inline constexpr unsigned kImageBaseAlignment = 1;
 
-struct Extension {
-  std::string_view name;
-  bool inKernels;  // OpenCL C has a macro of this name
-};
-
-inline constexpr Extension kExtensions[] = {
-    {"cl_khr_icd", false},
-    {"cl_khr_create_command_queue", false},
-    {"cl_khr_extended_versioning", false},
-    {"cl_khr_device_uuid", false},
-    {"cl_khr_fp64", true},
-    {"cl_khr_byte_addressable_store", true},
-    {"cl_khr_global_int32_base_atomics", true},
-    {"cl_khr_global_int32_extended_atomics", true},
-    {"cl_khr_local_int32_base_atomics", true},
-    {"cl_khr_local_int32_extended_atomics", true},
-    {"cl_khr_int64_base_atomics", true},
-    {"cl_khr_int64_extended_atomics", true},
-    {"cl_khr_3d_image_writes", true},
-    {"cl_khr_image2d_from_buffer", true},
-    {"cl_khr_depth_images", true},
-    {"cl_khr_mipmap_image", true},
-    {"cl_khr_mipmap_image_writes", true},
-    {"cl_weft_sampler_state", true},
-};
+// Of the program-scope variables of one program, together.
+inline constexpr size_t kMaxProgramVariableBytes = size_t{1} << 30;
+inline constexpr std::array<uint32_t, 3> kSubGroupSizes{8, 16, 32};
 
 }  // namespace weft

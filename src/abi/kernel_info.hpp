@@ -50,6 +50,9 @@ struct KernelInfo {
   bool sharesWithinGroup = false;  // reaches a barrier or has local memory, so a group must run as a whole
   bool observesGroups = false;     // asks for a local id or size, a group id or the number of groups
   bool printsOutput = false;
+  bool hasCollectives = false;     // reaches a function that a sub-group or a work-group computes together
+  bool allowsShortGroups = false;  // the local size need not divide the global size
+  uint32_t requiredSubGroupSize = 0;
   uint32_t shard = 0;  // which of its program's modules has it
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "abi/kernel_info.hpp"
+#include "abi/versions.hpp"
 #include "support/digest.hpp"
 
 namespace weft {
@@ -29,14 +30,32 @@ struct Unit {
   std::vector<Header> headers;
 };
 
+// The program-scope variables of an executable, as one block of memory.
+struct ProgramVariables {
+  // A 64-bit address within the block.
+  struct Pointer {
+    uint64_t offset = 0;
+    int64_t target = 0;  // from the start of the block
+  };
+
+  uint64_t bytes = 0;
+  std::string initial;  // the rest starts as zeros
+  std::vector<Pointer> pointers;
+};
+
+// Code finds the variable at byte N of the block by the symbol that is this, followed by N.
+inline constexpr std::string_view kVariableSymbol = "weft.variable.";
+
 // What the units compile to. Only the build of Weft that made it can use it.
 struct CompiledUnits {
   // Modules of bitcode. An executable with many kernels has several, so that a launch reads little besides its own.
   std::vector<std::string> shards;
   Digest digest{};  // of them all
   std::vector<KernelInfo> kernels;
-  bool pruned = false;          // lacks functions that its own kernels do not reach, so it can be linked only alone
-  bool keepsVariables = false;  // see ProgramRequest
+  ProgramVariables variables;
+  Version device = Version::k30;  // which they were compiled for
+  bool pruned = false;            // lacks functions that its own kernels do not reach, so it can be linked only alone
+  bool keepsVariables = false;    // see ProgramRequest
   bool optimize = true;
   bool offersArgInfo = false;
   bool flushesDenormals = true;  // until a unit does not allow it

@@ -12,6 +12,7 @@
 #include "abi/tuning.hpp"
 #include "abi/updated_buffer.hpp"
 #include "abi/variant_key.hpp"
+#include "abi/versions.hpp"
 #include "support/target/host_cpu.hpp"
 
 namespace weft {
@@ -21,6 +22,7 @@ struct ProgramRequest {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   // Linked in order. An input that has no bitcode is compiled from its units.
   std::vector<ProgramContents> inputs;
+  Version device = Version::k30;
   bool readsDisk = false;  // else each unit holds all of its headers
   uint64_t maxLocalBytes = 0;
   uint64_t maxConstantBytes = 0;

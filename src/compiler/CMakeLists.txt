@@ -6,9 +6,10 @@ target_link_libraries(weft_passes PUBLIC weft_shared weft_builtins weft_llvm)
 
 # Clang's header of OpenCL C types and constants goes into the compiler, which reads no file of its own.
 file(GLOB base_header ${WEFT_LLVM_LIB}/clang/*/include/opencl-c-base.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base_header})
-file(READ ${base_header} base_header_text)
-file(CONFIGURE OUTPUT opencl_c_base.inc CONTENT "R\"header(@base_header_text@)header\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base_header} frontend/base_header.h)
+file(READ ${base_header} clangs_text)
+file(READ frontend/base_header.h own_text)
+file(CONFIGURE OUTPUT opencl_c_base.inc CONTENT "R\"header(@clangs_text@@own_text@)header\"\n" @ONLY)
 
 file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp process/*.cpp target/unused_llvm.cpp)
 add_executable(weft-compiler ${compiler_sources})

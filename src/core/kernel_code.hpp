@@ -39,6 +39,8 @@ class KernelCode {
 
   virtual size_t maxGroupSize() const = 0;
   virtual size_t preferredGroupMultiple() const = 0;
+  // The same for every launch. Only a group's last sub-group may be smaller.
+  virtual size_t subGroupSize() const = 0;
   // Compiles the kernel if this is the first launch of its kind. The command keeps the code and the memory alive.
   virtual std::unique_ptr<Command> makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                               unsigned workers) = 0;

@@ -149,6 +149,7 @@ CheckSettings readCheck() {
 
 Settings readSettings() {
   Settings result;
+  result.version = readSwitch("WEFT_OPENCL", "3.0", "1.2") ? Version::k12 : Version::k30;
   result.threads = readThreads();
   result.width = readWidth();
   result.tuning = readTuning();

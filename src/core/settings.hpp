@@ -8,6 +8,7 @@
 #include "abi/check_kinds.hpp"
 #include "abi/device_limits.hpp"
 #include "abi/tuning.hpp"
+#include "abi/versions.hpp"
 
 namespace weft {
 
@@ -37,6 +38,7 @@ struct CheckSettings {
 };
 
 struct Settings {
+  Version version = Version::k30;  // WEFT_OPENCL
   unsigned threads = 1;            // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
   Tuning tuning = Tuning::ByCost;  // WEFT_TUNING
   unsigned width = 0;              // WEFT_WIDTH, a power of two; 0 leaves it to the CPU

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "abi/device_limits.hpp"
+#include "abi/versions.hpp"
 #include "compiler/frontend/header_files.hpp"
 
 namespace weft::compiler {
@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kFixedArguments[] = {
     // spir64 keeps vector types and address spaces as they are. The target is a CPU all the same.
-    "-triple=spir64-unknown-unknown", "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64",
-    "-D__OPENCL_VERSION__=120", "-D__WEFT__=1", "-xcl", "-fdeclare-opencl-builtins", "-include", kBaseHeaderPath,
+    "-triple=spir64-unknown-unknown", "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64", "-D__WEFT__=1", "-xcl",
+    "-fdeclare-opencl-builtins", "-include", kBaseHeaderPath,
     // -O0 would mark each function optnone and leave out inline definitions. No pass runs here either way.
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
     // Kernels cast pointers freely and pass on values that they never set.
@@ -37,20 +37,22 @@ constexpr const char* kLenientArguments[] = {"-Wno-error=implicit-int",
 
 }  // namespace
 
-bool isLanguageExtension(llvm::StringRef name) {
-  return llvm::any_of(kExtensions,
-                      [&](const Extension& known) { return known.inKernels && name == llvm::StringRef(known.name); });
+bool isLanguageExtension(llvm::StringRef name, Version device) {
+  return llvm::any_of(offersOf(device), [&](const Offer& offer) {
+    return offer.kind == Offer::Extension && name == llvm::StringRef(offer.name);
+  });
 }
 
-std::vector<std::string> clangArguments(const BuildOptions& options, bool namesVariables) {
+std::vector<std::string> clangArguments(const BuildOptions& options, const Dialect& dialect, bool namesVariables) {
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
-  arguments.push_back("-cl-std=" + options.standard);
+  arguments.push_back("-cl-std=" + dialect.standard);
+  arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(static_cast<unsigned>(dialect.device)));
   arguments.emplace_back(namesVariables ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
 
   std::string supported = "-cl-ext=-all";
-  for (const Extension& extension : kExtensions) {
-    if (!extension.inKernels) continue;
-    const std::string name(extension.name);
+  for (const Offer& offer : offersOf(dialect.device)) {
+    if (offer.kind == Offer::ForHost || (offer.kind == Offer::Feature && !dialect.hasFeatures())) continue;
+    const std::string name(offer.name);
     supported += ",+" + name;
     // Clang itself defines no macro for an extension that it does not know, or knows only from OpenCL C 2.0.
     arguments.push_back("-D" + name + "=1");

@@ -1,4 +1,4 @@
-// The dialect of OpenCL C that Weft compiles, as Clang's command line.
+// The dialects of OpenCL C that Weft compiles, as Clang's command line.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -7,12 +7,20 @@
 #include <vector>
 
 #include "abi/build_options.hpp"
+#include "abi/versions.hpp"
 
 namespace weft::compiler {
 
-// Whether kernels see this extension's macro, and may name it in a pragma.
-bool isLanguageExtension(llvm::StringRef name);
+struct Dialect {
+  std::string standard;  // as -cl-std names it
+  Version device;        // whose extensions and features it has
 
-std::vector<std::string> clangArguments(const BuildOptions& options, bool namesVariables);
+  bool hasFeatures() const { return standard >= "CL2.0"; }
+};
+
+// Whether kernels see this extension's macro, and may name it in a pragma.
+bool isLanguageExtension(llvm::StringRef name, Version device);
+
+std::vector<std::string> clangArguments(const BuildOptions& options, const Dialect& dialect, bool namesVariables);
 
 }  // namespace weft::compiler

@@ -8,7 +8,7 @@
 
 #include "abi/program_limits.hpp"
 #include "compiler/compiler.hpp"
-#include "compiler/frontend/run_clang.hpp"
+#include "compiler/frontend/dialects.hpp"
 #include "compiler/frontend/shards.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
 #include "compiler/frontend/validate_program.hpp"
@@ -44,6 +44,7 @@ class ProgramBuilder {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(logDiagnostic, &result_.log);
     contents_.compiled.keepsVariables = request.keepsVariables;
+    contents_.compiled.device = request.device;
   }
 
   ProgramResult run() {
@@ -76,8 +77,6 @@ class ProgramBuilder {
     BuildOptions& build = options.build;
     if (llvm::Error error = parseStoredOptions(unit.options).moveInto(build))
       return refuse(llvm::toString(std::move(error)));
-    if (build.standard > "CL1.2")
-      return refuse("this device compiles OpenCL C up to 1.2, not -cl-std=" + build.standard);
     if (unit.source.size() > kMaxSourceBytes)
       return refuse("the source has " + llvm::Twine(unit.source.size()) + " bytes; the limit is " +
                     llvm::Twine(kMaxSourceBytes));
@@ -86,7 +85,7 @@ class ProgramBuilder {
                                   {"-debug-info-kind=limited", "-main-file-name", kSourceName,
                                    "-fdebug-compilation-dir=" + request_.sourceFolders[contents_.units.size()]});
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, readFile_);
-    ClangResult compiled = runClang(unit.source, options, files, context_);
+    ClangResult compiled = compileUnit(unit.source, options, request_.device, files, context_);
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     if (!compiled.module || !verify(*compiled.module)) return false;

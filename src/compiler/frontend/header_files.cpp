@@ -10,11 +10,9 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace vfs = llvm::vfs;
 
-constexpr llvm::StringLiteral kBaseHeader =
-    "#pragma clang system_header\n"
+constexpr llvm::StringLiteral kBaseHeader = "#pragma clang system_header\n"
 #include "opencl_c_base.inc"
-    // Clang's own, which has the same bits, is no constant expression.
-    "\n#undef NAN\n#define NAN __builtin_nanf(\"0x3fffff\")\n";
+    ;
 constexpr uint32_t kBaseHeaderIdentity = UINT32_MAX;
 // That of a stored header which says that its path leads to no file.
 constexpr uint32_t kNoFile = UINT32_MAX;

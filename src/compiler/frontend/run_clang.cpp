@@ -11,6 +11,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "compiler/frontend/absent_features.hpp"
 #include "compiler/frontend/builtin_overloads.hpp"
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/ir_consumer.hpp"
@@ -65,8 +66,8 @@ class UndecidedCallCollector final : public clang::DiagnosticConsumer {
 
 class PreprocessorHooks final : public clang::PPCallbacks {
  public:
-  PreprocessorHooks(clang::DiagnosticsEngine& diagnostics, bool& readsClock)
-      : diagnostics_(diagnostics), readsClock_(readsClock) {}
+  PreprocessorHooks(clang::DiagnosticsEngine& diagnostics, Version device, bool& readsClock)
+      : diagnostics_(diagnostics), device_(device), readsClock_(readsClock) {}
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
                     const clang::MacroArgs*) override {
@@ -78,7 +79,7 @@ class PreprocessorHooks final : public clang::PPCallbacks {
   // Clang would warn about the extensions that Weft offers earlier than OpenCL C 2.0.
   void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo* name, clang::SourceLocation end,
                              unsigned) override {
-    if (!isLanguageExtension(name->getName())) return;
+    if (!isLanguageExtension(name->getName(), device_)) return;
     diagnostics_.pushMappings(start);
     diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
                                      clang::diag::Severity::Ignored, start);
@@ -87,11 +88,12 @@ class PreprocessorHooks final : public clang::PPCallbacks {
 
  private:
   clang::DiagnosticsEngine& diagnostics_;
+  Version device_;
   bool& readsClock_;
 };
 
 bool configure(clang::CompilerInstance& compiler, const UnitOptions& options, clang::DiagnosticConsumer& printer) {
-  const std::vector<std::string> arguments = clangArguments(options.build, options.keepsVariables);
+  const std::vector<std::string> arguments = clangArguments(options.build, options.dialect, options.keepsVariables);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
@@ -116,7 +118,8 @@ CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext&
   compiler.createPreprocessor(clang::TU_Complete);
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
-  preprocessor.addPPCallbacks(std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), result.readsClock));
+  preprocessor.addPPCallbacks(
+      std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), options.dialect.device, result.readsClock));
   ignoreClangsOwnPragmas(preprocessor);
   compiler.createASTContext();
 
@@ -127,7 +130,9 @@ CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext&
   clang::Sema sema(preprocessor, compiler.getASTContext(), consumer);
   LaterBuiltins laterBuiltins(sema, compiler.getLangOpts());
   BuiltinOverloads overloads(sema, compiler.getLangOpts(), plainCalls);
+  AbsentFeatures absentFeatures(preprocessor);
   preprocessor.setTokenWatcher([&](const clang::Token& token) {
+    absentFeatures.see(token);
     overloads.see(token);
     laterBuiltins.see(token);
   });
@@ -136,6 +141,8 @@ CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext&
     const UndecidedCallCollector collector(compiler.getDiagnostics(), overloads, undecidedCalls);
     clang::ParseAST(sema);
   }
+  result.errors = compiler.getDiagnostics().getNumErrors();
+  result.usesWhatWeftLacks = absentFeatures.explain();
   compiler.getDiagnosticClient().EndSourceFile();
   if (!compiler.getDiagnostics().hasErrorOccurred()) result.module = generator->ReleaseModule();
   result.pruned = consumer.pruned();
@@ -152,9 +159,13 @@ std::string asOneFile(const std::string& source) {
 
 }  // namespace
 
-ClangResult runClang(const std::string& source, const UnitOptions& options,
-                     const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
+ClangResult runClang(const std::string& source, UnitOptions options, const llvm::IntrusiveRefCntPtr<HeaderFiles>& files,
+                     llvm::LLVMContext& context) {
   const std::string text = asOneFile(source);
+  // Clang has no table of these functions, and reading their declarations would slow every small build.
+  if (llvm::StringRef(source).contains("intel_sub_group") || llvm::StringRef(source).contains("include") ||
+      llvm::any_of(options.build.clangArguments, [](llvm::StringRef word) { return word.contains("intel_sub_group"); }))
+    options.build.clangArguments.emplace_back("-D__weft_declares_intel_subgroups");
   // An undecided call hides those that take its result, so each level of such calls takes one more parse.
   for (CallSites plainCalls;;) {
     ClangResult result;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "abi/build_options.hpp"
+#include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/header_files.hpp"
 
 namespace llvm {
@@ -18,16 +19,19 @@ struct ClangResult {
   std::string log;
   bool readsClock = false;  // through __DATE__ or __TIME__, so the next run gives another result
   bool pruned = false;
+  unsigned errors = 0;
+  bool usesWhatWeftLacks = false;  // pipes, or device-side enqueue
 };
 
 struct UnitOptions {
   BuildOptions build;
+  Dialect dialect;
   bool mayPrune = false;        // see IrConsumer
   bool keepsVariables = false;  // see ProgramRequest
 };
 
 // Compiles one unit to unoptimised spir64 IR.
-ClangResult runClang(const std::string& source, const UnitOptions& options,
-                     const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context);
+ClangResult runClang(const std::string& source, UnitOptions options, const llvm::IntrusiveRefCntPtr<HeaderFiles>& files,
+                     llvm::LLVMContext& context);
 
 }  // namespace weft::compiler

@@ -23,9 +23,14 @@ void hideZero(Instruction& select) {
   select.setOperand(2, zero);
 }
 
-template <class Word>
-auto asHalf(const Word& word) {
-  return m_BitCast(m_Trunc(word));
+// The words whose low halves this converts to floats, if it does.
+Value* wordsConvertedBy(Instruction& conversion) {
+  Value* words = nullptr;
+  if (!match(&conversion, m_FPExt(m_BitCast(m_Trunc(m_Value(words)))))) return nullptr;
+  Type* halves = conversion.getOperand(0)->getType();
+  const bool isHalfOfEach = halves->isVectorTy() && halves->getScalarType()->isHalfTy() &&
+                            words->getType() == halves->getWithNewType(Type::getInt32Ty(halves->getContext()));
+  return isHalfOfEach ? words : nullptr;
 }
 
 // The conversions of the low halves of words, in one block.
@@ -33,10 +38,11 @@ using LowHalves = DenseMap<Value*, Instruction*>;
 
 // One shuffle sorts both halves of the words, where two truncations take five.
 void sortHalves(Instruction& conversion, const LowHalves& lowHalves) {
+  Value* shifted = wordsConvertedBy(conversion);
   Value* words = nullptr;
-  if (!match(&conversion, m_FPExt(asHalf(m_LShr(m_Value(words), m_SpecificInt(16)))))) return;
+  if (!shifted || !match(shifted, m_LShr(m_Value(words), m_SpecificInt(16)))) return;
   Instruction* low = lowHalves.lookup(words);
-  if (!low || low->getOperand(0)->getType() != conversion.getOperand(0)->getType()) return;
+  if (!low) return;
   IRBuilder<> builder(low->comesBefore(&conversion) ? low : &conversion);
   const unsigned count = cast<FixedVectorType>(words->getType())->getNumElements();
   SmallVector<int, 16> order = createStrideMask(0, 2, count);
@@ -61,10 +67,7 @@ void guideSelection(Function& function) {
   for (BasicBlock& block : function) {
     LowHalves lowHalves;
     for (Instruction& instruction : block)
-      if (Value* words = nullptr;
-          match(&instruction, m_FPExt(asHalf(m_Value(words)))) && words->getType()->isIntOrIntVectorTy(32) &&
-          instruction.getOperand(0)->getType()->getScalarType()->isHalfTy() && words->getType()->isVectorTy())
-        lowHalves[words] = &instruction;
+      if (Value* words = wordsConvertedBy(instruction)) lowHalves[words] = &instruction;
     for (Instruction& instruction : block) {
       if (!instruction.getType()->isVectorTy()) continue;
       hideZero(instruction);

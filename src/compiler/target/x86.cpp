@@ -4,8 +4,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "compiler/target/target.hpp"
 #include "compiler/target/guide_selection.hpp"
+#include "compiler/target/target.hpp"
 
 namespace weft::compiler {
 namespace {

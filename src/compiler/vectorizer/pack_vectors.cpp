@@ -96,7 +96,7 @@ class WebFinder {
   void weighStore(StoreInst& store) {
     Value* vector = store.getValueOperand();
     match(vector, m_BitCast(m_Value(vector)));
-    if (!vector->getType()->isVectorTy()) return;
+    if (!vector->getType()->isVectorTy() || vector->getType()->isIntOrIntVectorTy(1)) return;
     SmallVector<Value*, 4> values(cast<FixedVectorType>(vector->getType())->getNumElements());
     Value* element = nullptr;
     for (uint64_t index = 0;

@@ -5,10 +5,10 @@
 #include "abi/address_spaces.hpp"
 #include "abi/memory_slack.hpp"
 #include "compiler/analysis/markers.hpp"
+#include "compiler/target/guide_selection.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/regroup.hpp"
-#include "compiler/target/guide_selection.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -97,7 +97,9 @@ Leaves loadThroughWindow(WideBuilder& builder, IndexedAddress address, unsigned 
     const auto spread = [&](uint64_t from) {
       return builder.CreateShuffleVector(address.index, SmallVector<int, 16>(lanes, static_cast<int>(from)));
     };
-    origins.push_back(hideFromSelection(builder, builder.CreateBinaryIntrinsic(Intrinsic::smin, hideFromSelection(builder, spread(lane)), hideFromSelection(builder, spread(lane + lanes - 1)))));
+    origins.push_back(hideFromSelection(
+        builder, builder.CreateBinaryIntrinsic(Intrinsic::smin, hideFromSelection(builder, spread(lane)),
+                                               hideFromSelection(builder, spread(lane + lanes - 1)))));
     lowest.push_back(builder.CreateExtractElement(origins.back(), uint64_t{0}));
   }
   Value* distances = builder.CreateSub(address.index, joinPieces(builder, origins));

@@ -1,6 +1,7 @@
 #include "core/api/identity.hpp"
 
-#include "abi/device_limits.hpp"
+#include "abi/versions.hpp"
+#include "core/settings.hpp"
 #include "core/version.hpp"
 #include "support/text.hpp"
 
@@ -10,13 +11,15 @@ std::string openClVersionText() { return concat("OpenCL 1.2 Weft ", version()); 
 
 std::string extensionNames() {
   std::string names;
-  for (const Extension& extension : kExtensions) names += concat(names.empty() ? "" : " ", extension.name);
+  for (const Offer& extension : offersOf(settings().version))
+    if (extension.kind != Offer::Feature) names += concat(names.empty() ? "" : " ", extension.name);
   return names;
 }
 
 std::vector<cl_name_version_khr> extensionVersions() {
   std::vector<cl_name_version_khr> list;
-  for (const Extension& extension : kExtensions) {
+  for (const Offer& extension : offersOf(settings().version)) {
+    if (extension.kind == Offer::Feature) continue;
     cl_name_version_khr& entry = list.emplace_back(cl_name_version_khr{CL_MAKE_VERSION_KHR(1, 0, 0)});
     extension.name.copy(entry.name, sizeof entry.name - 1);
   }

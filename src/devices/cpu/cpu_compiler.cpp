@@ -68,7 +68,8 @@ class CpuCompiler final : public Compiler {
     llvm::Expected<ProgramContents> contents = readProgramBinary(binary, compilerId());
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     const ProgramRequest request = makeProgramRequest(contents->type, {{.units = contents->units}});
-    if (contents->compiled.shards.empty() || contents->compiled.keepsVariables != request.keepsVariables)
+    if (contents->compiled.shards.empty() || contents->compiled.keepsVariables != request.keepsVariables ||
+        contents->compiled.device != request.device)
       return run(request);
     return {std::make_shared<CpuProgram>(std::move(*contents))};
   }

@@ -50,6 +50,9 @@ size_t largestGroup(const KernelInfo& kernel) {
 
 CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info)
     : info_(info),
+      subGroupSize_(info.requiredSubGroupSize != 0
+                        ? info.requiredSubGroupSize
+                        : std::max<unsigned>(targetCpu().vectorWidth, kSubGroupSizes.front())),
       maxWidth_(settings().width != 0 ? settings().width : targetCpu().vectorWidth),
       maxGroupSize_(largestGroup(info)),
       offersPairs_(settings().width == 0),

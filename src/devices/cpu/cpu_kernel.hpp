@@ -13,7 +13,8 @@ class CpuKernel final : public KernelCode {
   CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info);
 
   size_t maxGroupSize() const override { return maxGroupSize_; }
-  size_t preferredGroupMultiple() const override { return maxWidth_; }
+  size_t preferredGroupMultiple() const override { return info_.hasCollectives ? subGroupSize_ : maxWidth_; }
+  size_t subGroupSize() const override { return subGroupSize_; }
   std::unique_ptr<Command> makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                       unsigned workers) override;
 
@@ -48,6 +49,7 @@ class CpuKernel final : public KernelCode {
                                               const std::shared_ptr<Variant>& variant, const LaunchPlan& plan) const;
 
   const KernelInfo& info_;
+  unsigned subGroupSize_;
   unsigned maxWidth_;
   size_t maxGroupSize_;
   bool offersPairs_;

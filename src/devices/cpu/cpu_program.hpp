@@ -19,6 +19,7 @@ class CpuProgram final : public ProgramCode {
   const std::string& binary() const override;
   std::span<const KernelInfo> kernels() const override { return contents_->compiled.kernels; }
   CpuKernel& kernelCode(size_t index) const override { return kernels_[index]; }
+  size_t variableBytes() const override { return contents_->compiled.variables.bytes; }
   bool offersArgInfo() const override { return contents_->compiled.offersArgInfo; }
 
  private:

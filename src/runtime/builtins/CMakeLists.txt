@@ -11,12 +11,15 @@ set_target_properties(weft-pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURR
 
 set(extensions -all +cl_khr_fp64 +cl_khr_byte_addressable_store +cl_khr_3d_image_writes +cl_khr_depth_images
   +cl_khr_global_int32_base_atomics +cl_khr_global_int32_extended_atomics +cl_khr_local_int32_base_atomics
-  +cl_khr_local_int32_extended_atomics +cl_khr_int64_base_atomics +cl_khr_int64_extended_atomics)
+  +cl_khr_local_int32_extended_atomics +cl_khr_int64_base_atomics +cl_khr_int64_extended_atomics
+  +cl_khr_fp16 +cl_khr_mipmap_image +cl_khr_mipmap_image_writes +cl_khr_subgroups +__opencl_c_subgroups +__opencl_c_fp64
+  +__opencl_c_int64 +__opencl_c_images +__opencl_c_3d_image_writes +__opencl_c_read_write_images
+  +__opencl_c_atomic_order_acq_rel +__opencl_c_atomic_order_seq_cst +__opencl_c_atomic_scope_device
+  +__opencl_c_atomic_scope_all_devices)
 list(JOIN extensions , extensions)
 
 # The whole opencl-c.h, because defining one overload would hide the others that Clang declares on demand.
-set(flags --target=spir64 -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header -Xclang -cl-ext=${extensions}
-  -Dcl_khr_mipmap_image -Dcl_khr_mipmap_image_writes
+set(flags --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -Xclang -finclude-default-header -Xclang -cl-ext=${extensions}
   -O2 -Xclang -disable-llvm-passes -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
   -fno-builtin -fno-strict-aliasing -fno-convergent-functions -Wall -I${PROJECT_SOURCE_DIR}/src)
 

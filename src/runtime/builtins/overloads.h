@@ -3,6 +3,8 @@
 
 #include "intrinsics.h"
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 // A function that programs call. Calls between these stay calls until launch.
 #define BUILTIN __attribute__((overloadable))
 
@@ -36,8 +38,12 @@
   M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 #define EACH_WIDTH(M, ...) M(, __VA_ARGS__) EACH_VECTOR_WIDTH(M, __VA_ARGS__)
 
+// The generic address space. The library is built without that feature, so that its own pointers stay private.
+#define any_space __attribute__((address_space(4)))
+
 // M(address space)
-#define EACH_WRITABLE_SPACE(M, ...) M(global, __VA_ARGS__) M(local, __VA_ARGS__) M(private, __VA_ARGS__)
+#define EACH_WRITABLE_SPACE(M, ...) \
+  M(global, __VA_ARGS__) M(local, __VA_ARGS__) M(private, __VA_ARGS__) M(any_space, __VA_ARGS__)
 #define EACH_SPACE(M, ...) EACH_WRITABLE_SPACE(M, __VA_ARGS__) M(constant, __VA_ARGS__)
 
 // M(0, ...), M(1, ...) and so on, separated by commas.
@@ -69,10 +75,12 @@
 // width and address space.
 #define VECTORIZE_VP(R, name, A, P)           \
   EACH_VECTOR_WIDTH(DEFINE_VP, R, name, A, P) \
-  EACH_WIDTH(FORWARD_VP, global, R, name, A, P) EACH_WIDTH(FORWARD_VP, local, R, name, A, P)
+  EACH_WIDTH(FORWARD_VP, global, R, name, A, P) EACH_WIDTH(FORWARD_VP, local, R, name, A, P) \
+  EACH_WIDTH(FORWARD_VP, any_space, R, name, A, P)
 #define VECTORIZE_VVP(R, name, A, B, P)           \
   EACH_VECTOR_WIDTH(DEFINE_VVP, R, name, A, B, P) \
-  EACH_WIDTH(FORWARD_VVP, global, R, name, A, B, P) EACH_WIDTH(FORWARD_VVP, local, R, name, A, B, P)
+  EACH_WIDTH(FORWARD_VVP, global, R, name, A, B, P) EACH_WIDTH(FORWARD_VVP, local, R, name, A, B, P) \
+  EACH_WIDTH(FORWARD_VVP, any_space, R, name, A, B, P)
 
 // The rest serves the macros above.
 

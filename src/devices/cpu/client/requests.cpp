@@ -32,6 +32,7 @@ ProgramRequest makeProgramRequest(cl_program_binary_type type, std::vector<Progr
   ProgramRequest request{
       .type = type,
       .inputs = std::move(inputs),
+      .device = settings().version,
       .maxLocalBytes = limits.localBytes,
       .maxConstantBytes = limits.boundsConstants() ? limits.constantBytes : kMaxProgramConstantBytes};
   notify(&Observer::adjustProgramRequest, request);

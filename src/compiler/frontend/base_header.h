@@ -1,0 +1,48 @@
+// What Weft adds to Clang's header of OpenCL C types and constants.
+
+// Clang's own, which has the same bits, is no constant expression.
+#undef NAN
+#define NAN __builtin_nanf("0x3fffff")
+
+// GPUs take halves without the pragma.
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
+#undef __opencl_c_pipes
+#undef __opencl_c_device_enqueue
+
+#if defined(cl_intel_subgroups) && defined(__weft_declares_intel_subgroups)
+#define __WEFT_FUNCTION __attribute__((overloadable, convergent))
+#define __WEFT_SHUFFLES(T)                                      \
+  __WEFT_FUNCTION T intel_sub_group_shuffle(T, unsigned);         \
+  __WEFT_FUNCTION T intel_sub_group_shuffle_down(T, T, unsigned); \
+  __WEFT_FUNCTION T intel_sub_group_shuffle_up(T, T, unsigned);   \
+  __WEFT_FUNCTION T intel_sub_group_shuffle_xor(T, unsigned);
+#define __WEFT_VECTOR_SHUFFLES(T, N2, N3, N4, N8, N16) \
+  __WEFT_SHUFFLES(T) __WEFT_SHUFFLES(N2) __WEFT_SHUFFLES(N3) __WEFT_SHUFFLES(N4) __WEFT_SHUFFLES(N8) __WEFT_SHUFFLES(N16)
+#define __WEFT_BLOCKS(T, read, write)                                        \
+  __WEFT_FUNCTION T read(const __global unsigned*);                            \
+  __WEFT_FUNCTION T read(__read_only image2d_t, int2);                  \
+  __WEFT_FUNCTION void write(__global unsigned*, T);                           \
+  __WEFT_FUNCTION void write(__write_only image2d_t, int2, T);          \
+  __WEFT_READ_WRITE_BLOCKS(T, read, write)
+#ifdef __opencl_c_read_write_images
+#define __WEFT_READ_WRITE_BLOCKS(T, read, write)               \
+  __WEFT_FUNCTION T read(__read_write image2d_t, int2); \
+  __WEFT_FUNCTION void write(__read_write image2d_t, int2, T);
+#else
+#define __WEFT_READ_WRITE_BLOCKS(T, read, write)
+#endif
+__WEFT_VECTOR_SHUFFLES(int, int2, int3, int4, int8, int16)
+__WEFT_VECTOR_SHUFFLES(uint, uint2, uint3, uint4, uint8, uint16)
+__WEFT_VECTOR_SHUFFLES(float, float2, float3, float4, float8, float16)
+__WEFT_SHUFFLES(long)
+__WEFT_SHUFFLES(ulong)
+__WEFT_SHUFFLES(half)
+__WEFT_SHUFFLES(double)
+__WEFT_BLOCKS(uint, intel_sub_group_block_read, intel_sub_group_block_write)
+__WEFT_BLOCKS(uint2, intel_sub_group_block_read2, intel_sub_group_block_write2)
+__WEFT_BLOCKS(uint4, intel_sub_group_block_read4, intel_sub_group_block_write4)
+__WEFT_BLOCKS(uint8, intel_sub_group_block_read8, intel_sub_group_block_write8)
+#endif

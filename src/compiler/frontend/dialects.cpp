@@ -1,0 +1,52 @@
+#include "compiler/frontend/dialects.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+
+namespace weft::compiler {
+namespace {
+
+std::string firstErrorOf(llvm::StringRef log) {
+  const size_t error = log.find("error: ");
+  return log.substr(log.rfind('\n', error) + 1).split('\n').first.str();
+}
+
+}  // namespace
+
+ClangResult compileUnit(const std::string& source, UnitOptions options, Version device,
+                        const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
+  const auto compileAs = [&](Dialect dialect) {
+    options.dialect = std::move(dialect);
+    return runClang(source, options, files, context);
+  };
+  const bool isDefault = options.build.standard.empty();
+  const Dialect asked{isDefault ? "CL1.2" : options.build.standard, device};
+  if (asked.hasFeatures() && device == Version::k12)
+    return {.log = "error: -cl-std=" + asked.standard +
+                   " needs OpenCL 3.0, and WEFT_OPENCL=1.2 makes this device compile OpenCL C up to 1.2\n"};
+  ClangResult result = compileAs(asked);
+  if (result.module || asked.hasFeatures()) return result;
+
+  // The later extensions take names, such as half4 and HALF_MAX, that a program may use for its own ends.
+  if (device != Version::k12)
+    if (ClangResult earlier = compileAs({asked.standard, Version::k12}); earlier.module) return earlier;
+  if (!isDefault) return result;
+
+  options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");
+  ClangResult later = compileAs({"CL3.0", Version::k30});
+  if (device == Version::k12) {
+    if (later.module) result.log += "note: this source needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off\n";
+    return result;
+  }
+  // The errors that remain in the later dialect are the ones to mend.
+  if (!later.module)
+    return later.errors < result.errors || later.usesWhatWeftLacks ? std::move(later) : std::move(result);
+  if (!llvm::is_contained(options.build.clangArguments, "-w"))
+    later.log.insert(0,
+                     "warning: the source is not OpenCL C 1.2, so it was built as 3.0; pass -cl-std=CL3.0, which "
+                     "other devices may need\nnote: as 1.2, " +
+                         llvm::join(llvm::split(firstErrorOf(result.log), " error:"), "") + "\n");
+  return later;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,13 @@
+// Finds the dialect of OpenCL C in which a unit builds.
+#pragma once
+
+#include "compiler/frontend/run_clang.hpp"
+
+namespace weft::compiler {
+
+// Compiles as the options say. Source that they leave to the default is OpenCL C 1.2 if it can be, and else 3.0 with
+// a warning, as GPUs take it.
+ClangResult compileUnit(const std::string& source, UnitOptions options, Version device,
+                        const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context);
+
+}  // namespace weft::compiler
