@@ -85,6 +85,8 @@ inline constexpr BuiltinInfo kRows[] = {
     {"wait_group_events", AwaitCopies, kNeedsEntry | kSynchronizes | kAccessesMemory},
     {"read_image*", ReadImage},
     {"write_image*", WriteImage},
+    {"__weft_read_image*", ReadImage},
+    {"__weft_write_image*", WriteImage},
     {"atom*", Atomic, kAccessesMemory},
     {"vloada_half*", AlignedHalfAccess, kAccessesMemory},
     {"vstorea_half*", AlignedHalfAccess, kAccessesMemory},

@@ -26,6 +26,9 @@ inline constexpr const char* kCheckResume = "weft.check.resume";
 inline constexpr const char* kCheckAsyncCopy = "weft.check.asyncCopy";
 inline constexpr const char* kCheckAwait = "weft.check.await";
 
+// CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE and CLK_IMAGE_MEM_FENCE.
+enum Fence : uint32_t { kLocalFence = 1, kGlobalFence = 2, kImageFence = 4, kAllFences = 7 };
+
 // What went wrong, and the two numbers that go with it.
 enum class Problem : uint32_t {
   OutsideObject,  // the offset; the bytes accessed

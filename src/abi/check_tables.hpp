@@ -28,7 +28,7 @@ struct CheckSite {
   uint64_t bytes = 0;         // of the access, or of an element of an asynchronous copy; 0 if it varies
   bool copiesStruct = false;  // what it writes is a struct's pieces, which may be padding
 
-  char imageForm = 0;  // 'f', 'i' or 'u', as in read_imagef
+  char imageForm = 0;  // 'f', 'h', 'i' or 'u', as in read_imagef; 'w' for a word of a block, whose x counts bytes
   bool realCoordinates = false;
   bool hasLod = false;
 };

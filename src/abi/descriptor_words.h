@@ -18,8 +18,10 @@ enum ImageWord {
   kImageWideGreen = 1 << 12,   // green has one bit more, as in 565
   kImageSwizzleShift = 13,     // 3 bits each: the ChannelSource of r, g, b and a
   kImageCompact = 1 << 25,     // every byte offset within the image fits 31 bits
+  kImageSrgb = 1 << 26,        // the first three channels are in the sRGB colour space
   kImageHasMipmaps = 1 << 27,  // it has more than one level
   kImageThin = 1 << 28,        // an axis that can be filtered has a single texel, at some level
+  kImageNarrowAlpha = 1 << 29,  // channel 0 has eight bits fewer, as in 10-10-10-2
 };
 
 // The low bits are OpenCL C's CLK_* bitfield, and zeros above them mean a standard sampler: a literal is a valid word.

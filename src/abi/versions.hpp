@@ -90,6 +90,10 @@ inline constexpr Offer kRows[] = {
     // Arithmetic
     {"cl_khr_fp16", Extension, k30},
     // Images
+    {"__opencl_c_read_write_images", Feature, k30},
+    {"cl_khr_srgb_image_writes", Extension, k30},
+    {"cl_ext_image_from_buffer", ForHost, k30},
+    {"cl_ext_image_requirements_info", ForHost, k30},
     // Shared memory and launches
 };
 

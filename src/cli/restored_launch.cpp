@@ -38,7 +38,7 @@ void forEachLevel(const ImageLayout& layout, Move move) {
 
 ImageLayout layoutOf(const CapturedMemory& image) {
   const cl_image_format format{image.channelOrder, image.channelType};
-  return parseImageLayout(&format, descriptionOf(image), false, CL_INVALID_IMAGE_DESCRIPTOR);
+  return parseImageLayout(&format, descriptionOf(image), false);
 }
 
 RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) : session_(session), capture_(capture) {
@@ -68,6 +68,7 @@ cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
   if (image.parent == kNoMemory) requireContents(image, layout.bytes());
   cl_image_desc description = descriptionOf(image);
   description.image_row_pitch = image.rowPitch;
+  description.image_slice_pitch = image.size;
   if (image.parent != kNoMemory) description.buffer = memory_[image.parent]();
   cl_int status = CL_SUCCESS;
   cl::Memory restored(clCreateImage(session_.context(), image.access, &format, &description, nullptr, &status), false);

@@ -52,9 +52,15 @@ Image::Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, vo
   if (flags & CL_MEM_COPY_HOST_PTR) copyFrom(static_cast<const std::byte*>(hostPointer));
 }
 
-Image::Image(Memory& buffer, cl_mem_flags flags, const ImageLayout& layout)
-    : Memory(buffer, layout.kind.id, flags, 0, checkedViewSize(buffer, layout)), layout_(layout) {
+Image::Image(Memory& parent, cl_mem_flags flags, const ImageLayout& layout)
+    : Memory(parent, layout.kind.id, flags, 0, checkedViewSize(parent, layout)), layout_(layout) {
   describeLevels();
+}
+
+Memory* Image::buffer() const {
+  Memory* source = parent();
+  while (source && !source->isBuffer()) source = source->parent();
+  return source;
 }
 
 void Image::describeLevels() {

@@ -26,11 +26,13 @@ class Image final : public Memory {
 
   // A copy of host memory keeps that memory's pitches, which the queries must report.
   Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, void* hostPointer);
-  // A view of a buffer's storage.
-  Image(Memory& buffer, cl_mem_flags flags, const ImageLayout& layout);
+  // A view of the storage of a buffer, or of another image.
+  Image(Memory& parent, cl_mem_flags flags, const ImageLayout& layout);
 
   const ImageLayout& layout() const { return layout_; }
   const ImageFormat& format() const { return layout_.format; }
+  // The buffer that it was made from, perhaps by way of other images, or null.
+  Memory* buffer() const;
   // What a kernel's argument slot holds. It points into this image, which must outlive the launch.
   const ImageView& view() const { return view_; }
 

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "abi/descriptor_words.h"
+#include "abi/versions.hpp"
 
 namespace weft {
 
 // Which channel types an order takes.
-enum class Pairing : uint8_t { Plain, Packed, Depth };
+enum class Pairing : uint8_t { Plain, Packed, PackedWithAlpha, Depth, Srgb };
 
 struct ChannelOrder {
   cl_channel_order id;
@@ -22,6 +23,7 @@ struct ChannelOrder {
   uint8_t channels;  // stored; channel 0 has the lowest address, or the lowest bits of a packed texel
   std::array<ChannelSource, 4> rgba;
   Pairing pairing = Pairing::Plain;
+  Version since = Version::k12;
 };
 
 struct ChannelType {
@@ -29,9 +31,8 @@ struct ChannelType {
   const char* name;
   ChannelEncoding encoding;
   uint8_t bits;
-  bool wideGreen = false;
-
-  constexpr bool packed() const { return bits % 8 != 0; }
+  uint32_t unevenness = 0;  // kImageWideGreen or kImageNarrowAlpha
+  Version since = Version::k12;
 };
 
 inline constexpr ChannelOrder kChannelOrders[] = {
@@ -46,6 +47,10 @@ inline constexpr ChannelOrder kChannelOrders[] = {
     {CL_INTENSITY, "CL_INTENSITY", 1, {kChannel0, kChannel0, kChannel0, kChannel0}},
     {CL_LUMINANCE, "CL_LUMINANCE", 1, {kChannel0, kChannel0, kChannel0, kConstantOne}},
     {CL_DEPTH, "CL_DEPTH", 1, {kChannel0, kConstantZero, kConstantZero, kConstantOne}, Pairing::Depth},
+    {CL_sRGBA, "CL_sRGBA", 4, {kChannel0, kChannel1, kChannel2, kChannel3}, Pairing::Srgb, Version::k20},
+    {CL_sBGRA, "CL_sBGRA", 4, {kChannel2, kChannel1, kChannel0, kChannel3}, Pairing::Srgb, Version::k20},
+    {CL_ABGR, "CL_ABGR", 4, {kChannel3, kChannel2, kChannel1, kChannel0}, Pairing::Plain, Version::k20},
+    {CL_RGBA, "CL_RGBA", 4, {kChannel3, kChannel2, kChannel1, kChannel0}, Pairing::PackedWithAlpha},
 };
 
 inline constexpr ChannelType kChannelTypes[] = {
@@ -53,7 +58,7 @@ inline constexpr ChannelType kChannelTypes[] = {
     {CL_SNORM_INT16, "CL_SNORM_INT16", kSnorm, 16},
     {CL_UNORM_INT8, "CL_UNORM_INT8", kUnorm, 8},
     {CL_UNORM_INT16, "CL_UNORM_INT16", kUnorm, 16},
-    {CL_UNORM_SHORT_565, "CL_UNORM_SHORT_565", kUnorm, 5, true},
+    {CL_UNORM_SHORT_565, "CL_UNORM_SHORT_565", kUnorm, 5, kImageWideGreen},
     {CL_UNORM_SHORT_555, "CL_UNORM_SHORT_555", kUnorm, 5},
     {CL_UNORM_INT_101010, "CL_UNORM_INT_101010", kUnorm, 10},
     {CL_SIGNED_INT8, "CL_SIGNED_INT8", kSint, 8},
@@ -64,6 +69,7 @@ inline constexpr ChannelType kChannelTypes[] = {
     {CL_UNSIGNED_INT32, "CL_UNSIGNED_INT32", kUint, 32},
     {CL_HALF_FLOAT, "CL_HALF_FLOAT", kFloat, 16},
     {CL_FLOAT, "CL_FLOAT", kFloat, 32},
+    {CL_UNORM_INT_101010_2, "CL_UNORM_INT_101010_2", kUnorm, 10, kImageNarrowAlpha, Version::k21},
 };
 
 // The bytes of the largest texel. A smaller one uses the first of them.
@@ -74,14 +80,18 @@ struct ImageFormat {
   ChannelType type;
 
   constexpr cl_image_format id() const { return {order.id, type.id}; }
-  constexpr unsigned channelBits(unsigned channel) const { return type.bits + (type.wideGreen && channel == 1); }
-  constexpr size_t texelBytes() const { return (order.channels * type.bits + 7) / 8; }
+  constexpr unsigned channelBits(unsigned channel) const {
+    if (channel == 0 && type.unevenness == kImageNarrowAlpha) return type.bits - 8;
+    return type.bits + (channel == 1 && type.unevenness == kImageWideGreen);
+  }
+  constexpr size_t texelBytes() const { return (channelBits(0) + (order.channels - 1) * type.bits + 7) / 8; }
+  constexpr bool isSrgb() const { return order.pairing == Pairing::Srgb; }
   constexpr bool filterable() const { return type.encoding != kUint && type.encoding != kSint; }
 
   // The format's part of the ImageWord.
   constexpr uint32_t word() const {
     uint32_t word = order.channels << kImageChannelsShift | type.encoding << kImageEncodingShift |
-                    type.bits << kImageBitsShift | (type.wideGreen ? kImageWideGreen : 0);
+                    type.bits << kImageBitsShift | type.unevenness | (isSrgb() ? kImageSrgb : 0);
     for (unsigned i = 0; i < 4; ++i) word |= order.rgba[i] << (kImageSwizzleShift + 3 * i);
     return word;
   }
@@ -93,7 +103,10 @@ struct ImageFormat {
 // Fails with CL_INVALID_IMAGE_FORMAT_DESCRIPTOR or CL_IMAGE_FORMAT_NOT_SUPPORTED.
 ImageFormat parseImageFormat(const cl_image_format* format, cl_mem_object_type imageType);
 
-// Every one of them can be both read and written.
+// Whether an image of the format `view` may be made from one of the format `parent`.
+bool mayView(const ImageFormat& view, const ImageFormat& parent);
+
+// Every one of them can be read and written, by one kernel too.
 std::vector<cl_image_format> supportedImageFormats(cl_mem_object_type imageType);
 
 }  // namespace weft

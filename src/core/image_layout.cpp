@@ -22,27 +22,30 @@ constexpr ImageKind kImageKinds[] = {
 size_t rowsPerSlice(const ImageKind& kind, const Size3& size) { return kind.dimensions > 1 ? size[1] : 1; }
 size_t sliceCount(const ImageKind& kind, const Size3& size) { return kind.dimensions > 1 ? size[2] : size[1]; }
 
-Size3 parseSize(const ImageKind& kind, const cl_image_desc& description, cl_int error) {
+Size3 parseSize(const ImageKind& kind, const cl_image_desc& description, DescriptionErrors errors) {
   Size3 size{description.image_width, description.image_height, description.image_depth};
   std::fill(size.begin() + kind.dimensions, size.end(), 1);
   if (kind.layered) size[kind.dimensions] = description.image_array_size;
   for (unsigned axis = 0; axis < kind.axes(); ++axis) {
-    if (size[axis] == 0) fail(error, "a ", kind.name, " of size ", size, " has no texels");
+    if (size[axis] == 0) fail(errors.empty, "a ", kind.name, " of size ", size, " has no texels");
     if (size[axis] > kind.maxSize[axis])
-      fail(CL_INVALID_IMAGE_SIZE, "a ", kind.name, " of size ", size, " is past the limit of ", kind.maxSize);
+      fail(errors.tooLarge, "a ", kind.name, " of size ", size, " is past the limit of ", kind.maxSize);
   }
   return size;
 }
 
-Pitches parsePitches(const ImageLayout& layout, const cl_image_desc& description, bool hasHostPointer, cl_int error) {
+Pitches parsePitches(const ImageLayout& layout, const cl_image_desc& description, bool hasHostPointer,
+                     DescriptionErrors errors) {
   const Pitches given{description.image_row_pitch, layout.kind.hasSlices() ? description.image_slice_pitch : 0};
   if (!hasHostPointer && !description.buffer && (given.row != 0 || given.slice != 0))
-    fail(error, "pitches describe a host pointer or a buffer; without one they must be 0");
-  const Pitches pitches = layout.checkedPitches(layout.size, given, error);
-  if (pitches.row % layout.format.texelBytes() != 0)
-    fail(error, "the row pitch ", pitches.row, " is not a multiple of the texel size ", layout.format.texelBytes());
+    fail(errors.other, "pitches describe a host pointer or a buffer; without one they must be 0");
+  const Pitches pitches = layout.checkedPitches(layout.size, given, errors.other);
+  const size_t texel = layout.format.texelBytes();
+  if (pitches.row % texel != 0)
+    fail(errors.splitTexel, "the row pitch ", pitches.row, " is not a multiple of the texel size ", texel);
   if (pitches.slice % pitches.row != 0)
-    fail(error, "the slice pitch ", pitches.slice, " is not a multiple of the row pitch ", pitches.row);
+    fail(pitches.slice % texel != 0 ? errors.splitTexel : errors.other, "the slice pitch ", pitches.slice,
+         " is not a multiple of the row pitch ", pitches.row);
   return pitches;
 }
 
@@ -59,6 +62,8 @@ unsigned parseLevelCount(const ImageLayout& layout, const cl_image_desc& descrip
 }
 
 }  // namespace
+
+std::span<const ImageKind> imageKinds() { return kImageKinds; }
 
 const ImageKind* findImageKind(cl_mem_object_type type) {
   const auto* kind = std::ranges::find(kImageKinds, type, &ImageKind::id);
@@ -96,14 +101,14 @@ size_t ImageLayout::bytes() const {
 }
 
 ImageLayout parseImageLayout(const cl_image_format* format, const cl_image_desc& description, bool hasHostPointer,
-                             cl_int error) {
+                             DescriptionErrors errors) {
   const ImageKind* kind = findImageKind(description.image_type);
-  if (!kind) fail(error, Hex{description.image_type}, " is not an image type");
-  if (description.num_samples != 0) fail(error, "num_samples is ", description.num_samples, "; it must be 0");
+  if (!kind) fail(errors.other, Hex{description.image_type}, " is not an image type");
+  if (description.num_samples != 0) fail(errors.other, "num_samples is ", description.num_samples, "; it must be 0");
 
-  ImageLayout layout{*kind, parseImageFormat(format, kind->id), parseSize(*kind, description, error)};
-  layout.pitches = parsePitches(layout, description, hasHostPointer, error);
-  layout.levelCount = parseLevelCount(layout, description, hasHostPointer, error);
+  ImageLayout layout{*kind, parseImageFormat(format, kind->id), parseSize(*kind, description, errors)};
+  layout.pitches = parsePitches(layout, description, hasHostPointer, errors);
+  layout.levelCount = parseLevelCount(layout, description, hasHostPointer, errors.other);
   return layout;
 }
 

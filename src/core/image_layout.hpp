@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 
 #include <cstddef>
+#include <span>
 
 #include "abi/kernel_info.hpp"
 #include "core/image_format.hpp"
@@ -21,6 +22,7 @@ struct ImageKind {
   constexpr bool hasSlices() const { return layered || dimensions == 3; }
 };
 
+std::span<const ImageKind> imageKinds();
 // Null if the type is not an image's.
 const ImageKind* findImageKind(cl_mem_object_type type);
 
@@ -50,8 +52,16 @@ struct ImageLayout {
   size_t bytes() const;
 };
 
-// Fails with `error` for a bad description, CL_INVALID_IMAGE_SIZE for too large a one, or as parseImageFormat does.
+// The calls that take a description differ in their codes for what can be wrong with it.
+struct DescriptionErrors {
+  cl_int other = CL_INVALID_IMAGE_DESCRIPTOR;
+  cl_int tooLarge = CL_INVALID_IMAGE_SIZE;
+  cl_int empty = other;
+  cl_int splitTexel = other;  // a pitch is not a whole number of texels
+};
+
+// Fails with one of `errors`, or as parseImageFormat does.
 ImageLayout parseImageLayout(const cl_image_format* format, const cl_image_desc& description, bool hasHostPointer,
-                             cl_int error);
+                             DescriptionErrors errors = {});
 
 }  // namespace weft

@@ -132,11 +132,11 @@ void Kernel::setImage(cl_uint index, cl_mem handle) {
   if (info.isDepthImage && image.format().order.id != CL_DEPTH)
     fail(CL_INVALID_MEM_OBJECT, describeArg(index), " needs an image of order CL_DEPTH, not ",
          image.format().order.name);
-  const bool reads = info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-  if (image.flags() & (reads ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY))
-    fail(CL_INVALID_ARG_VALUE, describeArg(index),
-         reads ? " is read_only, but the image is CL_MEM_WRITE_ONLY"
-               : " is write_only, but the image is CL_MEM_READ_ONLY");
+  // OpenCL has no such error for a read_write argument, whose kernel may keep to what the flags allow.
+  if (info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY && (image.flags() & CL_MEM_WRITE_ONLY))
+    fail(CL_INVALID_ARG_VALUE, describeArg(index), " is read_only, but the image is CL_MEM_WRITE_ONLY");
+  if (info.accessQualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && (image.flags() & CL_MEM_READ_ONLY))
+    fail(CL_INVALID_ARG_VALUE, describeArg(index), " is write_only, but the image is CL_MEM_READ_ONLY");
   write(index, &image.view());
   memory_[index] = &image;
   states_[index].memory = image.lifeline();

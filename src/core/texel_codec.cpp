@@ -42,6 +42,12 @@ double decode(ChannelEncoding encoding, unsigned bits, uint32_t code) {
   return bits == 16 ? cl_half_to_float(code) : std::bit_cast<float>(code);
 }
 
+uint32_t srgbFromLinear(uint32_t component) {
+  const double linear = std::bit_cast<float>(component);
+  const double encoded = linear >= 0.0031308 ? 1.055 * std::pow(linear, 1 / 2.4) - 0.055 : 12.92 * linear;
+  return std::bit_cast<uint32_t>(static_cast<float>(encoded));
+}
+
 uint32_t maskOf(unsigned bits) { return UINT32_MAX >> (32 - bits); }
 
 // Channel 0 has the lowest bits, and none straddles two words.
@@ -65,6 +71,7 @@ TexelBytes packTexel(const ImageFormat& format, const void* color) {
   const ChannelOrder& order = format.order;
   std::array<uint32_t, 4> components{};
   std::memcpy(components.data(), color, order.pairing == Pairing::Depth ? sizeof(float) : sizeof components);
+  if (format.isSrgb()) std::transform(components.begin(), components.begin() + 3, components.begin(), srgbFromLinear);
   std::array<uint32_t, 4> words{};
   for (unsigned channel = 0, position = 0; channel < order.channels; position += format.channelBits(channel++)) {
     const unsigned bits = format.channelBits(channel);

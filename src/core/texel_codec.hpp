@@ -9,7 +9,7 @@ namespace weft {
 // in the default floating-point mode.
 TexelBytes packTexel(const ImageFormat& format, const void* color);
 
-// The values of the stored channels, normalised if the format is.
+// The values of the stored channels, normalised if the format is. sRGB stays sRGB.
 std::array<double, 4> unpackChannels(const ImageFormat& format, const void* texel);
 
 // These give a bit for each of r, g, b and a: those that a write keeps, and those that a read takes from a channel with

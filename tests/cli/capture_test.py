@@ -50,6 +50,12 @@ class Capture(CommandTest):
         self.assertEqual(read_png(self.folder / "out/levels.before.png"), [b"\x80\x80\x80\xff" * 2] * 2)
         self.assertEqual(read_png(self.folder / "out/view.before.png")[1], b"\4\4\4\xff\5\5\5\xff")
 
+    def test_keeps_slice_pitches_and_images_made_from_images(self) -> None:
+        printed = "1 3 1.000,0.033,0.033,0.200\n"
+        self.assertEqual(self.weft("capture", *sample("laterViews")).stdout, printed)
+        self.assertIn(printed, self.weft("replay", "--images", "out", "launch.weft").stdout)
+        self.assertEqual(read_png(self.folder / "out/srgb.before.png")[1], b"\xff" + b"\x33" * 7)
+
     def test_survives_a_crash_of_the_kernel(self) -> None:
         source = "kernel void k(global int* o, local int* l, constant int* c) { *(volatile global int*)(long)*c = 1; }"
         self.weft("capture", *sample("k:1,1,4,4", source=self.write("k.cl", source)), status=-signal.SIGSEGV)

@@ -104,8 +104,14 @@ class Debug(DebugTest):
             ("weft texel view 1 1", r"= \(5, 0, 0, 1\)"),
             ("weft texel levels 0 1", r"= \(0.5, 0, 0, 1\)"),
             ("weft ids", r"global \(9\) of \(1\), offset \(9\)"),
+            ("weft item 0", ""),
+            ("weft break laterViews", ""),
+            ("continue", ""),
+            ("info args", r"<2 x 2 x 2 CL_RGBA CL_UNORM_INT_101010_2>\nsrgb = <2 x 2 CL_sRGBA CL_UNORM_INT8>"),
+            ("weft texel volume 1 0 1", r"= \(0, 0, 0.000977517\d*, 1\)"),
+            ("weft texel srgb 0 1", r"= \(1, 0.03310\d+, 0.03310\d+, 0.2\d*\)"),
         ]
-        self.check(["--item", "2,1", "--break", str(line_of("read"))], steps, sample("shift", "views"))
+        self.check(["--item", "2,1", "--break", str(line_of("read"))], steps, sample("shift", "views", "laterViews"))
         self.assertIn("(4, 0) is outside from, which is <4 x 3", self.errors)
         self.assertIn("p is not an image", self.errors)
 

@@ -54,3 +54,8 @@ kernel void difference(global const int* in, global int* out) {
   int i = get_global_id(0);
   out[i] = in[i] - previous(in, i);  // @difference
 }
+
+kernel void laterViews(read_only image3d_t volume, read_only image2d_t srgb) {
+  const float4 packed = read_imagef(volume, (int4)(1, 0, 1, 0));
+  printf("%.0f %.0f %.3v4hlf\n", 1023 * packed.z, 3 * packed.w, read_imagef(srgb, (int2)(0, 1)));
+}

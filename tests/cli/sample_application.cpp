@@ -79,6 +79,20 @@ struct Application {
                 cl_float3{{1, 2, 4}});
   }
 
+  // A volume with padded slices in a buffer, and an sRGB view of a window into rows of 3 texels.
+  void laterViews() const {
+    const Owned<cl_mem> whole = session.buffer(counting(16).data(), 64);
+    const Owned<cl_mem> volume = image(0, {CL_RGBA, CL_UNORM_INT_101010_2},
+                                       {CL_MEM_OBJECT_IMAGE3D, 2, 2, 2, 0, 8, 24, 0, 0, {whole.get()}}, nullptr);
+    std::vector<cl_uchar> bytes(24, 51);
+    bytes[12] = 255;
+    const Owned<cl_mem> plain =
+        image(CL_MEM_USE_HOST_PTR, {CL_RGBA, CL_UNORM_INT8}, {CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 0, 12}, bytes.data());
+    const Owned<cl_mem> srgb =
+        image(0, {CL_sRGBA, CL_UNORM_INT8}, {CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 0, 0, 0, 0, 0, {plain.get()}}, nullptr);
+    session.run(Session::kernel(program, "laterViews"), {{1}}, volume, srgb);
+  }
+
   void difference() const {
     const Numbers in = counting(8);
     Numbers out(8);
@@ -118,6 +132,7 @@ int main(int count, char** arguments) try {
     if (scene.starts_with("sum")) application.sum(scene.size() > 3 ? std::stoi(scene.substr(3)) : 1);
     if (scene == "shift") application.shift();
     if (scene == "views") application.views();
+    if (scene == "laterViews") application.laterViews();
     if (scene == "difference") application.difference();
     if (scene.starts_with("k:")) application.sized(scene);
     if (scene == "abort") std::abort();

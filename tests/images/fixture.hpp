@@ -28,6 +28,8 @@ inline constexpr cl_mem_object_type kSampledTypes[] = {CL_MEM_OBJECT_IMAGE1D, CL
                                                        CL_MEM_OBJECT_IMAGE3D};
 inline constexpr cl_addressing_mode kAddressingModes[] = {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
                                                           CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT};
+// The relative error of a texel that is made linear, as docs/images.md gives it.
+inline constexpr double kSrgbError = 4e-4;
 inline constexpr Format kRgba8{CL_RGBA, CL_UNORM_INT8};
 inline constexpr Format kRedFloat{CL_R, CL_FLOAT};
 

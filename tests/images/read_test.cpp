@@ -1,6 +1,7 @@
 // read_image* against the specification's formulas.
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cfloat>
 #include <cmath>
 #include <cstring>
@@ -57,12 +58,15 @@ class Read : public ImageTest {
     return coordinates;
   }
 
-  // Nearest reads are exact. A filter may be off by a few roundings of the largest value that it blends.
+  // Nearest reads are exact, but for sRGB. A filter may be off by a few roundings of the largest value that it blends.
   static void expectSamples(const ReferenceImage& image, const Sampling& sampling, const std::vector<Float4>& at,
                             const std::vector<Bits>& results) {
     for (size_t i = 0; i < at.size(); ++i) {
       const Sample expected = image.sample(sampling, at[i]);
-      const double tolerance = sampling.filter == CL_FILTER_LINEAR ? 6 * FLT_EPSILON * expected.magnitude : 0;
+      const double error = image.format.isSrgb()                 ? kSrgbError
+                           : sampling.filter == CL_FILTER_LINEAR ? 6 * FLT_EPSILON
+                                                                 : 0;
+      const double tolerance = error * expected.magnitude;
       ASSERT_THAT(fromBits(results[i], image.format.scalar()),
                   testing::Pointwise(testing::DoubleNear(tolerance), expected.color))
           << describe(image) << ", at " << testing::PrintToString(at[i]) << ", normalized " << sampling.normalized
@@ -143,13 +147,15 @@ TEST_F(Read, NeedsNoSampler) {
 }
 
 TEST_F(Read, EveryCodeIsExact) {
-  const Format narrow[] = {{CL_RG, CL_UNORM_INT8},       {CL_RG, CL_SNORM_INT8},       {CL_R, CL_UNORM_INT16},
-                           {CL_R, CL_SNORM_INT16},       {CL_RGB, CL_UNORM_SHORT_565}, {CL_RGB, CL_UNORM_SHORT_555},
-                           {CL_RGB, CL_UNORM_INT_101010}};
+  const Format narrow[] = {{CL_RG, CL_UNORM_INT8},        {CL_RG, CL_SNORM_INT8},          {CL_R, CL_UNORM_INT16},
+                           {CL_R, CL_SNORM_INT16},        {CL_RGB, CL_UNORM_SHORT_565},    {CL_RGB, CL_UNORM_SHORT_555},
+                           {CL_RGB, CL_UNORM_INT_101010}, {CL_RGBA, CL_UNORM_INT_101010_2}};
   for (const Format& format : narrow) {
     ReferenceImage image = randomImage(CL_MEM_OBJECT_IMAGE2D, format, {256, 256, 1});
     for (uint32_t code = 0; code < 65536; ++code) {
-      const uint32_t texel = format.texelBytes() == 4 ? code % 1024 * 0x100401 : code;
+      const uint32_t texel = format.texelBytes() == 4
+                                 ? std::rotl(code % 1024 * 0x100401 | code >> 14 << 30, format.order == CL_RGBA ? 2 : 0)
+                                 : code;
       std::memcpy(&image.bytes[code * format.texelBytes()], &texel, format.texelBytes());
     }
     std::vector<Bits> results(65536);

@@ -15,9 +15,9 @@ namespace {
 // The stored channels in order. I is read as all of r, g, b and a; L as r, g and b.
 std::string_view lettersOf(cl_channel_order order) {
   static const std::map<cl_channel_order, std::string_view> letters = {
-      {CL_R, "R"},         {CL_A, "A"},         {CL_RG, "RG"},     {CL_RA, "RA"},
-      {CL_RGB, "RGB"},     {CL_RGBA, "RGBA"},   {CL_BGRA, "BGRA"}, {CL_ARGB, "ARGB"},
-      {CL_INTENSITY, "I"}, {CL_LUMINANCE, "L"}, {CL_DEPTH, "R"}};
+      {CL_R, "R"},       {CL_A, "A"},       {CL_RG, "RG"},      {CL_RA, "RA"},       {CL_RGB, "RGB"},
+      {CL_RGBA, "RGBA"}, {CL_BGRA, "BGRA"}, {CL_ARGB, "ARGB"},  {CL_INTENSITY, "I"}, {CL_LUMINANCE, "L"},
+      {CL_DEPTH, "R"},   {CL_ABGR, "ABGR"}, {CL_sRGBA, "RGBA"}, {CL_sBGRA, "BGRA"}};
   return letters.at(order);
 }
 
@@ -31,6 +31,7 @@ Field fieldOf(cl_channel_type type, unsigned channel) {
     case CL_UNORM_SHORT_565: return std::array<Field, 3>{{{11, 5}, {5, 6}, {0, 5}}}[channel];
     case CL_UNORM_SHORT_555: return {10 - 5 * channel, 5};
     case CL_UNORM_INT_101010: return {20 - 10 * channel, 10};
+    case CL_UNORM_INT_101010_2: return channel < 3 ? Field{22 - 10 * channel, 10} : Field{0, 2};
     case CL_SNORM_INT8:
     case CL_UNORM_INT8:
     case CL_SIGNED_INT8:
@@ -96,6 +97,13 @@ std::vector<Tap> tapsAlong(const Sampling& sampling, cl_addressing_mode mode, fl
 
 }  // namespace
 
+double linearFromSrgb(double c) { return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4); }
+
+double srgbFromLinear(double c) {
+  c = std::isnan(c) ? 0 : std::clamp(c, 0.0, 1.0);
+  return c < 0.0031308 ? 12.92 * c : 1.055 * std::pow(c, 1 / 2.4) - 0.055;
+}
+
 Scalar Format::scalar() const {
   if (type == CL_SIGNED_INT8 || type == CL_SIGNED_INT16 || type == CL_SIGNED_INT32) return Scalar::Int;
   if (type == CL_UNSIGNED_INT8 || type == CL_UNSIGNED_INT16 || type == CL_UNSIGNED_INT32) return Scalar::Uint;
@@ -103,7 +111,8 @@ Scalar Format::scalar() const {
 }
 
 size_t Format::texelBytes() const {
-  if (order == CL_RGB) return type == CL_UNORM_INT_101010 ? 4 : 2;
+  if (type == CL_UNORM_INT_101010 || type == CL_UNORM_INT_101010_2) return 4;
+  if (order == CL_RGB) return 2;
   return lettersOf(order).size() * fieldOf(type, 0).bits / 8;
 }
 
@@ -114,7 +123,8 @@ Color Format::decode(const uint8_t* texel) const {
   const std::string_view letters = lettersOf(order);
   for (unsigned channel = 0; channel < letters.size(); ++channel) {
     const auto [position, bits] = fieldOf(type, channel);
-    const double value = decodeChannel(*this, (whole >> position) % (uint64_t{1} << bits), bits);
+    double value = decodeChannel(*this, (whole >> position) % (uint64_t{1} << bits), bits);
+    if (isSrgb() && letters[channel] != 'A') value = linearFromSrgb(value);
     switch (letters[channel]) {
       case 'I': color = {value, value, value, value}; break;
       case 'L': color = {value, value, value, 1}; break;
@@ -130,7 +140,8 @@ Bytes Format::encode(const Color& color) const {
   for (unsigned channel = 0; channel < letters.size(); ++channel) {
     const auto [position, bits] = fieldOf(type, channel);
     const char letter = letters[channel];
-    const double value = letter == 'I' || letter == 'L' ? color[0] : color[std::string_view("RGBA").find(letter)];
+    double value = letter == 'I' || letter == 'L' ? color[0] : color[std::string_view("RGBA").find(letter)];
+    if (isSrgb() && letter != 'A') value = srgbFromLinear(value);
     const uint64_t code = static_cast<uint64_t>(encodeChannel(*this, value, bits)) % (uint64_t{1} << bits);
     whole |= static_cast<unsigned __int128>(code) << position;
   }

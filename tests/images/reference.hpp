@@ -19,11 +19,16 @@ using Bytes = std::vector<uint8_t>;
 
 enum class Scalar { Float, Int, Uint };
 
+// From 0 to 1.
+double linearFromSrgb(double c);
+double srgbFromLinear(double c);
+
 struct Format {
   cl_channel_order order;
   cl_channel_type type;
 
   Scalar scalar() const;
+  bool isSrgb() const { return order == CL_sRGBA || order == CL_sBGRA; }
   size_t texelBytes() const;
   Color decode(const uint8_t* texel) const;
   Bytes encode(const Color& color) const;

@@ -61,6 +61,30 @@ class Transfer : public ImageTest {
   }
 };
 
+TEST_F(Transfer, ImagesOfEveryTypeLieInTheirBuffers) {
+  for (const cl_mem_object_type type : kSampledTypes) {
+    ReferenceImage image = randomImage(type, {CL_RG, CL_UNSIGNED_INT16}, {19, 3, 2});
+    const bool isLineArray = type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    const Pitched pitches{4, 88, isLineArray ? 176u : 352u, isLineArray};
+    Bytes storage(704);
+    const Owned<cl_mem> parent(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, storage.size(), storage.data(), nullptr));
+    cl_image_desc description = descriptionOf(image);
+    description.image_row_pitch = pitches.row;
+    description.image_slice_pitch = isLineArray || image.axes() == 3 ? pitches.slice : 0;
+    description.buffer = parent.get();
+    run(kernelFor(image, R"(kernel void k(read_only IMAGE from, write_only IMAGE to) {
+          int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+          WRITE(to, AT(at), READ(from, AT(at)));
+        })"),
+        {{image.size.begin(), image.size.end()}}, upload(image), create(image.format, description));
+    Bytes expected(storage.size());
+    forEachTexel(image.size, [&](size_t x, size_t y, size_t z) {
+      std::memcpy(&expected[pitches.offsetOf(x, y, z)], texelOf(image, {}, x, y, z), pitches.texel);
+    });
+    EXPECT_EQ(storage, expected) << describe(image);
+  }
+}
+
 TEST_F(Transfer, ReadsAndWritesTakeAnyPitch) {
   for (int i = 0; i < 200; ++i) {
     ReferenceImage image = anyImage();

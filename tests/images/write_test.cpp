@@ -23,6 +23,9 @@ class Write : public ImageTest {
     const float top = pick(std::array{31.0f, 63.0f, 127.0f, 255.0f, 1023.0f, 32767.0f, 65535.0f});
     color[below(4)] = (static_cast<float>(below(40)) - 9.5f) / top;
     color[below(4)] = pick(std::array{0.0f, -0.0f, 1.0f, -1.0f, 3e-8f, 65520.0f, -1e30f, INFINITY, keepsNan ? 0 : NAN});
+    // Weft's sRGB curve may round the other way near a tie. srgb_test.cpp measures how near.
+    for (size_t i = 0; i < 3 && format.isSrgb(); ++i)
+      if (std::fabs(std::fmod(255 * srgbFromLinear(color[i]), 1) - 0.5) < 0.02) color[i] = 0.25;
     return color;
   }
 

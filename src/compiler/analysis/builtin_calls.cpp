@@ -27,14 +27,17 @@ ParameterType readType(StringRef text) {
 
 }  // namespace
 
+StringRef nameInSymbol(StringRef symbol) {
+  if (size_t length = 0; symbol.consume_front("_Z") && !symbol.consumeInteger(10, length))
+    return symbol.take_front(length);
+  return symbol == StringRef(builtinNamed(symbol).symbol) ? symbol : "";
+}
+
 StringRef builtinName(const Value& callOrFunction) {
   const auto* call = dyn_cast<CallInst>(&callOrFunction);
   const Function* function = call ? call->getCalledFunction() : dyn_cast<Function>(&callOrFunction);
   if (!function || !function->isDeclaration() || function->isIntrinsic()) return {};
-  StringRef symbol = function->getName();
-  if (size_t length = 0; symbol.consume_front("_Z") && !symbol.consumeInteger(10, length))
-    return symbol.take_front(length);
-  return symbol == StringRef(builtinNamed(symbol).symbol) ? symbol : "";
+  return nameInSymbol(function->getName());
 }
 
 SmallVector<ParameterType, 4> parameterTypes(const Function& builtin) {

@@ -19,6 +19,9 @@ inline const BuiltinInfo& builtinOf(const llvm::Value& callOrFunction) {
   return builtinNamed(builtinName(callOrFunction));
 }
 
+// The same for a function that may have its body from the library already.
+llvm::StringRef nameInSymbol(llvm::StringRef symbol);
+
 // What IR does not keep of a parameter's type.
 struct ParameterType {
   uint64_t pointeeBytes = 0;

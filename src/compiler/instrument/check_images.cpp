@@ -33,7 +33,7 @@ class ImageChecker {
         sampler_(image.samplerWord(builder_)) {}
 
   void run() {
-    if (emitter_.checks(Fault::ImageType)) checkType();
+    if (emitter_.checks(Fault::ImageType)) reportIf(hasOtherType(), Problem::ImageType);
     if (emitter_.checks(Fault::Sampler) && image_.hasSampler) checkSampler();
     if (emitter_.checks(Fault::ImageBounds)) checkBounds();
   }
@@ -59,15 +59,28 @@ class ImageChecker {
     return image_.axes == 1 ? image_.coordinates() : builder_.CreateExtractElement(image_.coordinates(), axis);
   }
 
-  void checkType() {
-    Value* encoding = builder_.CreateAnd(builder_.CreateLShr(boundWord(builder_, view_), kImageEncodingShift), 7);
-    reportIf(site_.imageForm == 'f' ? builder_.CreateOr(is(encoding, kSint), is(encoding, kUint))
-                                    : builder_.CreateNot(is(encoding, site_.imageForm == 'i' ? kSint : kUint)),
-             Problem::ImageType);
+  Value* formatField(unsigned shift, uint32_t mask) {
+    return builder_.CreateAnd(builder_.CreateLShr(boundWord(builder_, view_), shift), mask);
   }
 
+  // This is 5 for 10-10-10-2, which has 4.
+  Value* roughTexelBytes() {
+    Value* bits = builder_.CreateMul(formatField(kImageChannelsShift, 7), formatField(kImageBitsShift, 63));
+    return builder_.CreateLShr(builder_.CreateAdd(bits, builder_.getInt32(7)), 3);
+  }
+
+  Value* hasOtherType() {
+    if (site_.imageForm == 'w') return builder_.CreateICmpUGE(roughTexelBytes(), builder_.getInt32(8));
+    Value* encoding = formatField(kImageEncodingShift, 7);
+    if (!takesReals()) return builder_.CreateNot(is(encoding, site_.imageForm == 'i' ? kSint : kUint));
+    Value* isInteger = builder_.CreateOr(is(encoding, kSint), is(encoding, kUint));
+    return site_.imageForm == 'h' ? builder_.CreateOr(isInteger, is(formatField(kImageBitsShift, 63), 32)) : isInteger;
+  }
+
+  bool takesReals() const { return site_.imageForm == 'f' || site_.imageForm == 'h'; }
+
   void checkSampler() {
-    if (site_.imageForm != 'f')
+    if (!takesReals())
       reportIf(samplerHas(kSamplerLinear), Problem::LinearIntegerRead);
     else if (!site_.realCoordinates)
       reportIf(samplerHas(kSamplerLinear), Problem::LinearIntegerCoordinates);
@@ -92,9 +105,16 @@ class ImageChecker {
                               builder_.CreateFCmpOLT(at, builder_.CreateFSub(extent, margin)));
   }
 
-  void checkBounds() {
+  // A block is clamped and clipped, but rightly only if each texel is a word.
+  Value* isWordDefined() {
+    Value* width = field(builder_.getInt32Ty(), view_, offsetof(ImageView, base) + offsetof(ImageLevel, size));
+    Value* bytes = roughTexelBytes();
+    return builder_.CreateOr(builder_.CreateICmpUGE(bytes, builder_.getInt32(4)),
+                             builder_.CreateICmpULT(coordinate(0), builder_.CreateMul(width, bytes)));
+  }
+
+  Value* isTexelDefined(Value* lod) {
     Value* level = builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), view_, offsetof(ImageView, base));
-    Value* lod = site_.writes ? image_.writtenLevel() : builder_.getInt32(0);
     Value* inside = builder_.getTrue();
     if (site_.writes && site_.hasLod) {
       inside = builder_.CreateICmpULT(lod, field(lod->getType(), view_, offsetof(ImageView, levelCount)));
@@ -107,7 +127,12 @@ class ImageChecker {
       Value* isAddressed = builder_.CreateNot(is(addressing(axis), kSamplerAddressNone));
       inside = builder_.CreateAnd(inside, builder_.CreateOr(isAddressed, isInside(level, axis)));
     }
-    enterRareBranch(builder_, builder_.CreateNot(inside));
+    return inside;
+  }
+
+  void checkBounds() {
+    Value* lod = site_.writes ? image_.writtenLevel() : builder_.getInt32(0);
+    enterRareBranch(builder_, builder_.CreateNot(site_.imageForm == 'w' ? isWordDefined() : isTexelDefined(lod)));
     emitter_.report(builder_, builder_.getInt32(image_.site),
                     builder_.getInt32(static_cast<uint32_t>(Problem::OutsideImage)),
                     {image_.object, pair(coordinateBits(0), coordinateBits(1)), pair(coordinateBits(2), lod)});

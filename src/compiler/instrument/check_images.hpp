@@ -7,7 +7,7 @@
 
 namespace weft::compiler {
 
-// A call to read_image* or write_image*.
+// A call to read_image* or write_image*, or for one word of a block read or write.
 struct ImageCall {
   llvm::CallInst* call;
   llvm::Value* object;

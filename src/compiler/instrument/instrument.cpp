@@ -81,6 +81,10 @@ Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& fa
   if (Error error = linkBuiltins(module)) return error;
   for (const std::string& symbol : others)
     if (Function* function = module.getFunction(symbol)) function->deleteBody();
+  // Block reads and writes have brought these along.
+  for (Function& function : module)
+    if (is_contained({Builtin::ReadImage, Builtin::WriteImage}, builtinNamed(nameInSymbol(function.getName())).id))
+      function.deleteBody();
   return inlineCalls(entry, facts);
 }
 

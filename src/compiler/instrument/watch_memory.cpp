@@ -227,8 +227,10 @@ class MemoryWatcher {
     const Shadow color = values_.of(image.color());
     builder_.SetInsertPoint(image.call);
     stage(offsetof(ImageOperands, coordinates), image.coordinates());
-    stage(offsetof(ImageOperands, color), image.color());
-    stage(offsetof(ImageOperands, unsetBits), color.unset);
+    Type* words = color.unset->getType()->getWithNewBitWidth(32);  // halves are widened
+    stage(offsetof(ImageOperands, color),
+          builder_.CreateZExt(builder_.CreateBitCast(image.color(), color.unset->getType()), words));
+    stage(offsetof(ImageOperands, unsetBits), builder_.CreateZExt(color.unset, words));
     stage(offsetof(ImageOperands, unsetOrigin), color.origin);
     emitter_.call(builder_, kCheckImageWrite, builder_.getVoidTy(), image.site,
                   {image.object, image.writtenLevel(), emitter_.staging()});

@@ -35,6 +35,7 @@ void* extensionFunction(std::string_view name) {
       {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
       {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(createQueueWithProperties)},
       {"clCreateSamplerWithPropertiesWEFT", reinterpret_cast<void*>(clCreateSamplerWithPropertiesWEFT)},
+      {"clGetImageRequirementsInfoEXT", reinterpret_cast<void*>(clGetImageRequirementsInfoEXT)},
   };
   for (const auto& [known, address] : functions)
     if (known == name) return address;

@@ -29,6 +29,10 @@ void addSamplerCalls(cl_icd_dispatch& table);
 
 // cl_weft_sampler_state
 cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status);
+// cl_ext_image_requirements_info
+cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                     const cl_image_format* format, const cl_image_desc* description, cl_uint parameter,
+                                     size_t size, void* value, size_t* sizeReturned);
 // cl_khr_create_command_queue
 cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
                                            const cl_queue_properties_khr* properties, cl_int* status);

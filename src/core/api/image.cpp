@@ -7,7 +7,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/memory_flags.hpp"
 #include "core/api/query.hpp"
-#include "core/buffer.hpp"
+#include "core/settings.hpp"
 
 namespace weft::api {
 namespace {
@@ -18,22 +18,59 @@ Context& imageOwner(Call& call, cl_context handle) {
   return context;
 }
 
-cl_mem createOverBuffer(Context& context, cl_mem_flags flags, const cl_image_format* format,
-                        const cl_image_desc& description, const void* hostPointer) {
-  if (description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER && description.image_type != CL_MEM_OBJECT_IMAGE2D)
-    fail(CL_INVALID_IMAGE_DESCRIPTOR, "only a 1D image buffer or a 2D image can be made from a buffer");
-  Buffer& buffer = checked<Buffer>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
-  if (&buffer.context() != &context) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the buffer belongs to another context");
-  const cl_mem_flags inherited = inheritedMemoryFlags(flags, buffer);
-  if (hostPointer) fail(CL_INVALID_HOST_PTR, "an image made from a buffer takes no host pointer");
-  const ImageLayout layout = parseImageLayout(format, description, false, CL_INVALID_IMAGE_DESCRIPTOR);
-  return makeRef<Image>(buffer, inherited, layout).detach();
+bool isStrict12() { return settings().version == Version::k12; }
+
+DescriptionErrors errorsOf(const cl_image_desc& description) {
+  if (isStrict12()) return {};
+  return {.empty = CL_INVALID_IMAGE_SIZE,
+          .splitTexel = description.buffer ? CL_INVALID_IMAGE_FORMAT_DESCRIPTOR : CL_INVALID_IMAGE_DESCRIPTOR};
+}
+
+ImageLayout layoutOverBuffer(const cl_image_format* format, const cl_image_desc& description) {
+  if (isStrict12() && description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
+      description.image_type != CL_MEM_OBJECT_IMAGE2D)
+    fail(CL_INVALID_IMAGE_DESCRIPTOR,
+         "only a 1D image buffer or a 2D image can be made from a buffer; the others need OpenCL 3.0 and "
+         "cl_ext_image_from_buffer, which WEFT_OPENCL=1.2 turns off");
+  return parseImageLayout(format, description, false, errorsOf(description));
+}
+
+ImageLayout layoutOverImage(const cl_image_format* format, const cl_image_desc& description, ImageLayout layout) {
+  if (isStrict12())
+    fail(CL_INVALID_IMAGE_DESCRIPTOR, "an image made from another needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off");
+  if (description.image_type != CL_MEM_OBJECT_IMAGE2D || layout.kind.id != CL_MEM_OBJECT_IMAGE2D)
+    fail(CL_INVALID_IMAGE_DESCRIPTOR, "only a 2D image can be made from an image, which must be 2D too; this one is a ",
+         layout.kind.name, " and the type is ", Hex{description.image_type});
+  const ImageFormat view = parseImageFormat(format, layout.kind.id);
+  if (!mayView(view, layout.format))
+    fail(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "an image of ", view.order.name, ' ', view.type.name,
+         " cannot be made from one of ", layout.format.order.name, ' ', layout.format.type.name,
+         "; keep the type, and change between sRGB and linear or from CL_R to CL_DEPTH");
+  if (Size3{description.image_width, description.image_height, 1} != layout.size ||
+      (description.image_row_pitch != 0 && description.image_row_pitch != layout.pitches.row) ||
+      std::max(description.num_mip_levels, 1U) != layout.levelCount || description.num_samples != 0)
+    fail(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the description must match the other image's: size ", layout.size,
+         ", row pitch ", layout.pitches.row, " or 0, ", layout.levelCount, " mip levels and no samples");
+  layout.format = view;
+  return layout;
+}
+
+cl_mem createView(Context& context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc& description,
+                  const void* hostPointer) {
+  Memory& parent = checked<Memory>(description.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
+  if (&parent.context() != &context) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the memory object belongs to another context");
+  const cl_mem_flags inherited = inheritedMemoryFlags(flags, parent);
+  if (hostPointer) fail(CL_INVALID_HOST_PTR, "an image made from a memory object takes no host pointer");
+  const ImageLayout layout = parent.isBuffer()
+                                 ? layoutOverBuffer(format, description)
+                                 : layoutOverImage(format, description, static_cast<Image&>(parent).layout());
+  return makeRef<Image>(parent, inherited, layout).detach();
 }
 
 cl_mem create(Context& context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc& description,
-              void* hostPointer, cl_int descriptionError) {
+              void* hostPointer, DescriptionErrors errors) {
   const cl_mem_flags ownFlags = checkedMemoryFlags(flags, hostPointer);
-  const ImageLayout layout = parseImageLayout(format, description, hostPointer != nullptr, descriptionError);
+  const ImageLayout layout = parseImageLayout(format, description, hostPointer != nullptr, errors);
   return makeRef<Image>(context, ownFlags, layout, hostPointer).detach();
 }
 
@@ -43,8 +80,8 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
     Context& owner = imageOwner(call, context);
     if (!description) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the image description is null");
     if (description->buffer || description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-      return createOverBuffer(owner, flags, format, *description, hostPointer);
-    return create(owner, flags, format, *description, hostPointer, CL_INVALID_IMAGE_DESCRIPTOR);
+      return createView(owner, flags, format, *description, hostPointer);
+    return create(owner, flags, format, *description, hostPointer, errorsOf(*description));
   });
 }
 
@@ -53,7 +90,7 @@ cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_fo
   return apiCall(status, [&](Call& call) {
     Context& owner = imageOwner(call, context);
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, width, height, 0, 0, rowPitch};
-    return create(owner, flags, format, description, hostPointer, CL_INVALID_IMAGE_SIZE);
+    return create(owner, flags, format, description, hostPointer, {CL_INVALID_IMAGE_SIZE});
   });
 }
 
@@ -64,7 +101,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
     Context& owner = imageOwner(call, context);
     if (depth <= 1) fail(CL_INVALID_IMAGE_SIZE, "this call needs a depth above 1; clCreateImage takes a depth of 1");
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, rowPitch, slicePitch};
-    return create(owner, flags, format, description, hostPointer, CL_INVALID_IMAGE_SIZE);
+    return create(owner, flags, format, description, hostPointer, {CL_INVALID_IMAGE_SIZE});
   });
 }
 
@@ -72,7 +109,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
                                   cl_uint capacity, cl_image_format* formats, cl_uint* count) {
   return apiCall([&](Call& call) {
     call.reportTo(checked<Context>(context));
-    validateMemoryFlags(flags);
+    validateImageQueryFlags(flags);
     if (!findImageKind(imageType)) fail(CL_INVALID_VALUE, Hex{imageType}, " is not an image type");
     if (formats && capacity == 0) fail(CL_INVALID_VALUE, "there is a list to fill, but num_entries is 0");
     const std::vector<cl_image_format> supported = supportedImageFormats(imageType);
@@ -96,7 +133,7 @@ constexpr Query<Image> kImageQueries[] = {
     query<size_t>(CL_IMAGE_HEIGHT, [](const Image& i) { return sizeAlong(i.layout(), 1); }),
     query<size_t>(CL_IMAGE_DEPTH, [](const Image& i) { return sizeAlong(i.layout(), 2); }),
     query<size_t>(CL_IMAGE_ARRAY_SIZE, [](const Image& i) { return layerCount(i.layout()); }),
-    query<cl_mem>(CL_IMAGE_BUFFER, [](const Image& i) { return i.parent() ? i.parent()->handle() : nullptr; }),
+    query<cl_mem>(CL_IMAGE_BUFFER, [](const Image& i) { return i.buffer() ? i.buffer()->handle() : nullptr; }),
     query<cl_uint>(CL_IMAGE_NUM_MIP_LEVELS,
                    [](const Image& i) { return i.layout().levelCount > 1 ? i.layout().levelCount : 0; }),
     constant<cl_uint, 0>(CL_IMAGE_NUM_SAMPLES),

@@ -18,7 +18,7 @@ Strided checkedHostRegion(const Image& image, const ImageRegion& texels, Pitches
 
 // A buffer holds an image's texels with no padding.
 Strided checkedBufferRegion(Buffer& buffer, size_t offset, const Image& image, const Size3& extent) {
-  if (image.parent() == &buffer) fail(CL_INVALID_MEM_OBJECT, "the image was made from this same buffer");
+  if (image.buffer() == &buffer) fail(CL_INVALID_MEM_OBJECT, "the image was made from this same buffer");
   const size_t sliceBytes = extent[0] * extent[1];
   buffer.requireRange(offset, sliceBytes * extent[2]);
   return {buffer.data() + offset, extent[0], sliceBytes, &buffer};

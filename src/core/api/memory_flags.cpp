@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/settings.hpp"
+
 namespace weft::api {
 namespace {
 
@@ -29,6 +31,12 @@ void validateMemoryFlags(cl_mem_flags flags) {
          "pass at most one of CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS");
   if ((flags & CL_MEM_USE_HOST_PTR) && (flags & kPlacement) != CL_MEM_USE_HOST_PTR)
     fail(CL_INVALID_VALUE, "CL_MEM_USE_HOST_PTR cannot go with CL_MEM_ALLOC_HOST_PTR or CL_MEM_COPY_HOST_PTR");
+}
+
+void validateImageQueryFlags(cl_mem_flags flags) {
+  if ((flags & CL_MEM_KERNEL_READ_AND_WRITE) && settings().version == Version::k12)
+    fail(CL_INVALID_VALUE, "CL_MEM_KERNEL_READ_AND_WRITE needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off");
+  validateMemoryFlags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
 }
 
 cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void* hostPointer) {

@@ -7,6 +7,8 @@ namespace weft::api {
 
 // Fails with CL_INVALID_VALUE for unknown or contradictory flags.
 void validateMemoryFlags(cl_mem_flags flags);
+// The same for a question about images, which may also have CL_MEM_KERNEL_READ_AND_WRITE.
+void validateImageQueryFlags(cl_mem_flags flags);
 // The flags of a new object with storage of its own. Also fails with CL_INVALID_HOST_PTR.
 cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void* hostPointer);
 // The flags of a view: those given, and the rest from its parent. Fails with CL_INVALID_VALUE if they allow more than

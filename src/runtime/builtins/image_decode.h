@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image_memory.h"
+#include "image_srgb.h"
 
 // One load, whatever the size: a gather costs the same for each load, not for each byte.
 SPECIALISED static uint4 loadTexel(uint image, global const uchar* address) {
@@ -46,18 +47,18 @@ SPECIALISED static uint4 unpack(uint image, uint4 words) {
   return as_uint4(as_int4(holders << (spare - positions % 32)) >> as_int4(spare));
 }
 
-// The stored channels as floats. Normalised codes are not scaled yet, so that a filter scales once.
+// The stored channels as linear floats. Normalised codes are not scaled yet, so that a filter scales once.
 SPECIALISED static float4 channelValues(uint image, uint4 words) {
   uint4 codes = unpack(image, words);
   if (encodingOf(image) == kFloat) {
     if (baseBits(image) == 32) return as_float4(codes);
-    ushort4 halves = __builtin_convertvector(codes, ushort4);
-    return vload_half4(0, (const half*)&halves);
+    return floatsFromHalves(codes);
   }
   if (encodingOf(image) == kUint) return __builtin_convertvector(codes, float4);
   int4 numbers = as_int4(codes);
   if (encodingOf(image) == kSnorm) numbers = __builtin_elementwise_max(numbers, -as_int4(topCodes(image)));
-  return __builtin_convertvector(numbers, float4);
+  float4 values = __builtin_convertvector(numbers, float4);
+  return image & kImageSrgb ? linearFromSrgb(values) : values;
 }
 
 // Divides by the top code. With the reciprocal split in two, one FMA rounds every code as the division would.
@@ -81,8 +82,13 @@ SPECIALISED static uint4 swizzled(uint image, uint4 channels, uint one) {
                  pickChannel(sourceOf(image, 2), channels, one), pickChannel(sourceOf(image, 3), channels, one));
 }
 
-// The bits of a texel's colour: four floats if `real`, else four integers.
-SPECIALISED static uint4 decodeTexel(uint image, bool real, uint4 words) {
-  if (!real) return swizzled(image, unpack(image, words), 1);
-  return swizzled(image, as_uint4(normalized(image, channelValues(image, words))), as_uint(1.0f));
+// Narrows floats to halves if the form has those.
+static inline uint4 inForm(uint form, uint4 floats) {
+  return form == kHalves ? halvesFromFloats(as_float4(floats)) : floats;
+}
+
+SPECIALISED static uint4 decodeTexel(uint image, uint form, uint4 words) {
+  if (form == kIntegers) return swizzled(image, unpack(image, words), 1);
+  if (form == kHalves && holdsHalves(image)) return swizzled(image, unpack(image, words), as_ushort(1.0h));
+  return inForm(form, swizzled(image, as_uint4(normalized(image, channelValues(image, words))), as_uint(1.0f)));
 }

@@ -38,3 +38,4 @@
 
 DEFINE_QUERIES(read_only)
 DEFINE_QUERIES(write_only)
+DEFINE_QUERIES(read_write)

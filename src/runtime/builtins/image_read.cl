@@ -1,4 +1,4 @@
-// The sampler: read_image*. Colours travel as the bits of four components; `real` says that they are floats.
+// The sampler: read_image*.
 #include "image_address.h"
 #include "image_decode.h"
 
@@ -12,17 +12,17 @@ static inline uint4 loadNearest(uint image, uint shape, constant ImageLevel* lev
   return border ? 0 : words;
 }
 
-static inline uint4 decodeNearest(uint image, uint sampler, bool real, constant SamplerState* state, uint4 words,
+static inline uint4 decodeNearest(uint image, uint sampler, uint form, constant SamplerState* state, uint4 words,
                                   bool border) {
-  uint4 color = decodeTexel(image, real, words);
+  uint4 color = decodeTexel(image, form, words);
   if (!(sampler & kSamplerHasBorderColor)) return color;
-  uint4 custom = borderColor(state);
+  uint4 custom = inForm(form, borderColor(state));
   return border ? custom : color;
 }
 
 // Integer coordinates. Clamping would hide that neighbouring work-items read neighbouring texels, so vectors that lie
 // inside the image go without it.
-SPECIALISED static uint4 readTexel(uint image, uint sampler, uint shape, bool real, constant ImageLevel* level,
+SPECIALISED static uint4 readTexel(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
                                    constant SamplerState* state, int4 at) {
   uint4 words;
   bool border = false;
@@ -36,17 +36,17 @@ SPECIALISED static uint4 readTexel(uint image, uint sampler, uint shape, bool re
     words = loadNearest(image, shape, level, (int4)(x.index, y.index, z.index, 0), border);
     words = (uint4)(__weft_pin(words.x), __weft_pin(words.y), __weft_pin(words.z), __weft_pin(words.w));
   }
-  return decodeNearest(image, sampler, real, state, words, border);
+  return decodeNearest(image, sampler, form, state, words, border);
 }
 
-SPECIALISED static uint4 sampleNearest(uint image, uint sampler, uint shape, bool real, constant ImageLevel* level,
+SPECIALISED static uint4 sampleNearest(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
                                        constant SamplerState* state, float4 at) {
   Nearest x = nearestTo(sampler, shape, level, 0, at.x);
   Nearest y = nearestTo(sampler, shape, level, 1, at.y);
   Nearest z = nearestTo(sampler, shape, level, 2, at.z);
   bool border = x.border | y.border | z.border;
   uint4 words = loadNearest(image, shape, level, (int4)(x.index, y.index, z.index, 0), border);
-  return decodeNearest(image, sampler, real, state, words, border);
+  return decodeNearest(image, sampler, form, state, words, border);
 }
 
 // In a float format, a texel of weight 0 may be infinite or NaN and must still add nothing.
@@ -132,27 +132,29 @@ SPECIALISED static float4 sampleLinear(uint image, uint sampler, uint shape, con
   return coverage == 1.0f ? color : color + (1.0f - coverage) * as_float4(borderColor(state));
 }
 
-SPECIALISED static uint4 sampleLevel(uint image, uint sampler, uint shape, bool real, constant ImageLevel* level,
+SPECIALISED static uint4 sampleLevel(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
                                      constant SamplerState* state, float4 at) {
-  if (real && (sampler & kSamplerLinear)) return as_uint4(sampleLinear(image, sampler, shape, level, state, at));
-  return sampleNearest(image, sampler, shape, real, level, state, at);
+  if (form != kIntegers && (sampler & kSamplerLinear))
+    return inForm(form, as_uint4(sampleLinear(image, sampler, shape, level, state, at)));
+  return sampleNearest(image, sampler, shape, form, level, state, at);
 }
 
-SPECIALISED static uint4 sampleLod(uint image, uint sampler, uint shape, bool real, constant ImageView* view,
+// OpenCL has no read of halves that takes a level.
+SPECIALISED static uint4 sampleLod(uint image, uint sampler, uint shape, uint form, constant ImageView* view,
                                    constant SamplerState* state, float4 at, float lod) {
-  if (!(image & kImageHasMipmaps)) return sampleLevel(image, sampler, shape, real, &view->base, state, at);
+  if (!(image & kImageHasMipmaps)) return sampleLevel(image, sampler, shape, form, &view->base, state, at);
   if (sampler & kSamplerHasLodRange) {
     lod = lod > state->lodMin ? lod : state->lodMin;
     lod = lod < state->lodMax ? lod : state->lodMax;
   }
   int lastLevel = view->levelCount - 1;
   lod = clampCoordinate(lod, lastLevel);
-  bool blends = real && (sampler & kSamplerMipLinear);
+  bool blends = form == kFloats && (sampler & kSamplerMipLinear);
   int index = (int)(blends ? lod : __builtin_rintf(lod));
-  uint4 fine = sampleLevel(image, sampler, shape, real, view->levels + index, state, at);
+  uint4 fine = sampleLevel(image, sampler, shape, form, view->levels + index, state, at);
   float past = lod - index;
   if (!blends || __weft_all(past == 0.0f)) return fine;
-  uint4 coarse = sampleLevel(image, sampler, shape, real, view->levels + clampIndex(index + 1, lastLevel), state, at);
+  uint4 coarse = sampleLevel(image, sampler, shape, form, view->levels + clampIndex(index + 1, lastLevel), state, at);
   return as_uint4(addWeighted(image, (1.0f - past) * as_float4(fine), as_float4(coarse), past));
 }
 
@@ -170,37 +172,43 @@ SPECIALISED static float lodOf(uint image, uint shape, constant ImageView* view,
   return 0.5f * log2(x > y ? x : y);
 }
 
-// `part` picks what the function returns from four components of type T.
-#define DEFINE_PLAIN_READ(Image, shape, N, G, name, Result, T, part, real)                                        \
-  BUILTIN Result name(read_only Image image, int##N at) {                                                         \
-    return as_##T##4(readTexel(WORD(image), kSamplerAddressNone, shape, real, &VIEW(image)->base, 0, padded(at))) \
-        .part;                                                                                                    \
+static inline half4 asHalves(uint4 bits) { return as_half4(__builtin_convertvector(bits, ushort4)); }
+static inline float asDepth(uint4 bits) { return as_float(bits.x); }
+
+// `as` makes the result from a colour's bits.
+#define DEFINE_PLAIN_READ(Image, shape, N, G, access, name, Result, as, form)                                  \
+  BUILTIN Result name(access Image image, int##N at) {                                                         \
+    return as(readTexel(WORD(image), kSamplerAddressNone, shape, form, &VIEW(image)->base, 0, padded(at)));    \
   }
 
-#define DEFINE_READS(Image, shape, N, G, name, Result, T, part, real)                                                 \
-  DEFINE_PLAIN_READ(Image, shape, N, G, name, Result, T, part, real)                                                  \
-  BUILTIN Result name(read_only Image image, sampler_t sampler, int##N at) {                                          \
-    uint4 color = readTexel(WORD(image), WORD(sampler), shape, real, &VIEW(image)->base, STATE(sampler), padded(at)); \
-    return as_##T##4(color).part;                                                                                     \
-  }                                                                                                                   \
-  BUILTIN Result name(read_only Image image, sampler_t sampler, float##N at) {                                        \
-    uint4 color =                                                                                                     \
-        sampleLevel(WORD(image), WORD(sampler), shape, real, &VIEW(image)->base, STATE(sampler), padded(at));         \
-    return as_##T##4(color).part;                                                                                     \
-  }                                                                                                                   \
-  BUILTIN Result name(read_only Image image, sampler_t sampler, float##N at, float lod) {                             \
-    uint4 color = sampleLod(WORD(image), WORD(sampler), shape, real, VIEW(image), STATE(sampler), padded(at), lod);   \
-    return as_##T##4(color).part;                                                                                     \
-  }                                                                                                                   \
-  BUILTIN Result name(read_only Image image, sampler_t sampler, float##N at, float##G alongX, float##G alongY) {      \
-    return name(image, sampler, at, lodOf(WORD(image), shape, VIEW(image), padded(alongX), padded(alongY)));          \
+#define DEFINE_SAMPLER_READS(Image, shape, N, G, name, Result, as, form)                                         \
+  BUILTIN Result name(read_only Image image, sampler_t sampler, int##N at) {                                     \
+    return as(readTexel(WORD(image), WORD(sampler), shape, form, &VIEW(image)->base, STATE(sampler), padded(at))); \
+  }                                                                                                              \
+  BUILTIN Result name(read_only Image image, sampler_t sampler, float##N at) {                                   \
+    return as(sampleLevel(WORD(image), WORD(sampler), shape, form, &VIEW(image)->base, STATE(sampler), padded(at))); \
   }
 
-#define DEFINE_COLOR_READS(name, T, real)                   \
-  EACH_COLOR_IMAGE(DEFINE_READS, name, T##4, T, xyzw, real) \
-  BUFFER_IMAGE(DEFINE_PLAIN_READ, name, T##4, T, xyzw, real)
+#define DEFINE_LEVEL_READS(Image, shape, N, G, access, name, Result, as, form)                                   \
+  BUILTIN Result name(access Image image, sampler_t sampler, float##N at, float lod) {                           \
+    return as(sampleLod(WORD(image), WORD(sampler), shape, form, VIEW(image), STATE(sampler), padded(at), lod)); \
+  }                                                                                                              \
+  BUILTIN Result name(access Image image, sampler_t sampler, float##N at, float##G alongX, float##G alongY) {    \
+    return name(image, sampler, at, lodOf(WORD(image), shape, VIEW(image), padded(alongX), padded(alongY)));     \
+  }
 
-DEFINE_COLOR_READS(read_imagef, float, true)
-DEFINE_COLOR_READS(read_imagei, int, false)
-DEFINE_COLOR_READS(read_imageui, uint, false)
-EACH_DEPTH_IMAGE(DEFINE_READS, read_imagef, float, float, x, true)
+// EACH is a table of image types.
+#define DEFINE_PLAIN_READS(EACH, ...) \
+  EACH(DEFINE_PLAIN_READ, read_only, __VA_ARGS__) EACH(DEFINE_PLAIN_READ, read_write, __VA_ARGS__)
+#define DEFINE_READS(EACH, ...) DEFINE_PLAIN_READS(EACH, __VA_ARGS__) EACH(DEFINE_SAMPLER_READS, __VA_ARGS__)
+#define DEFINE_MIPMAP_READS(EACH, ...) \
+  EACH(DEFINE_LEVEL_READS, read_only, __VA_ARGS__) EACH(DEFINE_LEVEL_READS, read_write, __VA_ARGS__)
+#define DEFINE_COLOR_READS(...) DEFINE_READS(EACH_COLOR_IMAGE, __VA_ARGS__) DEFINE_PLAIN_READS(BUFFER_IMAGE, __VA_ARGS__)
+#define DEFINE_ALL_COLOR_READS(...) DEFINE_COLOR_READS(__VA_ARGS__) DEFINE_MIPMAP_READS(EACH_COLOR_IMAGE, __VA_ARGS__)
+
+DEFINE_ALL_COLOR_READS(read_imagef, float4, as_float4, kFloats)
+DEFINE_ALL_COLOR_READS(read_imagei, int4, as_int4, kIntegers)
+DEFINE_ALL_COLOR_READS(read_imageui, uint4, as_uint4, kIntegers)
+DEFINE_COLOR_READS(read_imageh, half4, asHalves, kHalves)
+DEFINE_READS(EACH_DEPTH_IMAGE, read_imagef, float, asDepth, kFloats)
+DEFINE_MIPMAP_READS(EACH_DEPTH_IMAGE, read_imagef, float, asDepth, kFloats)

@@ -1,5 +1,6 @@
-// write_image*. Colours travel as the bits of four components; `real` says that they are floats.
+// write_image*.
 #include "image_memory.h"
+#include "image_srgb.h"
 
 // The first of r, g, b and a that reads a stored channel is the one that is written to it.
 static inline uint componentFor(uint image, uint channel, uint4 color) {
@@ -26,15 +27,15 @@ static inline uint4 saturated(uint image, uint4 values) {
   return as_uint4(__builtin_elementwise_min(__builtin_elementwise_max(as_int4(values), ~top), top));
 }
 
-SPECIALISED static uint4 channelCodes(uint image, bool real, uint4 color) {
+SPECIALISED static uint4 channelCodes(uint image, uint form, uint4 color) {
   uint4 values = (uint4)(componentFor(image, 0, color), componentFor(image, 1, color), componentFor(image, 2, color),
                          componentFor(image, 3, color));
-  if (!real) return saturated(image, values);
-  if (encodingOf(image) != kFloat) return quantized(image, as_float4(values));
-  if (baseBits(image) == 32) return values;
-  ushort4 halves;
-  vstore_half4_rte(as_float4(values), 0, (half*)&halves);
-  return __builtin_convertvector(halves, uint4);
+  if (form == kIntegers) return saturated(image, values);
+  if (form == kHalves && holdsHalves(image)) return values;
+  float4 reals = form == kHalves ? floatsFromHalves(values) : as_float4(values);
+  if (image & kImageSrgb) reals = srgbFromLinear(reals);
+  if (encodingOf(image) != kFloat) return quantized(image, reals);
+  return baseBits(image) == 32 ? as_uint4(reals) : halvesFromFloats(reals);
 }
 
 // A texel's words.
@@ -57,30 +58,42 @@ SPECIALISED static void storeTexel(uint image, global uchar* address, uint4 word
 }
 
 // A write outside the image is dropped.
-SPECIALISED static void writeTexel(uint image, uint shape, bool real, constant ImageLevel* level, int4 at,
+SPECIALISED static void writeTexel(uint image, uint shape, uint form, constant ImageLevel* level, int4 at,
                                    uint4 color) {
-  uint4 words = packed(image, channelCodes(image, real, color));
+  uint4 words = packed(image, channelCodes(image, form, color));
   if (containsTexel(shape, level, at))
     storeTexel(image, texelAddress(image, shape, level, level->data, at.x, at.y, at.z), words);
 }
 
-#define DEFINE_PLAIN_WRITE(Image, shape, N, G, name, Color, real)                                  \
-  BUILTIN void name(write_only Image image, int##N at, Color color) {                              \
-    writeTexel(WORD(image), shape, real, &VIEW(image)->base, padded(at), as_uint4(padded(color))); \
+#define DEFINE_BITS_OF(Color) \
+  HELPER uint4 bitsOf(Color color) { return as_uint4(padded(color)); }
+DEFINE_BITS_OF(float)
+DEFINE_BITS_OF(float4)
+DEFINE_BITS_OF(int4)
+DEFINE_BITS_OF(uint4)
+HELPER uint4 bitsOf(half4 color) { return __builtin_convertvector(as_ushort4(color), uint4); }
+
+#define DEFINE_PLAIN_WRITE(Image, shape, N, G, access, name, Color, form)                \
+  BUILTIN void name(access Image image, int##N at, Color color) {                        \
+    writeTexel(WORD(image), shape, form, &VIEW(image)->base, padded(at), bitsOf(color)); \
   }
 
-#define DEFINE_WRITES(Image, shape, N, G, name, Color, real)                                                \
-  DEFINE_PLAIN_WRITE(Image, shape, N, G, name, Color, real)                                                 \
-  BUILTIN void name(write_only Image image, int##N at, int lod, Color color) {                              \
-    if ((uint)lod < (uint)VIEW(image)->levelCount)                                                          \
-      writeTexel(WORD(image), shape, real, VIEW(image)->levels + lod, padded(at), as_uint4(padded(color))); \
+#define DEFINE_WRITES(Image, shape, N, G, access, name, Color, form)                              \
+  DEFINE_PLAIN_WRITE(Image, shape, N, G, access, name, Color, form)                               \
+  BUILTIN void name(access Image image, int##N at, int lod, Color color) {                        \
+    if ((uint)lod < (uint)VIEW(image)->levelCount)                                                \
+      writeTexel(WORD(image), shape, form, VIEW(image)->levels + lod, padded(at), bitsOf(color)); \
   }
 
-#define DEFINE_COLOR_WRITES(name, Color, real)       \
-  EACH_COLOR_IMAGE(DEFINE_WRITES, name, Color, real) \
-  BUFFER_IMAGE(DEFINE_PLAIN_WRITE, name, Color, real)
+#define DEFINE_COLOR_WRITES(...) EACH_COLOR_IMAGE(DEFINE_WRITES, __VA_ARGS__) BUFFER_IMAGE(DEFINE_PLAIN_WRITE, __VA_ARGS__)
 
-DEFINE_COLOR_WRITES(write_imagef, float4, true)
-DEFINE_COLOR_WRITES(write_imagei, int4, false)
-DEFINE_COLOR_WRITES(write_imageui, uint4, false)
-EACH_DEPTH_IMAGE(DEFINE_WRITES, write_imagef, float, true)
+#define DEFINE_ALL_WRITES(access)                                            \
+  DEFINE_COLOR_WRITES(access, write_imagef, float4, kFloats)                 \
+  DEFINE_COLOR_WRITES(access, write_imagei, int4, kIntegers)                 \
+  DEFINE_COLOR_WRITES(access, write_imageui, uint4, kIntegers)               \
+  EACH_DEPTH_IMAGE(DEFINE_WRITES, access, write_imagef, float, kFloats)      \
+  EACH_COLOR_IMAGE(DEFINE_PLAIN_WRITE, access, write_imageh, half4, kHalves) \
+  BUFFER_IMAGE(DEFINE_PLAIN_WRITE, access, write_imageh, half4, kHalves)
+
+DEFINE_ALL_WRITES(write_only)
+DEFINE_ALL_WRITES(read_write)

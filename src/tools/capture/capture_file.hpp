@@ -17,11 +17,11 @@ struct CapturedMemory {
   uint64_t access = 0;          // CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY or CL_MEM_READ_ONLY
   uint32_t parent = kNoMemory;  // an earlier object, of which this is a view
   uint64_t offset = 0;          // within the parent
-  uint64_t size = 0;            // of a buffer
+  uint64_t size = 0;            // of a buffer, or of a slice of an image that is made from one
   uint32_t channelOrder = 0;
   uint32_t channelType = 0;
   std::array<uint64_t, 3> extent{};  // of an image; layers follow the last dimension
-  uint64_t rowPitch = 0;             // of an image that is a view
+  uint64_t rowPitch = 0;             // of an image that is made from a buffer
   uint32_t levels = 0;
   std::string_view contents;  // empty for a view; an image's levels follow one another, with no padding
 };

@@ -115,7 +115,10 @@ class CapturedLaunch final : public WrappedCommand {
       captured.channelOrder = layout.format.order.id;
       captured.channelType = layout.format.type.id;
       captured.extent = layout.size;
-      captured.rowPitch = memory->parent() ? layout.pitches.row : 0;
+      if (memory->parent() && memory->parent()->isBuffer()) {
+        captured.rowPitch = layout.pitches.row;
+        captured.size = layout.reportedSlicePitch();
+      }
       captured.levels = layout.levelCount;
     }
     capture_.memory.push_back(captured);

@@ -21,6 +21,11 @@ std::string coordinateText(uint32_t bits, bool isReal) {
   return {text.begin(), std::to_chars(text.begin(), text.end(), std::bit_cast<float>(bits)).ptr};
 }
 
+const char* fenceName(uint32_t fences) {
+  if (fences & kGlobalFence) return "CLK_GLOBAL_MEM_FENCE";
+  return fences & kLocalFence ? "CLK_LOCAL_MEM_FENCE" : "CLK_IMAGE_MEM_FENCE";
+}
+
 std::string keyOf(const Place& place) {
   return concat(place.file, ':', place.line, ':', place.column, ':', std::hash<std::string>()(place.source));
 }
@@ -166,11 +171,16 @@ class Explainer {
       size += concat(axis == 0 ? "" : " x ", layout.level(level).size[axis]);
     }
     say(Fault::ImageBounds, verb(site_), " outside ", name(), ", which is ", size, ", at (", at, ')');
-    if (site_.reads)
+    if (site_.imageForm == 'w')
+      finding_.notes.push_back({"a block's x counts bytes, and its edges are defined only for texels of 4 bytes"});
+    else if (site_.reads)
       finding_.notes.push_back({"only a sampler that clamps or repeats defines what lies beyond the edge"});
   }
 
   void describeImageType() {
+    if (site_.imageForm == 'w')
+      return say(Fault::ImageType, "a block read or write takes texels of at most 4 bytes, and those of ", name(),
+                 " have ", image().format().texelBytes());
     const ChannelType& type = image().format().type;
     const char suited = type.encoding == kSint ? 'i' : type.encoding == kUint ? 'u' : 'f';
     say(Fault::ImageType, imageFunction(site_.imageForm), " does not suit ", name(), ", whose channel type is ",
@@ -183,14 +193,12 @@ class Explainer {
   }
 
   void describeRace() {
-    const bool isLocal = tables_.objects[incident_.object].space == kLocalSpace;
     const std::string rival = otherSite().kind == CheckSite::AsyncCopy ? "an asynchronous copy" : otherItem();
     std::string reason = "nothing orders the two";
     if (launch_.code.kernel.sharesWithinGroup)
-      reason =
-          launch_.items.shareGroup(incident_.actor.item, incident_.other->item)
-              ? concat("no barrier with ", isLocal ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE", " orders the two")
-              : "they are in different groups, which no barrier orders";
+      reason = launch_.items.shareGroup(incident_.actor.item, incident_.other->item)
+                   ? concat("no barrier with ", fenceName(launch_.objects[incident_.object].fences), " orders the two")
+                   : "they are in different groups, which no barrier orders";
     say(Fault::DataRace, verb(site_), ' ', part(), ", which ", rival, ' ', verb(otherSite()), "; ", reason);
     noteOther(concat(rival, ' ', verb(otherSite()), " it here"));
   }

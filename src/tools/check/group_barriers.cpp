@@ -5,20 +5,13 @@
 #include "tools/check/launch_state.hpp"
 
 namespace weft::check {
-namespace {
-
-// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
-constexpr uint32_t kLocalFence = 1;
-constexpr uint32_t kGlobalFence = 2;
-
-}  // namespace
 
 GroupBarriers::GroupBarriers(const LaunchState& launch, IncidentLog& log)
     : launch_(launch), log_(log), stops_(launch.items.groupSize()) {}
 
 void GroupBarriers::beginGroup(uint64_t firstItem) {
   firstItem_ = firstItem;
-  localEpoch_ = globalEpoch_ = 0;
+  epochs_ = {};
   hasDiverged_ = isScrambled_ = false;
 }
 
@@ -26,8 +19,8 @@ void GroupBarriers::completeRound() {
   // After one divergent barrier the later ones go wrong too, so only the first is reported.
   if ((isScrambled_ || arrivals_ != stops_.size()) && !std::exchange(hasDiverged_, true)) reportDivergence();
   const uint64_t lastEpoch = launch_.records.lastEpoch();
-  if (fences_ & kLocalFence) localEpoch_ = std::min(localEpoch_ + 1, lastEpoch);
-  if (fences_ & kGlobalFence) globalEpoch_ = std::min(globalEpoch_ + 1, lastEpoch);
+  for (uint32_t fences = 1; fences <= kAllFences; ++fences)
+    if (fences_ & fences) epochs_[fences] = std::min(epochs_[fences] + 1, lastEpoch);
   ++round_;
   arrivals_ = 0;
 }

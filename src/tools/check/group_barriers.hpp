@@ -33,7 +33,8 @@ class GroupBarriers {
     return true;
   }
 
-  uint64_t epoch(bool ofLocalMemory) const { return ofLocalMemory ? localEpoch_ : globalEpoch_; }
+  // How many barriers have had any of these flags.
+  uint64_t epoch(uint32_t fences) const { return epochs_[fences]; }
   // The work-items have waited at different barriers, so epochs no longer say what is ordered.
   bool isScrambled() const { return isScrambled_; }
 
@@ -52,8 +53,7 @@ class GroupBarriers {
   std::vector<Stop> stops_;  // each work-item's last
   uint64_t firstItem_ = 0;
   uint64_t round_ = 1;
-  uint64_t localEpoch_ = 0;
-  uint64_t globalEpoch_ = 0;
+  std::array<uint64_t, kAllFences + 1> epochs_{};
   bool hasDiverged_ = false;
   bool isScrambled_ = false;
   // The first work-item to arrive in this round, with which the others are compared.

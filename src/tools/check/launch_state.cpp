@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "abi/address_spaces.hpp"
 #include "core/settings.hpp"
 #include "tools/check/watched_commands.hpp"
 
@@ -12,6 +13,11 @@ namespace {
 
 Size3 unravel(uint64_t index, const Size3& size) {
   return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
+
+// OpenCL C 1.2 has no flag for images, and its flag for global memory covers those that it has.
+uint32_t fencesOfImage(const ArgInfo& arg) {
+  return arg.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE ? kImageFence : kImageFence | kGlobalFence;
 }
 
 }  // namespace
@@ -43,9 +49,11 @@ LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const Ke
            " for data races; use a smaller one, or leave data-race out of WEFT_CHECK");
     records = {siteBits, items.bits(), items.localBits()};
   }
-  for (const CheckObject& object : code.tables.objects) objects.push_back({object.bytes});
+  for (const CheckObject& object : code.tables.objects)
+    objects.push_back({object.bytes, object.space == kLocalSpace ? kLocalFence : kGlobalFence});
   for (size_t index = 0; index < arguments.memory.size(); ++index) {
     LaunchObject& object = objects[objectOfArgument(index)];
+    if (code.kernel.args[index].kind == ArgKind::Image) object.fences = fencesOfImage(code.kernel.args[index]);
     object.memory = arguments.memory[index];
     object.bytes = bytesOfArgument(arguments, index);
     object.storage = storageOf(object.memory);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "abi/check_abi.hpp"
 #include "abi/check_kinds.hpp"
 #include "abi/check_tables.hpp"
 #include "abi/program_contents.hpp"
@@ -47,6 +48,7 @@ class WorkItems {
 // A CheckObject, as this launch has it.
 struct LaunchObject {
   uint64_t bytes = 0;
+  uint32_t fences = kGlobalFence;  // a barrier with any of these orders accesses to it
   // The rest is for a memory object that is an argument.
   const Memory* memory = nullptr;
   Storage* storage = nullptr;

@@ -10,6 +10,7 @@ namespace {
 // Rounding may give a neighbour less weight than this where the kernel means none.
 constexpr float kLeastWeight = 1.0F / 256;
 constexpr float kFarOutside = 1 << 30;
+constexpr int64_t kWordBytes = 4;
 
 using Indices = boost::container::static_vector<int32_t, 2>;
 
@@ -86,6 +87,26 @@ std::optional<uint64_t> texelWritten(const Image& image, uint32_t level, const C
     index[axis] = at[axis];
   }
   return offsetOf(image, written, index[0], index[1], index[2]);
+}
+
+WordPart wordRead(const Image& image, const Coordinates& at) {
+  const ImageLevel& level = image.view().base;
+  const auto texel = static_cast<int64_t>(image.format().texelBytes());
+  const int64_t x = static_cast<int32_t>(at[0]);
+  const int64_t first = std::clamp<int64_t>(x, 0, (level.size[0] - 1) * texel);
+  const int64_t end = std::clamp(x + kWordBytes, texel, level.size[0] * texel);
+  const int32_t y = std::clamp(static_cast<int32_t>(at[1]), 0, level.size[1] - 1);
+  return {offsetOf(image, level, 0, y, 0) + first, static_cast<uint32_t>(end - first)};
+}
+
+WordPart wordWritten(const Image& image, const Coordinates& at) {
+  const ImageLevel& level = image.view().base;
+  const int64_t x = static_cast<int32_t>(at[0]);
+  const int64_t first = std::max<int64_t>(x, 0);
+  const int64_t end = std::min(x + kWordBytes, static_cast<int64_t>(level.size[0] * image.format().texelBytes()));
+  if (first >= end || at[1] >= static_cast<uint32_t>(level.size[1])) return {};
+  return {offsetOf(image, level, 0, at[1], 0) + first, static_cast<uint32_t>(end - first),
+          static_cast<uint32_t>(first - x)};
 }
 
 }  // namespace weft::check

@@ -17,4 +17,14 @@ boost::container::static_vector<uint64_t, 8> texelsRead(const Image& image, uint
 // Nothing if the write is outside the image.
 std::optional<uint64_t> texelWritten(const Image& image, uint32_t level, const Coordinates& at);
 
+// The bytes that one word of a block read or write touches, where x counts bytes.
+struct WordPart {
+  uint64_t offset = 0;
+  uint32_t bytes = 0;    // 0 for a write outside the image
+  uint32_t skipped = 0;  // of a write's first bytes, which fall before the row
+};
+
+WordPart wordRead(const Image& image, const Coordinates& at);
+WordPart wordWritten(const Image& image, const Coordinates& at);
+
 }  // namespace weft::check

@@ -1,6 +1,9 @@
 #include "tools/check/watcher.hpp"
 
+#include <CL/cl_half.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "abi/address_spaces.hpp"
@@ -11,6 +14,11 @@ namespace weft::check {
 namespace {
 
 constexpr std::byte kAllSet{0xff};
+
+std::array<uint32_t, 4> floatsFromHalves(std::array<uint32_t, 4> color) {
+  for (uint32_t& component : color) component = std::bit_cast<uint32_t>(cl_half_to_float(component));
+  return color;
+}
 
 }  // namespace
 
@@ -30,7 +38,8 @@ Watcher::Watcher(const LaunchState& launch)
         .cellOffset = object.cellOffset,
         .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty(),
         .readsNeedOnlyCells = followsUnset_ && !(object.memory->flags() & CL_MEM_WRITE_ONLY) && object.mappings.empty(),
-        .isPlainImage = !object.cells && object.mappings.empty() && (!followsUnset_ || object.storage->isSetImage())};
+        .isPlainImage = !object.cells && object.mappings.empty() && !(object.memory->flags() & CL_MEM_WRITE_ONLY) &&
+                        (!followsUnset_ || object.storage->isSetImage())};
   }
   placeLocalShadows();
   if (!launch.keepsRuns) return;
@@ -107,7 +116,7 @@ void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t 
   if (barriers_.isScrambled()) return;
   const ObjectState& state = objects_[object];
   const RecordLayout& layout = launch_.records;
-  const uint64_t record = layout.record(kind, actor.site, barriers_.epoch(state.isLocal), actor.item);
+  const uint64_t record = layout.record(kind, actor.site, barriers_.epoch(launch_.objects[object].fences), actor.item);
   Rivals rivals;
   recordAccess(layout, state.cells, state.cellOffset + offset, bytes, data, {record, state.isLocal, isCopying_},
                rivals);
@@ -133,6 +142,11 @@ uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, 
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
   const CheckSite& site = launch_.code.tables.sites[actor.site];
   if (site.hasLod && image.view().levelCount > 1) return 0;
+  if (site.imageForm == 'w') {
+    const WordPart word = wordRead(image, operands.coordinates);
+    const std::byte* bits = access(actor, AccessKind::Read, object, word.offset, word.bytes);
+    return bits && std::count(bits, bits + word.bytes, kAllSet) != word.bytes;
+  }
   uint32_t unset = 0;
   for (const uint64_t offset : texelsRead(image, sampler, operands.coordinates, site.realCoordinates))
     if (const std::byte* bits = access(actor, AccessKind::Read, object, offset, image.format().texelBytes()))
@@ -142,6 +156,14 @@ uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, 
 
 void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands) {
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
+  const char form = launch_.code.tables.sites[actor.site].imageForm;
+  if (form == 'w') {
+    const WordPart word = wordWritten(image, operands.coordinates);
+    if (word.bytes == 0) return;
+    if (operands.unsetBits[0] != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
+    return storeToImage(actor, object, word.offset,
+                        std::as_bytes(std::span(operands.color)).subspan(word.skipped, word.bytes));
+  }
   const std::optional<uint64_t> offset = texelWritten(image, level, operands.coordinates);
   if (!offset) return;
   const uint32_t stored = storedComponents(image.format());
@@ -149,11 +171,14 @@ void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const Ima
   for (unsigned component = 0; component < 4; ++component)
     if (stored >> component & 1) unset |= operands.unsetBits[component];
   if (unset != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
-  const TexelBytes texel = packTexel(image.format(), operands.color.data());
-  const size_t bytes = image.format().texelBytes();
-  if (std::byte* bits =
-          access(actor, AccessKind::Write, object, *offset, bytes, std::as_bytes(std::span(texel)).data()))
-    std::fill_n(bits, bytes, kAllSet);
+  const std::array<uint32_t, 4> color = form == 'h' ? floatsFromHalves(operands.color) : operands.color;
+  const TexelBytes texel = packTexel(image.format(), color.data());
+  storeToImage(actor, object, *offset, std::span(texel).first(image.format().texelBytes()));
+}
+
+void Watcher::storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data) {
+  if (std::byte* bits = access(actor, AccessKind::Write, object, offset, data.size(), data.data()))
+    std::fill_n(bits, data.size(), kAllSet);
 }
 
 uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {

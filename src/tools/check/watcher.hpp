@@ -75,13 +75,14 @@ class Watcher {
     const uint64_t at = state.cellOffset + offset;
     return state.isLocal && at % RaceCell::kWordBytes + bytes <= RaceCell::kWordBytes &&
            isRedundantRead(launch_.records, state.cells[at / RaceCell::kWordBytes],
-                           launch_.records.record(AccessKind::Read, 0, barriers_.epoch(true), actor.item));
+                           launch_.records.record(AccessKind::Read, 0, barriers_.epoch(kLocalFence), actor.item));
   }
 
   void placeLocalShadows();
   std::byte* examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
                      const std::byte* data);
   uint32_t examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
+  void storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
   void findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
   std::byte* standInShadow(uint64_t bytes, bool writes);

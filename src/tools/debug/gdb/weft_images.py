@@ -7,12 +7,15 @@ import gdb
 from weft_runtime import read
 
 # In the order of their values, from CL_R, CL_SNORM_INT8 and CLK_ADDRESS_NONE.
-ORDERS = ("R", "A", "RG", "RA", "RGB", "RGBA", "BGRA", "ARGB", "INTENSITY", "LUMINANCE", "Rx", "RGx", "RGBx", "DEPTH")
+ORDERS = (
+    *("R", "A", "RG", "RA", "RGB", "RGBA", "BGRA", "ARGB", "INTENSITY", "LUMINANCE", "Rx", "RGx", "RGBx"),
+    *("DEPTH", "DEPTH_STENCIL", "sRGB", "sRGBx", "sRGBA", "sBGRA", "ABGR"),
+)
 TYPES = (
     *("SNORM_INT8", "SNORM_INT16", "UNORM_INT8", "UNORM_INT16"),
     *("UNORM_SHORT_565", "UNORM_SHORT_555", "UNORM_INT_101010"),
     *("SIGNED_INT8", "SIGNED_INT16", "SIGNED_INT32", "UNSIGNED_INT8", "UNSIGNED_INT16", "UNSIGNED_INT32"),
-    *("HALF_FLOAT", "FLOAT"),
+    *("HALF_FLOAT", "FLOAT", "UNORM_INT24", "UNORM_INT_101010_2"),
 )
 ADDRESSING = ("NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT")
 
@@ -37,14 +40,16 @@ class Image(NamedTuple):
     def texel(self, x: int, y: int, z: int) -> list[int | float]:
         """What a read without a sampler returns."""
         channels, encoding, bits = self.word & 7, self.word >> 3 & 7, self.word >> 6 & 63
-        size = (channels * bits + 7) // 8
+        widths = [bits - 8 * (self.word >> 29 & 1), bits + (self.word >> 12 & 1), bits, bits][:channels]
+        size = (sum(widths) + 7) // 8
         address = self.data + z * self.slice_pitch + y * self.row_pitch + x * size
         packed = int.from_bytes(bytes(read(address, f"{size}B")), "little")
         stored = []
-        for channel in range(channels):
-            width = bits + (channel == 1 and self.word >> 12 & 1)
+        for width in widths:
             stored.append(decode(encoding, width, packed & ((1 << width) - 1)))
             packed >>= width
+        if self.word >> 26 & 1:
+            stored[:3] = map(linear_from_srgb, stored[:3])
         sources = stored + [0] * (4 - channels) + [0, 1]
         return [sources[self.word >> (13 + 3 * part) & 7] for part in range(4)]
 
@@ -55,6 +60,10 @@ def decode(encoding: int, bits: int, code: int) -> int | float:
     if encoding < 4:
         return (as_float(code / top), as_float(max(signed / (top >> 1), -1)), code, signed)[encoding]
     return float(struct.unpack("<e" if bits == 16 else "<f", code.to_bytes(bits // 8, "little"))[0])
+
+
+def linear_from_srgb(value: float) -> float:
+    return as_float(value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4)
 
 
 def as_float(number: float) -> float:
