@@ -21,6 +21,7 @@ inline constexpr const char* kCheckAtomic = "weft.check.atomic";
 inline constexpr const char* kCheckBlockStore = "weft.check.blockStore";
 inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
 inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
+inline constexpr const char* kCheckImageFence = "weft.check.imageFence";
 inline constexpr const char* kCheckArrive = "weft.check.arrive";
 inline constexpr const char* kCheckResume = "weft.check.resume";
 inline constexpr const char* kCheckAsyncCopy = "weft.check.asyncCopy";

@@ -46,3 +46,22 @@ __WEFT_BLOCKS(uint2, intel_sub_group_block_read2, intel_sub_group_block_write2)
 __WEFT_BLOCKS(uint4, intel_sub_group_block_read4, intel_sub_group_block_write4)
 __WEFT_BLOCKS(uint8, intel_sub_group_block_read8, intel_sub_group_block_write8)
 #endif
+
+// The specification lacks these, but the header that other compilers read has them.
+#if defined(__opencl_c_read_write_images) && defined(__weft_declares_read_write_mipmaps)
+#define __WEFT_MIPMAP(form, Color, Image, Real, Whole, Gradient)                                                    \
+  __attribute__((overloadable, pure)) Color read_image##form(__read_write Image, sampler_t, Real, float);           \
+  __attribute__((overloadable, pure)) Color read_image##form(__read_write Image, sampler_t, Real, Gradient, Gradient); \
+  __attribute__((overloadable)) void write_image##form(__read_write Image, Whole, int, Color);
+#define __WEFT_COLOR_MIPMAPS(form, Color)                           \
+  __WEFT_MIPMAP(form, Color, image1d_t, float, int, float)          \
+  __WEFT_MIPMAP(form, Color, image1d_array_t, float2, int2, float)  \
+  __WEFT_MIPMAP(form, Color, image2d_t, float2, int2, float2)       \
+  __WEFT_MIPMAP(form, Color, image2d_array_t, float4, int4, float2) \
+  __WEFT_MIPMAP(form, Color, image3d_t, float4, int4, float4)
+__WEFT_COLOR_MIPMAPS(f, float4)
+__WEFT_COLOR_MIPMAPS(i, int4)
+__WEFT_COLOR_MIPMAPS(ui, uint4)
+__WEFT_MIPMAP(f, float, image2d_depth_t, float2, int2, float2)
+__WEFT_MIPMAP(f, float, image2d_array_depth_t, float4, int4, float2)
+#endif

@@ -163,9 +163,12 @@ ClangResult runClang(const std::string& source, UnitOptions options, const llvm:
                      llvm::LLVMContext& context) {
   const std::string text = asOneFile(source);
   // Clang has no table of these functions, and reading their declarations would slow every small build.
-  if (llvm::StringRef(source).contains("intel_sub_group") || llvm::StringRef(source).contains("include") ||
-      llvm::any_of(options.build.clangArguments, [](llvm::StringRef word) { return word.contains("intel_sub_group"); }))
-    options.build.clangArguments.emplace_back("-D__weft_declares_intel_subgroups");
+  const auto mayMention = [&](llvm::StringRef name) {
+    return llvm::StringRef(source).contains(name) || llvm::StringRef(source).contains("include") ||
+           llvm::any_of(options.build.clangArguments, [&](llvm::StringRef word) { return word.contains(name); });
+  };
+  if (mayMention("intel_sub_group")) options.build.clangArguments.emplace_back("-D__weft_declares_intel_subgroups");
+  if (mayMention("read_write")) options.build.clangArguments.emplace_back("-D__weft_declares_read_write_mipmaps");
   // An undecided call hides those that take its result, so each level of such calls takes one more parse.
   for (CallSites plainCalls;;) {
     ClangResult result;

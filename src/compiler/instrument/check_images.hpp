@@ -29,6 +29,9 @@ struct ImageCall {
 // Finds the calls, and records in the tables which images they may write.
 std::vector<ImageCall> findImageCalls(CheckEmitter& emitter, PointerOrigins& origins);
 
+// Tells the runtime of the fences that let a work-item read what it has written. It hears of a group's barriers anyway.
+void watchImageFences(CheckEmitter& emitter, llvm::ArrayRef<ImageCall> calls);
+
 // The call still runs: the sampler stays within the image whatever it is given.
 void checkImageCall(CheckEmitter& emitter, const ImageCall& image);
 

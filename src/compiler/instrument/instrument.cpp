@@ -65,6 +65,11 @@ bool accessesMemory(const BuiltinInfo& builtin, bool isWatched) {
   return builtin.has(BuiltinInfo::kAccessesMemory) && !(isWatched && builtin.has(BuiltinInfo::kSynchronizes));
 }
 
+// The library makes one from reads or writes of single words, which are checked as those of texels are.
+bool movesImageBlock(const Function& builtin) {
+  return builtinName(builtin).starts_with("intel_sub_group_block") && parameterTypes(builtin)[0].imageDimensions != 0;
+}
+
 // Their loads and stores are then checked as the program's own. All other built-ins stay calls.
 Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& facts) {
   Module& module = *entry.getParent();
@@ -72,7 +77,7 @@ Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& fa
   bool isNeeded = false;
   for (const Function& function : module) {
     if (!function.isDeclaration()) continue;
-    if (accessesMemory(builtinOf(function), isWatched))
+    if (accessesMemory(builtinOf(function), isWatched) || movesImageBlock(function))
       isNeeded = true;
     else
       others.push_back(function.getName().str());
@@ -105,6 +110,7 @@ void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> 
   for (const ImageCall& image : imageCalls) checkImageCall(emitter, image);
   if (!emitter.watches()) return;
   watchMemory(emitter, origins, operations, imageCalls, decisions);
+  watchImageFences(emitter, imageCalls);
   watchGroup(emitter, operations);
 }
 

@@ -34,7 +34,15 @@ uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampl
 
 void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands,
                 Watcher& watcher) {
-  watcher.writeImage(watcher.actor(site, item), object, level, *operands);
+  try {
+    watcher.writeImage(watcher.actor(site, item), object, level, *operands);
+  } catch (...) {
+    watcher.log().deferFailure();
+  }
+}
+
+void imageFence(uint32_t site, uint64_t item, uint32_t fences, Watcher& watcher) {
+  watcher.fenceImages(watcher.actor(site, item), fences);
 }
 
 void arrive(uint32_t site, uint64_t item, uint32_t fences, uint64_t iteration, Watcher& watcher) {
@@ -68,8 +76,8 @@ const void* findCheckSymbol(std::string_view name) {
        {symbol(kCheckFault, fault), symbol(kCheckWatcher, currentWatcher), symbol(kCheckRead, access<AccessKind::Read>),
         symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
         symbol(kCheckBlockStore, blockStore), symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite),
-        symbol(kCheckArrive, arrive), symbol(kCheckResume, resume), symbol(kCheckAsyncCopy, asyncCopy),
-        symbol(kCheckAwait, await)})
+        symbol(kCheckImageFence, imageFence), symbol(kCheckArrive, arrive), symbol(kCheckResume, resume),
+        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
     if (candidate == name) return address;
   return nullptr;
 }

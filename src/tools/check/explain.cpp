@@ -193,6 +193,11 @@ class Explainer {
   }
 
   void describeRace() {
+    if (site_.kind == CheckSite::Image && incident_.other->item == incident_.actor.item) {
+      noteOther("it writes the texel here");
+      return say(Fault::DataRace, "reads ", part(),
+                 ", which it has written itself; no fence or barrier with CLK_IMAGE_MEM_FENCE orders the two");
+    }
     const std::string rival = otherSite().kind == CheckSite::AsyncCopy ? "an asynchronous copy" : otherItem();
     std::string reason = "nothing orders the two";
     if (launch_.code.kernel.sharesWithinGroup)

@@ -70,6 +70,7 @@ void Watcher::beginGroup(uint64_t group) {
   firstItem_ = group << launch_.items.localBits();
   barriers_.beginGroup(firstItem_);
   copies_.beginGroup(firstItem_);
+  unfenced_.clear();
   std::ranges::fill(localShadow_, std::byte{});
 }
 
@@ -144,12 +145,12 @@ uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, 
   if (site.hasLod && image.view().levelCount > 1) return 0;
   if (site.imageForm == 'w') {
     const WordPart word = wordRead(image, operands.coordinates);
-    const std::byte* bits = access(actor, AccessKind::Read, object, word.offset, word.bytes);
+    const std::byte* bits = loadFromImage(actor, object, word.offset, word.bytes);
     return bits && std::count(bits, bits + word.bytes, kAllSet) != word.bytes;
   }
   uint32_t unset = 0;
   for (const uint64_t offset : texelsRead(image, sampler, operands.coordinates, site.realCoordinates))
-    if (const std::byte* bits = access(actor, AccessKind::Read, object, offset, image.format().texelBytes()))
+    if (const std::byte* bits = loadFromImage(actor, object, offset, image.format().texelBytes()))
       unset |= componentsWithZeroBits(image.format(), bits);
   return unset;
 }
@@ -176,9 +177,20 @@ void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const Ima
   storeToImage(actor, object, *offset, std::span(texel).first(image.format().texelBytes()));
 }
 
+const std::byte* Watcher::loadFromImage(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes) {
+  if (const std::optional<Actor> write = unfenced_.find(actor.item, launch_.objects[object].memory->data() + offset))
+    log_.add({Problem::Race, actor, object, offset, 0, write});
+  return access(actor, AccessKind::Read, object, offset, bytes);
+}
+
 void Watcher::storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data) {
   if (std::byte* bits = access(actor, AccessKind::Write, object, offset, data.size(), data.data()))
     std::fill_n(bits, data.size(), kAllSet);
+  const LaunchObject& image = launch_.objects[object];
+  if (!image.cells || image.fences != kImageFence) return;
+  // Work-items that share nothing run one after another, and no group's start clears the list.
+  if (!launch_.code.kernel.sharesWithinGroup && unfenced_.hasOthersThan(actor.item)) unfenced_.clear();
+  unfenced_.add(actor, image.memory->data() + offset);
 }
 
 uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {

@@ -7,6 +7,7 @@
 #include "tools/check/group_barriers.hpp"
 #include "tools/check/launch_state.hpp"
 #include "tools/check/touched_bytes.hpp"
+#include "tools/check/unfenced_writes.hpp"
 
 namespace weft::check {
 
@@ -49,7 +50,14 @@ class Watcher {
   }
   void writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands);
 
-  void arrive(Actor actor, uint32_t fences, uint64_t iteration) { barriers_.arrive(actor, fences, iteration); }
+  void fenceImages(Actor actor, uint32_t fences) {
+    if (fences & kImageFence) unfenced_.fence(actor.item);
+  }
+
+  void arrive(Actor actor, uint32_t fences, uint64_t iteration) {
+    fenceImages(actor, fences);
+    barriers_.arrive(actor, fences, iteration);
+  }
   void resume(Actor actor) {
     if (barriers_.resume(actor.item)) copies_.retireAwaited();
   }
@@ -82,6 +90,7 @@ class Watcher {
   std::byte* examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
                      const std::byte* data);
   uint32_t examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
+  const std::byte* loadFromImage(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes);
   void storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
   void findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
@@ -93,6 +102,7 @@ class Watcher {
   IncidentLog log_;
   GroupBarriers barriers_;
   AsyncCopies copies_;
+  UnfencedWrites unfenced_;
   uint64_t firstItem_ = 0;
   bool isCopying_ = false;
   std::vector<ObjectState> objects_;
