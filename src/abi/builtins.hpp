@@ -34,6 +34,8 @@ enum class Builtin : uint8_t {
   All,
   Cross,
   Normalize,
+  MultiplyAdd,
+  BitField,
 };
 
 struct BuiltinInfo {
@@ -44,8 +46,8 @@ struct BuiltinInfo {
     kAccessesMemory = 1 << 3,  // through a pointer of the program's
     kStoresReal = 1 << 4,      // a second result, through its last argument
     kStoresInteger = 1 << 5,   // the same
-    kPicksBits = 1 << 6,       // its result is bits of its arguments, which the last one picks
-    kMovesBits = 1 << 7,       // its result is bits of its arguments, always the same ones
+    kPicksBits = 1 << 6,  // its result is bits of its arguments, which the last one picks, or a BitField's last two
+    kMovesBits = 1 << 7,  // its result is bits of its arguments, always the same ones
   };
 
   std::string_view name;  // one that ends in * stands for all that start so
@@ -102,6 +104,8 @@ inline constexpr BuiltinInfo kRows[] = {
     {"bitselect", Other, kPicksBits},
     {"shuffle*", Other, kPicksBits},
     {"rotate", Other, kPicksBits},
+    {"bitfield_*", BitField, kPicksBits},
+    {"bit_reverse", Other, kMovesBits},
     {"upsample", Other, kMovesBits},
     {"copysign", Other, kMovesBits},
     {"convert_*", Convert},
@@ -110,6 +114,8 @@ inline constexpr BuiltinInfo kRows[] = {
     {"cross", Cross},
     {"normalize", Normalize},
     {"fast_normalize", Normalize},
+    {"mad", MultiplyAdd},
+    {"fma", MultiplyAdd},
     {"*"},
 };
 

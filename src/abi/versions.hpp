@@ -19,7 +19,8 @@ struct Offer {
 
   std::string_view name;
   Kind kind;
-  Version since;  // the first version of the device that has it
+  Version since;                  // the first version of the device that has it
+  bool isInEveryDialect = false;  // a feature whose macro OpenCL C 1.x has too
 };
 
 namespace offer_table {
@@ -89,6 +90,10 @@ inline constexpr Offer kRows[] = {
     {"cl_intel_required_subgroup_size", Extension, k30},
     // Arithmetic
     {"cl_khr_fp16", Extension, k30},
+    {"cl_khr_extended_bit_ops", Extension, k30},
+    {"cl_khr_integer_dot_product", Extension, k30},
+    {"__opencl_c_integer_dot_product_input_4x8bit", Feature, k30, /*isInEveryDialect=*/true},
+    {"__opencl_c_integer_dot_product_input_4x8bit_packed", Feature, k30, /*isInEveryDialect=*/true},
     // Images
     {"__opencl_c_read_write_images", Feature, k30},
     {"cl_khr_srgb_image_writes", Extension, k30},

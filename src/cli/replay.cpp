@@ -1,3 +1,4 @@
+#include <CL/cl_half.h>
 #include <CL/cl_weft.h>
 
 #include <algorithm>
@@ -35,17 +36,30 @@ std::string numberAt(const char* bytes) {
   return {text.data(), std::to_chars(text.begin(), text.end(), number).ptr};
 }
 
+std::string halfAt(const char* bytes) {
+  cl_half bits = 0;
+  std::memcpy(&bits, bytes, sizeof bits);
+  const float number = cl_half_to_float(bits);
+  return numberAt<float>(reinterpret_cast<const char*>(&number));
+}
+
 struct ScalarType {
   std::string_view name;
   size_t bytes;
   std::string (*show)(const char*);
 };
 
-constexpr ScalarType kScalarTypes[] = {{"char", 1, numberAt<cl_char>},   {"uchar", 1, numberAt<cl_uchar>},
-                                       {"short", 2, numberAt<cl_short>}, {"ushort", 2, numberAt<cl_ushort>},
-                                       {"int", 4, numberAt<cl_int>},     {"uint", 4, numberAt<cl_uint>},
-                                       {"long", 8, numberAt<cl_long>},   {"ulong", 8, numberAt<cl_ulong>},
-                                       {"float", 4, numberAt<float>},    {"double", 8, numberAt<double>}};
+constexpr ScalarType kScalarTypes[] = {{"char", 1, numberAt<cl_char>},
+                                       {"uchar", 1, numberAt<cl_uchar>},
+                                       {"short", 2, numberAt<cl_short>},
+                                       {"ushort", 2, numberAt<cl_ushort>},
+                                       {"int", 4, numberAt<cl_int>},
+                                       {"uint", 4, numberAt<cl_uint>},
+                                       {"long", 8, numberAt<cl_long>},
+                                       {"ulong", 8, numberAt<cl_ulong>},
+                                       {"float", 4, numberAt<float>},
+                                       {"double", 8, numberAt<double>},
+                                       {"half", 2, halfAt}};
 
 // Scalars and vectors as numbers, and other types as bytes.
 std::string describeValue(const CapturedArgument& argument) {

@@ -22,6 +22,7 @@
 #include "compiler/passes/park_values.hpp"
 #include "compiler/passes/place_memory.hpp"
 #include "compiler/passes/plain_code.hpp"
+#include "compiler/passes/relax_halves.hpp"
 #include "compiler/passes/retry_loops.hpp"
 #include "compiler/passes/stream_stores.hpp"
 #include "compiler/passes/switch_tables.hpp"
@@ -32,6 +33,8 @@
 #include "compiler/passes/wrapping_indices.hpp"
 #include "compiler/target/cut_long_blocks.hpp"
 #include "compiler/target/expand_conversions.hpp"
+#include "compiler/target/guide_selection.hpp"
+#include "compiler/target/lower_halves.hpp"
 #include "compiler/target/promote_masks.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/barrier_loops.hpp"
@@ -48,7 +51,6 @@
 #include "compiler/vectorizer/widen.hpp"
 #include "compiler/width.hpp"
 #include "support/text.hpp"
-#include "compiler/target/guide_selection.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -63,7 +65,6 @@ constexpr uint64_t kMaxYieldingPrivateBytes = 256 << 10;
 BoundFacts factsOf(const Compilation& c) {
   BoundFacts facts;
   facts.hasFma = hasFusedMultiplyAdd(c.machine);
-  facts.hasHalfConversions = hasHalfConversions(c.machine);
   ArrayRef<uint32_t> words(c.request.key.boundWords.data(), c.request.key.boundWords.size());
   for (const ArgInfo& arg : c.request.kernel.args)
     if ((arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) && !words.empty())
@@ -203,6 +204,10 @@ constexpr Pass kPasses[] = {
        require(placeLocalVariables(f, c.request.kernel.localBytes).moveInto(alignment));
        c.traits.localAlignment = std::max(c.traits.localAlignment, alignment);
      }},
+    {"weft-lower-halves", nullptr,
+     [](Compilation& c) {
+       for (Function& function : c.module) lowerHalves(function, halfSupportOf(c.machine));
+     }},
     {"weft-lower-printf", nullptr, onWhole<lowerPrintf>},
     {"weft-merge-accesses",
      [](Compilation& c, Function& f) { mergeAccesses(f, c.analyses.aliasing(f), c.vectorTarget()); }},
@@ -214,6 +219,7 @@ constexpr Pass kPasses[] = {
     {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},
     {"weft-promote-masks", alone<promoteMasks>},
     {"weft-refill-lanes", chooseWhetherToRefill},
+    {"weft-relax-halves", nullptr, onEach<relaxHalves>},
     {"weft-retry-loops", alone<replaceRetryLoops>},
     {"weft-row-loops", splitOffRowLoops},
     {"weft-share-loads", [](Compilation& c, Function& f) { shareRepeatedLoads(f, c.analyses.aliasing(f)); }},

@@ -63,7 +63,7 @@ class Pipeline {
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   void flatten() {
     run({"weft-lower-printf", "weft-allow-inlining", "weft-drop-hints", "weft-define-values"});
-    if (optimizes_) run({"weft-drop-private-volatile"});
+    if (optimizes_) run({"weft-drop-private-volatile", "weft-relax-halves"});
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
     for (Function& function : compilation_.module)
       if (usesRegisters_ && !function.isDeclaration()) compilation_.runOn(&function, {"sroa"});
@@ -134,6 +134,7 @@ class Pipeline {
   }
 
   void finish() {
+    run({"weft-lower-halves"});
     if (usesRegisters_) run({"weft-cut-long-blocks"});
     if (isVector() && !compilation_.vectorTarget().hasMaskRegisters) run({"weft-promote-masks"});
     run({"weft-drop-pins", "weft-drop-unreached", "weft-expand-conversions", "weft-forget-alignment"});

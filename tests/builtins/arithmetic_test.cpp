@@ -100,6 +100,67 @@ TEST(Integer, VectorsWithScalarBounds) {
   expectOnVectors(cases);
 }
 
+std::vector<Case> bitFieldCases() {
+  std::vector<Case> cases;
+  for (const Type& t : kIntegers) {
+    // The low byte of c picks the offset, and the next one any count that fits.
+    const std::string field =
+        substitute("(c & 255) % #N, (c >> 8 & 255) % (#N - (c & 255) % #N))", {{"#N", std::to_string(t.bits + 1)}});
+    const auto offset = [=](In x) { return (whole(x.c) & 255) % (t.bits + 1); };
+    const auto mask = [=](In x) { return (Wide{1} << (whole(x.c) >> 8 & 255) % (t.bits + 1 - offset(x))) - 1; };
+    const auto extracted = [=](In x) { return bitsOf(t, x.a) >> (offset(x) % 64) & mask(x); };
+    const auto inserted = [=](In x) {
+      return t.wrap((whole(x.a) & ~(mask(x) << offset(x))) | (whole(x.b) & mask(x)) << offset(x));
+    };
+    const auto extended = [=](In x) -> Number { return extracted(x) - (extracted(x) > mask(x) / 2 ? mask(x) + 1 : 0); };
+    const auto reversed = [=](In x) {
+      Wide bits = 0;
+      for (int i = 0; i < t.bits; ++i) bits = bits << 1 | (whole(x.a) >> i & 1);
+      return t.wrap(bits);
+    };
+    add(cases,
+        {
+            {"bit_reverse(a)", t, {t}, reversed},
+            {"bitfield_insert(a, b, " + field, t, {t, t, kUint}, inserted, "c"},
+            {"bitfield_extract_signed(a, " + field, integerType(Type::kSigned, t.bits), {t, t, kUint}, extended, "c"},
+            {"bitfield_extract_unsigned(a, " + field,
+             integerType(Type::kUnsigned, t.bits),
+             {t, t, kUint},
+             [=](In x) -> Number { return extracted(x); },
+             "c"},
+        });
+  }
+  return cases;
+}
+
+TEST(BitField, Scalars) { expectOnScalars(bitFieldCases()); }
+TEST(BitField, Vectors) { expectOnVectors(bitFieldCases()); }
+
+TEST(Integer, DotProductsOfBytesInEveryVersionOfTheLanguage) {
+  std::vector<Case> cases;
+  for (const auto& [first, second] : {std::pair(kUchar, kUchar), {kChar, kChar}, {kUchar, kChar}, {kChar, kUchar}}) {
+    const Type& r = first == kUchar && second == kUchar ? kUint : kInt;
+    const auto dot = [=](In x) {
+      Number sum = 0;
+      for (int shift = 0; shift < 32; shift += 8)
+        sum += first.wrap(whole(x.a) >> shift) * second.wrap(whole(x.b) >> shift);
+      return sum;
+    };
+    const auto accumulated = [=](In x) { return r.saturate(dot(x) + x.c); };
+    const std::string signs{first == kChar ? 's' : 'u', second == kChar ? 's' : 'u'};
+    const auto call = [&](const char* text) {
+      return substitute(text, {{"#A", first.name}, {"#B", second.name}, {"#S", signs}, {"#R", r.name}});
+    };
+    add(cases, {
+                   {call("dot(as_#A4(a), as_#B4(b))"), r, {kUint, kUint}, dot},
+                   {call("dot_4x8packed_#S_#R(a, b)"), r, {kUint, kUint}, dot},
+                   {call("dot_acc_sat(as_#A4(a), as_#B4(b), c)"), r, {kUint, kUint, r}, accumulated},
+                   {call("dot_acc_sat_4x8packed_#S_#R(a, b, c)"), r, {kUint, kUint, r}, accumulated},
+               });
+  }
+  for (const char* option : {"-cl-std=CL1.2", "-cl-std=CL3.0"}) expectOnScalars(cases, option);
+}
+
 bool isModerate(In x) { return std::fabs(x.a) + std::fabs(x.b) + std::fabs(x.c) < 1e30; }
 
 Maybe within2Ulp(const Type& type, Number value) {

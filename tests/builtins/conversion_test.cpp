@@ -52,8 +52,8 @@ TEST(Conversion, Vectors) {
 }
 
 std::vector<Case> halfCases() {
-  std::vector<Case> cases{{"a", kFloat, {kHalf}, [](const Operands& x) { return x.a; }}};
-  for (const Type& from : kReals) {
+  std::vector<Case> cases{{"a", kFloat, {kHalf}, [](const Operands& x) { return x.a; }, "", "vstore$", true}};
+  for (const Type& from : {kFloat, kDouble}) {
     cases.push_back({"a", kHalf, {from}, [](const Operands& x) { return kHalf.round(x.a); }, "", "vstore_half$"});
     for (const RoundingSuffix& suffix : kRoundingSuffixes)
       cases.push_back({"a",

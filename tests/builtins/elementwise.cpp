@@ -63,7 +63,7 @@ std::string statement(const Run& run, Inputs& inputs, size_t outputOffset) {
   std::string text = "{\n";
   for (size_t i = 0; i < subject.arguments.size(); ++i) {
     const Type& type = subject.arguments[i];
-    const std::string load = type == kHalf             ? "float$ #x = vload_half$(i, #p);\n"
+    const std::string load = subject.widensHalves      ? "float$ #x = vload_half$(i, #p);\n"
                              : run.componentsOf(i) > 1 ? "#T$ #x = vload$(i, #p);\n"
                                                        : "#T #x = (#p)[i];\n";
     text += substitute(load, {{"#T", type.name},
@@ -71,7 +71,7 @@ std::string statement(const Run& run, Inputs& inputs, size_t outputOffset) {
                               {"#p", address(type, "in", inputs.slot(type, i).offset)}});
   }
   const std::string output = address(subject.result, "out", outputOffset);
-  text += run.components == 1 && subject.result != kHalf
+  text += run.components == 1 && subject.store == "vstore$"
               ? "(" + output + ")[i] = " + subject.expression
               : subject.store + "(" + subject.expression + ", i, " + output + ")";
   return substitute(text + ";\n}\n", {{"$", suffix(run.components)}});
@@ -110,7 +110,7 @@ void verify(const Run& run, Inputs& inputs, const unsigned char* output) {
   EXPECT_GT(checked, kItems / 20) << title << " was hardly tested";
 }
 
-void expectRuns(std::span<const Run> runs) {
+void expectRuns(std::span<const Run> runs, const std::string& options = "") {
   static Inputs inputs;
   const Session session;
   for (size_t first = 0; first < runs.size(); first += kCasesPerKernel) {
@@ -118,18 +118,18 @@ void expectRuns(std::span<const Run> runs) {
     std::string source = "kernel void k(global uchar* in, global uchar* out) {\nsize_t i = get_global_id(0);\n";
     for (size_t i = 0; i < batch.size(); ++i) source += statement(batch[i], inputs, i * kSlotBytes);
     std::vector<unsigned char> output(batch.size() * kSlotBytes);
-    session.run(source + "}", {{kItems}}, inputs.bytes(), output);
+    session.run(Session::kernel(session.build(source + "}", options)), {{kItems}}, inputs.bytes(), output);
     for (size_t i = 0; i < batch.size(); ++i) verify(batch[i], inputs, &output[i * kSlotBytes]);
   }
 }
 
 }  // namespace
 
-void expectOnScalars(const std::vector<Case>& cases) {
+void expectOnScalars(const std::vector<Case>& cases, const std::string& options) {
   std::vector<Run> runs;
   runs.reserve(cases.size());
   for (const Case& subject : cases) runs.push_back({&subject, 1});
-  expectRuns(runs);
+  expectRuns(runs, options);
 }
 
 void expectOnVectors(const std::vector<Case>& cases) {

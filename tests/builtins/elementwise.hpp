@@ -35,10 +35,11 @@ struct Case {
   Reference reference;
   std::string staysScalar = "";  // the arguments, by letter, that are scalars beside vectors
   std::string store = "vstore$";
+  bool widensHalves = false;  // by loading them with vload_half
 };
 
 // Each case runs on scalars.
-void expectOnScalars(const std::vector<Case>& cases);
+void expectOnScalars(const std::vector<Case>& cases, const std::string& options = "");
 
 // Each case runs on vectors of one size; the sizes take turns.
 void expectOnVectors(const std::vector<Case>& cases);

@@ -85,6 +85,7 @@ void expectLengths(const Type& type, size_t size, int lowest, int highest, const
 
 TEST(Geometric, LengthsSurviveOverflowAndUnderflowOfTheSquares) {
   for (size_t size = 1; size <= 4; ++size) {
+    expectLengths(kHalf, size, -23, 13, "");
     expectLengths(kFloat, size, -148, 125, "");
     expectLengths(kDouble, size, -1073, 1021, "");
   }
@@ -97,7 +98,7 @@ TEST(Geometric, FastLengths) {
 TEST(Geometric, Products) {
   for (const Type& type : kReals) {
     for (size_t size = 1; size <= 4; ++size) {
-      const std::vector<Vector> vectors = randomVectors(type, size, -20, 20);
+      const std::vector<Vector> vectors = randomVectors(type, size, -20, type == kHalf ? 6 : 20);
       const Evaluation result(type, size, vectors, {"dot(a, b)", size < 3 ? "0" : "cross(a, b)"});
       for (size_t i = 0; i + 1 < vectors.size(); ++i) {
         const Vector& a = vectors[i];

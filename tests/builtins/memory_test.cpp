@@ -50,6 +50,7 @@ void expectCopiedExactly(const std::string& type, const std::string& load, const
 
 TEST(VectorAccess, TouchesOnlyItsOwnComponentsInEveryAddressSpace) {
   for (const size_t size : {2, 3, 4, 8, 16}) expectCopiedExactly("ushort", "vload", "vstore", size, size);
+  expectCopiedExactly("half", "vload", "vstore", 3, 3);
 }
 
 TEST(Half, ThreeComponentsArePackedUnlessAligned) {
@@ -94,7 +95,7 @@ TEST(Shuffle, UsesOnlyTheLowBitsOfTheMask) {
     Type type;
     size_t from;
     size_t to;
-  } kShapes[] = {{kChar, 16, 4}, {kUshort, 2, 16}, {kFloat, 4, 4}, {kInt, 8, 2}, {kDouble, 4, 8}};
+  } kShapes[] = {{kChar, 16, 4}, {kUshort, 2, 16}, {kHalf, 8, 4}, {kFloat, 4, 4}, {kInt, 8, 2}, {kDouble, 4, 8}};
   for (const auto& [type, from, to] : kShapes) {
     const std::string source = substitute(R"(
       kernel void k(global const int* numbers, global int* one, global int* two) {

@@ -49,8 +49,8 @@ inline constexpr Type kFloat{"float", Type::kReal, 32};
 inline constexpr Type kDouble{"double", Type::kReal, 64};
 
 inline constexpr Type kIntegers[] = {kChar, kUchar, kShort, kUshort, kInt, kUint, kLong, kUlong};
-inline constexpr Type kReals[] = {kFloat, kDouble};
-inline constexpr Type kTypes[] = {kChar, kUchar, kShort, kUshort, kInt, kUint, kLong, kUlong, kFloat, kDouble};
+inline constexpr Type kReals[] = {kHalf, kFloat, kDouble};
+inline constexpr Type kTypes[] = {kChar, kUchar, kShort, kUshort, kInt, kUint, kLong, kUlong, kHalf, kFloat, kDouble};
 
 struct RoundingSuffix {
   const char* text;

@@ -63,6 +63,8 @@ TEST(Printf, FormatsScalarsAndVectors) {
           {R"("%#v4hhx %v2hhd", (uchar4)(250, 251, 252, 253), (char2)(-1, 2))", "0xfa,0xfb,0xfc,0xfd -1,2"},
           {R"("%v3hd %v2lu %v3lg %d", (short3)(-1, 0, 1), (ulong2)(1, -1), (double3)(0.1), 9)",
            "-1,0,1 1,18446744073709551615 0.1,0.1,0.1 9"},
+          {R"("%f %a %v3hg", (half)0.1f, -HALF_MIN / 4, (half3)(1.5h, HALF_MAX, -INFINITY))",
+           "0.099976 -0x1p-16 1.5,65504,-inf"},
           {R"("%v16hlu", (uint16)(7))", "7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,7"},
           {R"("%d", 1, 2, 3)", "1"},
       },

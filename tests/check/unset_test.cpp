@@ -59,6 +59,22 @@ TEST_F(Unset, MayBeMovedAboutMaskedOffOrPassedOver) {
       {{1}}, fresh(48), fresh(24), fresh(16), 0);
 }
 
+TEST_F(Unset, FollowsBitFieldsAndHalves) {
+  run(R"(
+    kernel void k(global int* out, global half* halves, int n) {
+      int junk, where;
+      half2 pair;
+      out[0] = bitfield_extract_signed(bitfield_insert(junk, n, 4, 8), 5, 7) + (bit_reverse(junk << 8) >> 24);
+      out[1] = bitfield_extract_unsigned(bitfield_insert(junk, n, 4, 8), 3, 7);  // ! uninitialized
+      out[2] = bitfield_insert(n, n, where, 1);  // ! uninitialized
+      pair.x = n;
+      pair = fma(pair, pair, exp(pair));
+      halves[0] = pair.x;
+      halves[1] = pair.y;  // ! uninitialized
+    })",
+      {{1}}, ints(3), ints(1), 0);
+}
+
 TEST_F(Unset, TravelsInAStructFromOneKernelToTheNext) {
   const std::string item = "typedef struct { int key; int value; } Item;\n";
   const Owned<cl_mem> items = zeros(8);

@@ -51,7 +51,8 @@ std::vector<std::string> clangArguments(const BuildOptions& options, const Diale
 
   std::string supported = "-cl-ext=-all";
   for (const Offer& offer : offersOf(dialect.device)) {
-    if (offer.kind == Offer::ForHost || (offer.kind == Offer::Feature && !dialect.hasFeatures())) continue;
+    if (offer.kind == Offer::ForHost) continue;
+    if (offer.kind == Offer::Feature && !offer.isInEveryDialect && !dialect.hasFeatures()) continue;
     const std::string name(offer.name);
     supported += ",+" + name;
     // Clang itself defines no macro for an extension that it does not know, or knows only from OpenCL C 2.0.

@@ -220,10 +220,13 @@ Value* UnsetValues::unsetBitsOfCall(IRBuilderBase& builder, CallInst& call) {
     }
     return builder.CreateBitCast(builder.Insert(mover), type);
   };
-  // These only move bits, as their last argument says: so they can move the shadows too.
+  // These only move bits, as their last arguments say: so they can move the shadows too.
   if (builtin.has(BuiltinInfo::kPicksBits)) {
-    Value* selector = trace(call.getArgOperand(call.arg_size() - 1)).unset;
-    return either(builder, callOnShadows(call.arg_size() - 1), spread(builder, selector, type));
+    const unsigned moved = call.arg_size() - (builtin.id == Builtin::BitField ? 2 : 1);
+    Value* unset = callOnShadows(moved);
+    for (Value* selector : drop_begin(call.args(), moved))
+      unset = either(builder, unset, spread(builder, trace(selector).unset, type));
+    return unset;
   }
   // These move the bits of all their arguments, always in the same way.
   const bool convertsInteger = builtin.id == Builtin::Convert && !builtinName(call).contains("_sat") &&

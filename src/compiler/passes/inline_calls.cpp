@@ -73,8 +73,6 @@ void bindFacts(Function& function, const BoundFacts& facts) {
   bool folded = replaceCalls(function, "__weft_bound_word", [&](CallInst& call) { return boundWord(call, facts); });
   folded |=
       replaceCalls(function, "__weft_has_fma", [&](auto&) { return ConstantInt::getBool(context, facts.hasFma); });
-  folded |= replaceCalls(function, "__weft_has_f16c",
-                         [&](auto&) { return ConstantInt::getBool(context, facts.hasHalfConversions); });
   if (folded) removeUnreachableBlocks(function);
 }
 

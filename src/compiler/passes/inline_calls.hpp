@@ -16,7 +16,6 @@ namespace weft::compiler {
 struct BoundFacts {
   llvm::SmallDenseMap<uint64_t, uint32_t> wordAtSlot;  // by the slot's offset in the argument block
   bool hasFma = false;
-  bool hasHalfConversions = false;
 };
 
 struct TooLarge : llvm::ErrorInfo<TooLarge, llvm::StringError> {

@@ -16,6 +16,8 @@ using namespace llvm;
 Value* expand(IntrinsicInst& conversion, bool isSigned) {
   IRBuilder<> builder(&conversion);
   Value* real = conversion.getArgOperand(0);
+  if (real->getType()->getScalarType()->isHalfTy())
+    real = builder.CreateFPExt(real, real->getType()->getWithNewType(builder.getFloatTy()));
   Type* type = conversion.getType();
   Value* zero = Constant::getNullValue(real->getType());
   Value* result = nullptr;
@@ -39,10 +41,7 @@ void expandConversions(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<IntrinsicInst>(&instruction);
     if (!call || !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID())) continue;
-    const auto isWord = [](const Value* value) {
-      return value->getType()->isVectorTy() && is_contained({32U, 64U}, value->getType()->getScalarSizeInBits());
-    };
-    if (!isWord(call) || !isWord(call->getArgOperand(0))) continue;
+    if (!call->getType()->isVectorTy() || !is_contained({32U, 64U}, call->getType()->getScalarSizeInBits())) continue;
     call->replaceAllUsesWith(expand(*call, call->getIntrinsicID() == Intrinsic::fptosi_sat));
     call->eraseFromParent();
   }

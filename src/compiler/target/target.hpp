@@ -17,7 +17,9 @@ llvm::Triple registerBackEnd();
 // Fills in the CPU's part.
 void describeCpu(const llvm::TargetMachine& machine, VectorTarget& target);
 bool hasFusedMultiplyAdd(const llvm::TargetMachine& machine);
-bool hasHalfConversions(const llvm::TargetMachine& machine);
+
+enum class HalfSupport : uint8_t { None, Conversions, Arithmetic };
+HalfSupport halfSupportOf(const llvm::TargetMachine& machine);
 
 void setTargetAttributes(llvm::Function& function, const llvm::TargetMachine& machine);
 

@@ -44,7 +44,10 @@ void describeCpu(const TargetMachine& machine, VectorTarget& target) {
 
 bool hasFusedMultiplyAdd(const TargetMachine& machine) { return has(machine, "+fma"); }
 
-bool hasHalfConversions(const TargetMachine& machine) { return has(machine, "+f16c"); }
+HalfSupport halfSupportOf(const TargetMachine& machine) {
+  if (has(machine, "+avx512fp16")) return HalfSupport::Arithmetic;
+  return has(machine, "+f16c") ? HalfSupport::Conversions : HalfSupport::None;
+}
 
 void setTargetAttributes(Function& function, const TargetMachine& machine) {
   function.addFnAttr("frame-pointer", "all");  // without one, vectors are spilled to unaligned slots

@@ -29,7 +29,12 @@ struct PackedStore {
   const Pack* pack;
 };
 
-enum class Elements : uint8_t { Small, Words };
+// Halves are not small, as they are converted to floats straight from memory order.
+enum class Elements : uint8_t { Small, Halves, Words };
+
+Elements kindOf(const Type* type) {
+  return type->isHalfTy() ? Elements::Halves : type->getScalarSizeInBits() < 32 ? Elements::Small : Elements::Words;
+}
 
 // Packs that feed one another, and so are all kept in memory order or none is.
 struct Web {
@@ -41,7 +46,7 @@ struct Web {
   bool has(Elements kind) const {
     return any_of(packs, [&](const Pack* pack) {
       const Instruction* first = pack->members.front();
-      return !isa<CmpInst>(first) && (first->getType()->getScalarSizeInBits() < 32) == (kind == Elements::Small);
+      return !isa<CmpInst>(first) && kindOf(first->getType()) == kind;
     });
   }
 

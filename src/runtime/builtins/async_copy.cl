@@ -31,5 +31,6 @@ HELPER long groupSize(void) { return get_local_size(0) * get_local_size(1) * get
 
 #define DEFINE_TYPE(T, U, BITS) EACH_WIDTH(DEFINE_WIDTH, T)
 EACH_TYPE(DEFINE_TYPE)
+FOR_HALF(DEFINE_TYPE)
 
 BUILTIN void wait_group_events(int count, event_t* events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }

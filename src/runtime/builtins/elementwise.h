@@ -16,6 +16,10 @@
 #define CONVERT_16 CONVERT_VECTOR
 #define CONVERT_VECTOR(V, x) __builtin_convertvector(x, V)
 
+// Most functions of halves work in float, which holds the product of any two exactly, and round once.
+#define WIDENED(N, x) CONVERT(N, float, x)
+#define ROUNDED(N, x) CONVERT(N, half, x)
+
 #define LESSER __builtin_elementwise_min
 #define GREATER __builtin_elementwise_max
 #define MAGNITUDE __builtin_elementwise_abs

@@ -73,3 +73,16 @@ DEFINE_FAST(float)
 DEFINE_FAST(float2)
 DEFINE_FAST(float3)
 DEFINE_FAST(float4)
+
+// No square of a half overflows or underflows in float, so the fast forms are accurate.
+#define DEFINE_HALF(N)                                                                                              \
+  BUILTIN half dot(half##N a, half##N b) { return (half)sumOfProducts(WIDENED(N, a), WIDENED(N, b)); }              \
+  BUILTIN half length(half##N p) { return (half)fast_length(WIDENED(N, p)); }                                       \
+  BUILTIN half distance(half##N a, half##N b) { return (half)fast_distance(WIDENED(N, a), WIDENED(N, b)); }         \
+  BUILTIN half##N normalize(half##N p) { return ROUNDED(N, normalize(WIDENED(N, p))); }
+DEFINE_HALF()
+DEFINE_HALF(2)
+DEFINE_HALF(3)
+DEFINE_HALF(4)
+BUILTIN half3 cross(half3 a, half3 b) { return ROUNDED(3, cross(WIDENED(3, a), WIDENED(3, b))); }
+BUILTIN half4 cross(half4 a, half4 b) { return ROUNDED(4, cross(WIDENED(4, a), WIDENED(4, b))); }

@@ -9,9 +9,8 @@ __attribute__((const, convergent)) bool __weft_all(bool condition);
 // path nor merged with the common one, and the path is compiled for size.
 __attribute__((const, convergent)) int __weft_pin(int value);
 
-// Constants of the CPU that the kernel is compiled for.
+// A constant of the CPU that the kernel is compiled for.
 __attribute__((const)) bool __weft_has_fma(void);
-__attribute__((const)) bool __weft_has_f16c(void);
 
 // The first 32-bit word of an image's or a sampler's descriptor: a constant wherever the launch or the source fixes it.
 __attribute__((const)) uint __weft_bound_word(constant void* descriptor);

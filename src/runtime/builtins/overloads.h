@@ -30,6 +30,7 @@
 #define EACH_REAL(M, ...)                       \
   M(float, uint, 32 __VA_OPT__(, ) __VA_ARGS__) \
   M(double, ulong, 64 __VA_OPT__(, ) __VA_ARGS__)
+#define FOR_HALF(M, ...) M(half, ushort, 16 __VA_OPT__(, ) __VA_ARGS__)
 #define EACH_INTEGER(M, ...) EACH_SIGNED(M, __VA_ARGS__) EACH_UNSIGNED(M, __VA_ARGS__)
 #define EACH_TYPE(M, ...) EACH_INTEGER(M, __VA_ARGS__) EACH_REAL(M, __VA_ARGS__)
 

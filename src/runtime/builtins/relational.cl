@@ -1,8 +1,8 @@
 // Relational functions (6.12.6). OpenCL C's own comparisons and ?: already treat scalars and vectors as these must.
 #include "elementwise.h"
 
-// I is the signed integer as wide as T, and R the type of a comparison.
-#define DEFINE_TESTS(N, T, I, R)                                                               \
+// I is the signed integer as wide as T, R the type of a comparison, and LEAST the least normal number.
+#define DEFINE_TESTS(N, T, I, R, LEAST)                                                        \
   BUILTIN R##N isequal(T##N x, T##N y) { return x == y; }                                      \
   BUILTIN R##N isnotequal(T##N x, T##N y) { return x != y; }                                   \
   BUILTIN R##N isgreater(T##N x, T##N y) { return x > y; }                                     \
@@ -16,12 +16,14 @@
   BUILTIN R##N isinf(T##N x) { return MAGNITUDE(x) == (T)INFINITY; }                           \
   BUILTIN R##N isnan(T##N x) { return x != x; }                                                \
   BUILTIN R##N isnormal(T##N x) {                                                              \
-    return (MAGNITUDE(x) >= BY_PRECISION(T, FLT_MIN, DBL_MIN)) & (MAGNITUDE(x) < (T)INFINITY); \
+    return (MAGNITUDE(x) >= LEAST) & (MAGNITUDE(x) < (T)INFINITY);                             \
   }                                                                                            \
-  BUILTIN R##N signbit(T##N x) { return as_##I##N(x) < 0; }
-EACH_WIDTH(DEFINE_TESTS, float, int, int)
-DEFINE_TESTS(, double, long, int)
-EACH_VECTOR_WIDTH(DEFINE_TESTS, double, long, long)
+  BUILTIN R##N signbit(T##N x) { return as_##I##N(x) < (I)0; }
+EACH_WIDTH(DEFINE_TESTS, float, int, int, FLT_MIN)
+DEFINE_TESTS(, double, long, int, DBL_MIN)
+EACH_VECTOR_WIDTH(DEFINE_TESTS, double, long, long, DBL_MIN)
+DEFINE_TESTS(, half, short, int, HALF_MIN)
+EACH_VECTOR_WIDTH(DEFINE_TESTS, half, short, short, HALF_MIN)
 
 #define DEFINE_TOP_BITS(T, U, BITS, name, OP)                       \
   HELPER T name##Bits(T x) { return x; }                            \
@@ -45,5 +47,6 @@ EACH_SIGNED(DEFINE_TOP_BITS, all, &)
   }
 #define DEFINE_INTEGER_SELECTS(I, U, BITS) EACH_WIDTH(DEFINE_SELECTS, I, I, U) EACH_WIDTH(DEFINE_SELECTS, U, I, U)
 EACH_SIGNED(DEFINE_INTEGER_SELECTS)
+EACH_WIDTH(DEFINE_SELECTS, half, short, ushort)
 EACH_WIDTH(DEFINE_SELECTS, float, int, uint)
 EACH_WIDTH(DEFINE_SELECTS, double, long, ulong)

@@ -8,13 +8,13 @@
   BUILTIN T##N shuffle(T##M x, U##N mask) { return (T##N)(COMPONENTS_##N(PICK, M)); } \
   BUILTIN T##N shuffle2(T##M x, T##M y, U##N mask) { return (T##N)(COMPONENTS_##N(PICK_FROM_TWO, M)); }
 
-#define DEFINE_SOURCE(T, U, BITS, M)                                 \
+#define DEFINE_SOURCE(T, U, M)                                       \
   HELPER T pick(T##M x, T##M y, U index) {                           \
     const T first = x[index & (M - 1)], second = y[index & (M - 1)]; \
     return index & M ? second : first;                               \
   }                                                                  \
   DEFINE_SHUFFLES(T, U, M, 2) DEFINE_SHUFFLES(T, U, M, 4) DEFINE_SHUFFLES(T, U, M, 8) DEFINE_SHUFFLES(T, U, M, 16)
-EACH_TYPE(DEFINE_SOURCE, 2)
-EACH_TYPE(DEFINE_SOURCE, 4)
-EACH_TYPE(DEFINE_SOURCE, 8)
-EACH_TYPE(DEFINE_SOURCE, 16)
+#define DEFINE_TYPE(T, U, BITS) \
+  DEFINE_SOURCE(T, U, 2) DEFINE_SOURCE(T, U, 4) DEFINE_SOURCE(T, U, 8) DEFINE_SOURCE(T, U, 16)
+EACH_TYPE(DEFINE_TYPE)
+FOR_HALF(DEFINE_TYPE)
