@@ -54,6 +54,10 @@ struct VariantKey {
   bool slack = false;
   // No two memory arguments overlap.
   bool disjointArguments = false;
+  // The host may change what an argument points to while the kernel runs: it is fine-grained SVM or system memory.
+  bool sharesWithHost = false;
+  // Some argument does not point to the start of its object. Only checked code depends on that.
+  bool hasInnerPointer = false;
   // Zeros where the code reads the local size at run time.
   std::array<uint32_t, 3> localSize{};
   // The first word of each image and sampler argument's slot, in argument order. Empty where the code reads them.

@@ -1,4 +1,5 @@
-// The one table of what each version of the device offers.
+// The one table of what each version of the device offers: extensions and features here, and the rest of the host's
+// API in api_versions.hpp.
 #pragma once
 
 #include <cstdint>
@@ -100,6 +101,7 @@ inline constexpr Offer kRows[] = {
     {"cl_ext_image_from_buffer", ForHost, k30},
     {"cl_ext_image_requirements_info", ForHost, k30},
     // Shared memory and launches
+    {"cl_khr_suggested_local_work_size", ForHost, k30},
 };
 
 }  // namespace offer_table

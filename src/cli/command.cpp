@@ -15,6 +15,7 @@ namespace {
 
 constexpr Option kDeviceOptions[] = {
     {"gpu", nullptr, "Answer as a GPU, with groups of 256, 32K of local and 64K of constant memory"},
+    {"opencl", "VERSION", "Answer as OpenCL 3.0, or as a strict 1.2 device that refuses what is later", "WEFT_OPENCL"},
     {"max-group-size", "N", "Allow at most N work-items in a group", "WEFT_MAX_GROUP_SIZE"},
     {"max-local-memory", "BYTES", "Lower the local memory; BYTES may end in K or M", "WEFT_MAX_LOCAL_MEMORY"},
     {"max-constant-memory", "BYTES", "Lower the size of a constant buffer", "WEFT_MAX_CONSTANT_MEMORY"},

@@ -78,6 +78,7 @@ std::string describeValue(const CapturedArgument& argument) {
 
 std::string describeMemory(const CapturedMemory& memory) {
   if (memory.type == CL_MEM_OBJECT_BUFFER) return concat(memory.size, " bytes");
+  if (memory.type == kSvmType) return concat(memory.size, " bytes of SVM");
   const ImageLayout layout = layoutOf(memory);
   return concat(shape(memory.extent, layout.kind.axes()), ' ', layout.format.order.name, ' ', layout.format.type.name);
 }
@@ -101,8 +102,11 @@ std::string describeSampler(const CapturedArgument& argument) {
 std::string describeArgument(const Capture& capture, const CapturedArgument& argument) {
   switch (argument.kind) {
     case CapturedArgument::Kind::Value: return describeValue(argument);
-    case CapturedArgument::Kind::Local: return concat(argument.localBytes, " bytes of local memory");
+    case CapturedArgument::Kind::Local: return concat(argument.byteCount, " bytes of local memory");
     case CapturedArgument::Kind::Sampler: return describeSampler(argument);
+    case CapturedArgument::Kind::Svm:
+      return describeMemory(capture.memory[argument.memory]) +
+             (argument.byteCount == 0 ? "" : concat(", from byte ", argument.byteCount));
     case CapturedArgument::Kind::Memory: break;
   }
   return argument.memory == kNoMemory ? "NULL" : describeMemory(capture.memory[argument.memory]);
@@ -122,14 +126,24 @@ std::string describeRange(const Capture& capture) {
   return text;
 }
 
+// The arguments, and then the SVM allocations that are none.
+std::vector<CapturedArgument> inputsOf(const Capture& capture) {
+  std::vector<CapturedArgument> inputs = capture.arguments;
+  for (uint32_t index = 0; index < capture.memory.size(); ++index)
+    if (capture.memory[index].type == kSvmType &&
+        std::ranges::count(capture.arguments, index, &CapturedArgument::memory) == 0)
+      inputs.push_back({.kind = CapturedArgument::Kind::Svm, .name = concat("svm-", index), .memory = index});
+  return inputs;
+}
+
 // Reads each memory argument, and writes those that the options ask for as NAME.MOMENT.png or .bin.
 Words snapshot(const Invocation& invocation, const Capture& capture, const RestoredLaunch& launch, const char* moment) {
   Words contents;
-  for (const CapturedArgument& argument : capture.arguments) {
+  for (const CapturedArgument& argument : inputsOf(capture)) {
     contents.push_back(argument.memory == kNoMemory ? "" : launch.read(argument.memory));
     if (argument.memory == kNoMemory) continue;
     const CapturedMemory& memory = capture.memory[argument.memory];
-    const bool isBuffer = memory.type == CL_MEM_OBJECT_BUFFER;
+    const bool isBuffer = !isImage(memory);
     const std::string folder = invocation.value(isBuffer ? "buffers" : "images");
     if (folder.empty()) continue;
     if (std::error_code error; std::filesystem::create_directories(folder, error), error)
@@ -152,8 +166,9 @@ void runAndDescribe(const Invocation& invocation, const Capture& capture, const 
   const Words after = snapshot(invocation, capture, launch, "after");
 
   Table arguments("llll", "  ");
-  for (size_t index = 0; index < capture.arguments.size(); ++index) {
-    const CapturedArgument& argument = capture.arguments[index];
+  const std::vector<CapturedArgument> inputs = inputsOf(capture);
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const CapturedArgument& argument = inputs[index];
     arguments.add({argument.name, argument.typeName, describeArgument(capture, argument),
                    argument.memory == kNoMemory ? "" : describeChange(before[index], after[index])});
   }

@@ -2,6 +2,9 @@
 
 #include <CL/cl_weft.h>
 
+#include <cstring>
+
+#include "support/saturating.hpp"
 #include "support/text.hpp"
 
 namespace weft::cli {
@@ -46,20 +49,63 @@ RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) :
   const cl::Program program(session.context, {session.device}, binaries);
   program.build("-cl-kernel-arg-info");
   kernel_ = cl::Kernel(program, capture.kernel.c_str());
-  for (const CapturedMemory& memory : capture.memory) memory_.push_back(restore(memory));
+  allocateSvm();
+  for (uint32_t index = 0; index < capture.memory.size(); ++index) memory_.push_back(restore(index));
   for (cl_uint index = 0; index < capture.arguments.size(); ++index) setArgument(index, capture.arguments[index]);
 }
 
-cl::Memory RestoredLaunch::restore(const CapturedMemory& memory) const {
-  if (memory.type != CL_MEM_OBJECT_BUFFER) return restoreImage(memory);
+// Before any contents, as those may point to any of the allocations.
+void RestoredLaunch::allocateSvm() {
+  std::vector<void*> all;
+  for (uint32_t index = 0; index < capture_.memory.size(); ++index) {
+    const CapturedMemory& memory = capture_.memory[index];
+    if (memory.type != kSvmType) continue;
+    requireContents(memory, memory.size);
+    all.push_back(clSVMAlloc(session_.context(), memory.access, memory.size, 0));
+    if (!all.back()) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clSVMAlloc");
+    svm_[index] = {static_cast<char*>(all.back()), FreeSvm{session_.context()}};
+  }
+  for (const CapturedPointer& pointer : capture_.pointers)
+    pointers_.emplace(std::pair(pointer.holder, pointer.index), pointer);
+  if (!all.empty())
+    require(clSetKernelExecInfo(kernel_(), CL_KERNEL_EXEC_INFO_SVM_PTRS, all.size() * sizeof(void*),
+                                static_cast<const void*>(all.data())),
+            "clSetKernelExecInfo");
+}
+
+std::string RestoredLaunch::relocated(CapturedPointer::Holder holder, uint32_t index, std::string_view bytes) const {
+  std::string result(bytes);
+  for (auto [entry, end] = pointers_.equal_range({holder, index}); entry != end; ++entry) {
+    const CapturedPointer& pointer = entry->second;
+    const auto address = reinterpret_cast<uintptr_t>(svm_.at(pointer.target).get() + pointer.targetOffset);
+    std::memcpy(&result[pointer.offset], &address, sizeof address);
+  }
+  return result;
+}
+
+cl::Memory RestoredLaunch::restore(uint32_t index) const {
+  const CapturedMemory& memory = capture_.memory[index];
+  if (isImage(memory)) return restoreImage(memory);
+  std::string contents = relocated(CapturedPointer::Holder::Memory, index, memory.contents);
+  if (memory.type == kSvmType) {
+    require(clEnqueueSVMMemcpy(session_.queue(), CL_TRUE, svm_.at(index).get(), contents.data(), contents.size(), 0,
+                               nullptr, nullptr),
+            "clEnqueueSVMMemcpy");
+    return {};
+  }
+  if (const auto allocation = svm_.find(memory.parent); allocation != svm_.end()) {
+    if (saturatingAdd(memory.offset, memory.size) > capture_.memory[memory.parent].size)
+      throw std::runtime_error("the capture is malformed: a buffer does not fit its SVM allocation");
+    return cl::Buffer(session_.context, memory.access | CL_MEM_USE_HOST_PTR, memory.size,
+                      allocation->second.get() + memory.offset);
+  }
   if (memory.parent != kNoMemory) {
     const cl_buffer_region region{memory.offset, memory.size};
     return cl::Buffer(memory_[memory.parent](), true)
         .createSubBuffer(memory.access, CL_BUFFER_CREATE_TYPE_REGION, &region);
   }
   requireContents(memory, memory.size);
-  return cl::Buffer(session_.context, memory.access | CL_MEM_COPY_HOST_PTR, memory.size,
-                    const_cast<char*>(memory.contents.data()));
+  return cl::Buffer(session_.context, memory.access | CL_MEM_COPY_HOST_PTR, memory.size, contents.data());
 }
 
 cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
@@ -87,16 +133,21 @@ cl::Memory RestoredLaunch::restoreImage(const CapturedMemory& image) const {
 void RestoredLaunch::setArgument(cl_uint index, const CapturedArgument& argument) {
   using enum CapturedArgument::Kind;
   const cl_uint space = kernel_.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-  if ((argument.kind == Memory) != (space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT))
+  if ((argument.kind == Memory || argument.kind == Svm) !=
+      (space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT))
     throw std::runtime_error(concat("the capture is malformed: argument ", index, " is not of the kernel's kind"));
   if (argument.kind == Value) {
     // No query tells a sampler from a value, but a sampler refuses zeros.
     kernel_.setArg(index, argument.bytes.size(), std::string(argument.bytes.size(), '\0').c_str());
-    kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
+    kernel_.setArg(index, argument.bytes.size(),
+                   relocated(CapturedPointer::Holder::Argument, index, argument.bytes).c_str());
+  } else if (argument.kind == Svm) {
+    require(clSetKernelArgSVMPointer(kernel_(), index, svm_.at(argument.memory).get() + argument.byteCount),
+            "clSetKernelArgSVMPointer");
   } else if (argument.kind == Memory) {
     kernel_.setArg(index, argument.memory == kNoMemory ? cl::Memory() : memory_[argument.memory]);
   } else if (argument.kind == Local) {
-    kernel_.setArg(index, cl::Local(argument.localBytes));
+    kernel_.setArg(index, cl::Local(argument.byteCount));
   } else {
     std::vector<cl_ulong> properties = argument.samplerProperties;
     if (argument.bytes.size() == sizeof(cl_uint4))
@@ -120,6 +171,7 @@ double RestoredLaunch::run() const {
 
 std::string RestoredLaunch::read(uint32_t memory) const {
   const CapturedMemory& captured = capture_.memory[memory];
+  if (captured.type == kSvmType) return {svm_.at(memory).get(), captured.size};
   if (captured.type == CL_MEM_OBJECT_BUFFER) {
     std::string bytes(captured.size, '\0');
     session_.queue.enqueueReadBuffer(cl::Buffer(memory_[memory](), true), CL_TRUE, 0, bytes.size(), bytes.data());

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <map>
+#include <memory>
+
 #include "cli/opencl.hpp"
 #include "core/image_layout.hpp"
 #include "tools/capture/capture_file.hpp"
 
 namespace weft::cli {
+
+inline bool isImage(const CapturedMemory& memory) {
+  return memory.type != CL_MEM_OBJECT_BUFFER && memory.type != kSvmType;
+}
 
 // Of a captured image. Throws if it describes none.
 ImageLayout layoutOf(const CapturedMemory& image);
@@ -20,13 +27,23 @@ class RestoredLaunch {
   std::string read(uint32_t memory) const;
 
  private:
-  cl::Memory restore(const CapturedMemory& memory) const;
+  struct FreeSvm {
+    cl_context context;
+    void operator()(char* allocation) const { clSVMFree(context, allocation); }
+  };
+
+  void allocateSvm();
+  // With the addresses that this process has for the pointers in them.
+  std::string relocated(CapturedPointer::Holder holder, uint32_t index, std::string_view bytes) const;
+  cl::Memory restore(uint32_t index) const;
   cl::Memory restoreImage(const CapturedMemory& image) const;
   void setArgument(cl_uint index, const CapturedArgument& argument);
 
   const Session& session_;
   const Capture& capture_;
-  std::vector<cl::Memory> memory_;
+  std::map<uint32_t, std::unique_ptr<char, FreeSvm>> svm_;  // by index in the capture
+  std::multimap<std::pair<CapturedPointer::Holder, uint32_t>, CapturedPointer> pointers_;
+  std::vector<cl::Memory> memory_;  // null for an SVM allocation
   std::vector<cl::Sampler> samplers_;
   cl::Kernel kernel_;
 };

@@ -20,6 +20,7 @@ constexpr Command kRun{
     .takesDeviceOptions = true,
     .examples = {{"weft run -- clinfo", "List what the device offers"},
                  {"weft run --gpu -- ./app", "Run an application that wants a GPU, within a GPU's limits"},
+                 {"weft run --opencl 1.2 -- ./app", "Find out whether it needs more than OpenCL 1.2"},
                  {"weft run --log errors -- ./app", "Print why each OpenCL call fails"}},
     .run = run};
 

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "abi/check_svm.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
 #include "compiler/instrument/debug_entry.hpp"
@@ -78,6 +79,8 @@ void addEntry(Compilation& c) {
   if (!kernel || kernel->isDeclaration()) return require(createStringError("the program has no kernel " + info.name));
   c.entry = &createEntry(*kernel, info);
   if (c.request.key.disjointArguments) c.entry->addFnAttr(KernelAliasing::kDisjointArguments);
+  if (c.request.key.sharesWithHost) c.entry->addFnAttr(WrittenMemory::kSharesWithHost);
+  if (c.request.key.hasInnerPointer) c.entry->addFnAttr(kHasInnerPointer);
 }
 
 void addChecks(Compilation& c, Function& entry) {

@@ -28,6 +28,8 @@ cl_int report(const Context* context, const char* where, cl_int code, const char
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties, Listener listener)
     : devices_(std::move(devices)), properties_(std::move(properties)), listener_(listener) {}
 
+Context::~Context() { destructorCalls_.run(handle()); }
+
 bool Context::has(const Device& device) const {
   return std::ranges::any_of(devices_, [&](const Ref<Device>& own) { return device.isWithin(*own); });
 }

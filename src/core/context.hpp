@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/destructor_calls.hpp"
 #include "core/device.hpp"
 #include "core/object.hpp"
 
@@ -15,12 +16,14 @@ class Context final : public Object, public _cl_context {
   };
 
   Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties, Listener listener);
+  ~Context() override;
 
   // Never empty. All are the one root device or parts of it, so they share their traits and their compiler.
   const std::vector<Ref<Device>>& devices() const { return devices_; }
   Device& firstDevice() const { return *devices_.front(); }
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   const Listener& listener() const { return listener_; }
+  DestructorCalls<cl_context>& destructorCalls() { return destructorCalls_; }
 
   // Whether the device is one of the context's, or a sub-device of one.
   bool has(const Device& device) const;
@@ -33,6 +36,7 @@ class Context final : public Object, public _cl_context {
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
+  DestructorCalls<cl_context> destructorCalls_;
 };
 
 // Call while handling an exception. Sends `where` and the reason to the log and to the context's listener, if there is

@@ -7,11 +7,8 @@
 #include "core/queue.hpp"
 
 namespace weft {
-namespace {
 
 cl_ulong timestamp() { return Duration(Clock::now().time_since_epoch()).count(); }
-
-}  // namespace
 
 Event::Event(Context& context) : userContext_(&context), type_(CL_COMMAND_USER) {
   notify(&Observer::userEventCreated, *this);

@@ -22,6 +22,9 @@ using ReadyHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct 
 using FrontierHook = boost::intrusive::list_base_hook<boost::intrusive::tag<struct FrontierTag>>;
 using EventList = boost::intrusive::list<Event, boost::intrusive::base_hook<ReadyHook>>;
 
+// Nanoseconds on the steady clock.
+cl_ulong timestamp();
+
 // The graph owns a reference to a command's event from when it is queued until it ends.
 class Event final : public Object,
                     public _cl_event,
@@ -30,7 +33,7 @@ class Event final : public Object,
                     public ReadyHook,
                     public FrontierHook {
  public:
-  // Nanoseconds on the steady clock. A command is submitted as it is queued.
+  // Timestamps. A command is submitted as it is queued.
   struct Times {
     cl_ulong queued = 0;
     cl_ulong started = 0;

@@ -6,6 +6,7 @@
 #include "core/buffer.hpp"
 #include "core/image.hpp"
 #include "core/sampler.hpp"
+#include "core/svm.hpp"
 #include "support/saturating.hpp"
 
 namespace weft {
@@ -48,6 +49,22 @@ Kernel::Kernel(Program& program, std::span<const DeviceBuild> builds, std::strin
   states_.resize(info_->args.size());
   localSizes_.resize(info_->args.size());
   localBytes_ = localEnd_ = info_->localBytes;
+  program_->attachKernel();
+}
+
+Kernel::Kernel(const Kernel* original)
+    : program_(original->program_),
+      codes_(original->codes_),
+      info_(original->info_),
+      block_(original->block_),
+      memory_(original->memory_),
+      states_(original->states_),
+      localSizes_(original->localSizes_),
+      localBytes_(original->localBytes_),
+      localEnd_(original->localEnd_),
+      indirectPointers_(original->indirectPointers_),
+      listsSystemMemory_(original->listsSystemMemory_),
+      declaresSystemMemory_(original->declaresSystemMemory_) {
   program_->attachKernel();
 }
 
@@ -121,7 +138,37 @@ void Kernel::setBuffer(cl_uint index, size_t size, const void* value) {
   const std::byte* data = buffer ? buffer->data() : nullptr;
   write(index, &data);
   memory_[index] = buffer;
+  states_[index].svmOffset = 0;
   if (buffer) states_[index].memory = buffer->lifeline();
+}
+
+void Kernel::setSvmArg(cl_uint index, const void* pointer) {
+  if (arg(index).kind != ArgKind::Buffer)
+    fail(CL_INVALID_ARG_VALUE, describeArg(index),
+         " is not a pointer to global or constant memory; use clSetKernelArg");
+  const Ref<Memory> allocation = findSvm(pointer);
+  write(index, &pointer);
+  memory_[index] = allocation.get();
+  states_[index] = {true, reinterpret_cast<uintptr_t>(pointer)};
+  if (!allocation) return;
+  states_[index].svmOffset -= reinterpret_cast<uintptr_t>(allocation->data());
+  states_[index].memory = allocation->lifeline();
+}
+
+void Kernel::setIndirectPointers(std::vector<const void*> pointers) {
+  listsSystemMemory_ = std::ranges::any_of(pointers, [](const void* pointer) { return pointer && !findSvm(pointer); });
+  indirectPointers_ = std::move(pointers);
+}
+
+SvmUse Kernel::svmUse() const {
+  SvmUse use{.indirect = indirectPointers_};
+  for (size_t index = 0; index < states_.size(); ++index) {
+    if (states_[index].svmOffset == 0) continue;
+    use.hasInnerPointer = true;
+    use.hasSystemPointer |= !memory_[index];
+  }
+  use.reachesSystemMemory = use.hasSystemPointer || listsSystemMemory_ || declaresSystemMemory_;
+  return use;
 }
 
 void Kernel::setImage(cl_uint index, cl_mem handle) {
@@ -161,7 +208,7 @@ void Kernel::requireArguments() const {
   for (cl_uint index = 0; index < states_.size(); ++index) {
     if (!states_[index].isSet) fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " is not set");
     if (memory_[index] && states_[index].memory.expired())
-      fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " was released after it was set");
+      fail(CL_INVALID_KERNEL_ARGS, describeArg(index), " was released or freed after it was set");
   }
   if (localBytes_ > limits_.localBytes)
     fail(CL_OUT_OF_RESOURCES, "kernel ", info_->name, " and its arguments need ", localBytes_,
@@ -172,8 +219,8 @@ void Kernel::requireArguments() const {
 void Kernel::requireConstantsToFit() const {
   for (cl_uint index = 0; index < memory_.size(); ++index) {
     if (info_->args[index].addressQualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT || !memory_[index]) continue;
-    if (memory_[index]->size() > limits_.constantBytes)
-      fail(CL_OUT_OF_RESOURCES, describeArg(index), " has ", memory_[index]->size(),
+    if (const size_t bytes = memory_[index]->size() - states_[index].svmOffset; bytes > limits_.constantBytes)
+      fail(CL_OUT_OF_RESOURCES, describeArg(index), " has ", bytes,
            " bytes, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is ", limits_.constantBytes);
   }
 }
@@ -191,9 +238,11 @@ void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
   if (local[0] * local[1] * local[2] > maxGroupSize)
     fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " has more than the ", maxGroupSize,
          " work-items that kernel ", info_->name, " allows");
+  if (info_->allowsShortGroups) return;
   for (size_t d = 0; d < 3; ++d)
     if (range.globalSize[d] % local[d] != 0)
-      fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " does not divide the global size ", range.globalSize);
+      fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " does not divide the global size ", range.globalSize,
+           "; a shorter last group needs -cl-std=CL2.0 or later, without -cl-uniform-work-group-size");
 }
 
 std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range) const {
@@ -201,9 +250,17 @@ std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range)
   requireArguments();
   settleGroupSize(range, code.maxGroupSize());
   const size_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
+  if (workItems == 0) return nullptr;
   for (const Memory* memory : memory_)
     if (memory) memory->allocation().expectLaunch(workItems);
-  return code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_}, device.computeUnits());
+  return code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_, svmUse()}, device.computeUnits());
+}
+
+Size3 Kernel::groupSizeFor(const Device& device, NDRange range) const {
+  const KernelCode& code = codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
+  requireArguments();
+  range.localSize = info_->requiredGroupSize;
+  return code.groupSizeFor(range, localEnd_, device.computeUnits());
 }
 
 }  // namespace weft

@@ -15,6 +15,8 @@ class Kernel final : public Object, public _cl_kernel {
  public:
   // `builds` are the program's runnable ones. Fails with CL_INVALID_KERNEL_NAME or CL_INVALID_KERNEL_DEFINITION.
   Kernel(Program& program, std::span<const DeviceBuild> builds, std::string_view name);
+  // With the same arguments and execution information.
+  explicit Kernel(const Kernel* original);
   ~Kernel() override;
 
   Program& program() const { return *program_; }
@@ -29,8 +31,16 @@ class Kernel final : public Object, public _cl_kernel {
   size_t localBytes() const { return localBytes_; }
 
   void setArg(cl_uint index, size_t size, const void* value);
-  // A launch with the arguments as they are now.
+  // Any pointer will do: into an SVM allocation, into system memory, or null.
+  void setSvmArg(cl_uint index, const void* pointer);
+  // These say where the pointers may lead that the kernel reads from memory. Only tools need to know.
+  void setIndirectPointers(std::vector<const void*> pointers);
+  void setReachesSystemMemory(bool reaches) { declaresSystemMemory_ = reaches; }
+
+  // A launch with the arguments as they are now. Null for a range with a global size of 0.
   std::unique_ptr<Command> makeLaunch(const Device& device, NDRange range) const;
+  // The local size that such a launch would have.
+  Size3 groupSizeFor(const Device& device, NDRange range) const;
 
  private:
   struct DeviceCode {
@@ -40,6 +50,8 @@ class Kernel final : public Object, public _cl_kernel {
   };
   struct ArgState {
     bool isSet = false;
+    // How far an SVM pointer is past the start of its allocation. For system memory, its address.
+    size_t svmOffset = 0;
     std::weak_ptr<const void> memory;
   };
 
@@ -53,6 +65,7 @@ class Kernel final : public Object, public _cl_kernel {
   void setLocal(cl_uint index, size_t size, const void* value);
   void requireArguments() const;
   void requireConstantsToFit() const;
+  SvmUse svmUse() const;
   void settleGroupSize(NDRange& range, size_t maxGroupSize) const;
 
   Ref<Program> program_;
@@ -65,6 +78,9 @@ class Kernel final : public Object, public _cl_kernel {
   std::vector<size_t> localSizes_;
   size_t localBytes_ = 0;
   size_t localEnd_ = 0;
+  std::vector<const void*> indirectPointers_;
+  bool listsSystemMemory_ = false;
+  bool declaresSystemMemory_ = false;
   DeviceLimits limits_ = settings().limits;
 };
 

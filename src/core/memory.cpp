@@ -1,7 +1,7 @@
 #include "core/memory.hpp"
 
-#include "core/callbacks.hpp"
 #include "core/observer.hpp"
+#include "core/svm.hpp"
 
 namespace weft {
 namespace {
@@ -14,8 +14,15 @@ Allocation allocate(cl_mem_flags flags, size_t size) {
 
 }  // namespace
 
+void validateMapFlags(cl_map_flags flags) {
+  if ((flags & ~(CL_MAP_READ | CL_MAP_WRITE)) && flags != CL_MAP_WRITE_INVALIDATE_REGION)
+    fail(CL_INVALID_VALUE, "map flags ", Hex{flags},
+         " are not valid; pass CL_MAP_READ, CL_MAP_WRITE, both, or CL_MAP_WRITE_INVALIDATE_REGION alone");
+}
+
 Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer)
     : context_(&context),
+      svm_(flags & CL_MEM_USE_HOST_PTR ? findSvm(hostPointer, size) : nullptr),
       type_(type),
       flags_(flags),
       allocation_(allocate(flags, size)),
@@ -28,6 +35,7 @@ Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, si
 Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size)
     : context_(parent.context_),
       parent_(&parent),
+      svm_(parent.svm_),
       type_(type),
       flags_(flags),
       data_(parent.data_ + offset),
@@ -35,12 +43,7 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size
   notify(&Observer::memoryCreated, *this);
 }
 
-Memory::~Memory() {
-  if (destructors_.empty()) return;
-  Deferral::runOrDefer([handle = handle(), calls = std::move(destructors_)] {
-    for (size_t i = calls.size(); i-- > 0;) calls[i].callback(handle, calls[i].userData);
-  });
-}
+Memory::~Memory() { destructorCalls_.run(handle()); }
 
 void Memory::requireHostRead() const {
   if (flags_ & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))
@@ -55,9 +58,7 @@ void Memory::requireHostWrite() const {
 }
 
 void Memory::requireMappable(cl_map_flags flags) const {
-  if ((flags & ~(CL_MAP_READ | CL_MAP_WRITE)) && flags != CL_MAP_WRITE_INVALIDATE_REGION)
-    fail(CL_INVALID_VALUE, "map flags ", Hex{flags},
-         " are not valid; pass CL_MAP_READ, CL_MAP_WRITE, both, or CL_MAP_WRITE_INVALIDATE_REGION alone");
+  validateMapFlags(flags);
   if (flags & CL_MAP_READ) requireHostRead();
   if (flags & ~CL_MAP_READ) requireHostWrite();
 }
@@ -79,11 +80,6 @@ void Memory::removeMapping(void* pointer) {
 cl_uint Memory::mapCount() const {
   const std::lock_guard lock(mutex_);
   return mapCount_;
-}
-
-void Memory::addDestructor(Destructor callback, void* userData) {
-  const std::lock_guard lock(mutex_);
-  destructors_.push_back({callback, userData});
 }
 
 }  // namespace weft

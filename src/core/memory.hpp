@@ -13,11 +13,17 @@
 #include "core/object.hpp"
 
 namespace weft {
+
+// A flag of Weft's own, for the buffer that stands for an allocation of clSVMAlloc. No application sees that buffer.
+inline constexpr cl_mem_flags kSvmAllocation = cl_mem_flags{1} << 63;
+
+// Fails with CL_INVALID_VALUE.
+void validateMapFlags(cl_map_flags flags);
+
 // The host works on the one copy that kernels use, so mapping and unmapping move no data.
 class Memory : public Object, public _cl_mem, public Attachments {
  public:
   using Base = Memory;
-  using Destructor = void(CL_CALLBACK*)(cl_mem memory, void* userData);
 
   ~Memory() override;
 
@@ -28,15 +34,25 @@ class Memory : public Object, public _cl_mem, public Attachments {
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
   // Whether kMemorySlack bytes before and after it may be read.
-  bool hasSlack() const { return !(flags_ & CL_MEM_USE_HOST_PTR); }
+  bool hasSlack() const { return !(flags_ & CL_MEM_USE_HOST_PTR) || svm_; }
   // Expires with the object, for those who name it without keeping it alive.
   std::weak_ptr<const void> lifeline() const { return lifeline_; }
   // The object whose storage this one is a view of, or null.
   Memory* parent() const { return parent_.get(); }
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
+  // The SVM allocation that it is or lies in, or null.
+  const Memory* svm() const { return flags_ & kSvmAllocation ? this : svm_.get(); }
+  // Whether the host may use it without a mapping, even while a kernel does.
+  bool isFineGrained() const { return svm() && (svm()->flags_ & CL_MEM_SVM_FINE_GRAIN_BUFFER); }
 
-  // Where its bytes are, which for a view is its parent's. Empty under CL_MEM_USE_HOST_PTR.
-  const Allocation& allocation() const { return parent_ ? parent_->allocation() : allocation_; }
+  // Where its bytes are, which for a view is its parent's. Empty for the application's own memory.
+  const Allocation& allocation() const {
+    return parent_ ? parent_->allocation() : svm_ ? svm_->allocation_ : allocation_;
+  }
+
+  // The list that it was made with, if any. Set it before the application has the object.
+  const std::vector<cl_mem_properties>& properties() const { return properties_; }
+  void setProperties(std::vector<cl_mem_properties> properties) { properties_ = std::move(properties); }
 
   // These fail with CL_INVALID_OPERATION if a CL_MEM_HOST_* flag forbids the access.
   void requireHostRead() const;
@@ -49,7 +65,7 @@ class Memory : public Object, public _cl_mem, public Attachments {
   void removeMapping(void* pointer);
   cl_uint mapCount() const;
 
-  void addDestructor(Destructor callback, void* userData);
+  DestructorCalls<cl_mem>& destructorCalls() { return destructorCalls_; }
 
  protected:
   // Uses `hostPointer` under CL_MEM_USE_HOST_PTR and allocates otherwise. CL_MEM_COPY_HOST_PTR is left to the subclass,
@@ -59,24 +75,21 @@ class Memory : public Object, public _cl_mem, public Attachments {
   Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size);
 
  private:
-  struct DestructorCall {
-    Destructor callback;
-    void* userData;
-  };
-
   Ref<Context> context_;
   std::shared_ptr<const void> lifeline_ = std::make_shared<char>();
   Ref<Memory> parent_;
+  Ref<Memory> svm_;
   cl_mem_object_type type_;
   cl_mem_flags flags_;
   Allocation allocation_;
   std::byte* data_;
   size_t size_;
+  std::vector<cl_mem_properties> properties_;
 
   mutable std::mutex mutex_;
   std::unordered_map<void*, cl_uint> mappings_;  // how often each pointer is mapped
   cl_uint mapCount_ = 0;
-  std::vector<DestructorCall> destructors_;
+  DestructorCalls<cl_mem> destructorCalls_;
 };
 
 }  // namespace weft

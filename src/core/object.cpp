@@ -5,6 +5,7 @@
 namespace weft {
 
 DispatchTable dispatchTable;
+constinit std::atomic<void*> loaderData;
 
 // A query can hand back an object that the application has let go of, such as a buffer's context.
 void Object::retain() {

@@ -18,11 +18,16 @@ struct DispatchTable;
 // Filled by the entry points before the first handle leaves the library.
 extern DispatchTable dispatchTable;
 
+// What a loader of cl_khr_icd 2 wants in every handle. It sets this before there is any but the platform and its
+// device.
+extern std::atomic<void*> loaderData;
+
 enum class Kind : uint32_t { Released, Platform, Device, Context, Queue, Memory, Sampler, Program, Kernel, Event };
 
-// What a handle points to. The loader reads the first word, so there is no vtable here.
+// What a handle points to. The loader reads the first two words, so there is no vtable here.
 struct IcdHeader {
   const DispatchTable* dispatch;
+  void* dispatchData;
   Kind kind;
 };
 
@@ -32,7 +37,7 @@ struct HandleOf : IcdHeader {
   static constexpr Kind kKind = kHandleKind;
   static constexpr cl_int kInvalidHandle = kError;
 
-  HandleOf() : IcdHeader{&dispatchTable, kKind} {}
+  HandleOf() : IcdHeader{&dispatchTable, loaderData.load(std::memory_order_relaxed), kKind} {}
   HandleOf(const HandleOf&) = delete;
   HandleOf& operator=(const HandleOf&) = delete;
   // Volatile, or the store would be dropped as dead: it lets a stale handle be refused until its memory is reused.

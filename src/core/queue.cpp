@@ -15,8 +15,9 @@ constexpr uint64_t kBriefBatch = 16;
 
 }  // namespace
 
-Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties)
-    : context_(&context), device_(&device), properties_(properties) {
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties,
+             std::vector<cl_queue_properties> propertyList)
+    : context_(&context), device_(&device), properties_(properties), propertyList_(std::move(propertyList)) {
   executor();  // made now, as later callers cannot fail
   notify(&Observer::queueCreated, *this);
 }

@@ -14,13 +14,16 @@ inline constexpr cl_command_queue_properties kQueueProperties =
 // A queue holds no commands: it only adds the edges that its order asks for to the graph.
 class Queue final : public Object, public _cl_command_queue, public Attachments {
  public:
-  Queue(Context& context, Device& device, cl_command_queue_properties properties);
+  Queue(Context& context, Device& device, cl_command_queue_properties properties,
+        std::vector<cl_queue_properties> propertyList = {});
 
   Context& context() const { return *context_; }
   Device& device() const { return *device_; }
   Executor& executor() const { return device_->executor(); }
   cl_command_queue_properties properties() const { return properties_.load(std::memory_order_relaxed); }
   void setProperties(cl_command_queue_properties properties);
+  // The list that it was made with, if any.
+  const std::vector<cl_queue_properties>& propertyList() const { return propertyList_; }
 
   // The wait list holds live events of this queue's context.
   Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Command> command, std::span<const cl_event> waitList);
@@ -49,6 +52,7 @@ class Queue final : public Object, public _cl_command_queue, public Attachments 
   std::atomic<cl_command_queue_properties> properties_;
   std::atomic<cl_int> failure_{CL_SUCCESS};
   CallbackCount callbacksOwed_;
+  const std::vector<cl_queue_properties> propertyList_;
 
   alignas(kCacheLineBytes) SpinLock lock_;  // for all below. An event that is named there calls `forget` as it ends.
   // The unfinished events that no later command of this queue waits for. Every other unfinished event comes before one

@@ -72,8 +72,8 @@ SamplerOptions optionsOf(const SamplerState& state) {
   return options;
 }
 
-Sampler::Sampler(Context& context, const SamplerOptions& options)
-    : context_(&context), options_(options), state_(makeState(options)) {
+Sampler::Sampler(Context& context, const SamplerOptions& options, std::vector<cl_sampler_properties> properties)
+    : context_(&context), options_(options), state_(makeState(options)), properties_(std::move(properties)) {
   context.requireImageSupport();
 }
 

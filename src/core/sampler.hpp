@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "abi/sampler_state.hpp"
 #include "core/context.hpp"
@@ -30,10 +31,12 @@ SamplerOptions optionsOf(const SamplerState& state);
 class Sampler final : public Object, public _cl_sampler {
  public:
   // Fails with CL_INVALID_VALUE for unknown modes, or modes that do not go together.
-  Sampler(Context& context, const SamplerOptions& options);
+  Sampler(Context& context, const SamplerOptions& options, std::vector<cl_sampler_properties> properties = {});
 
   Context& context() const { return *context_; }
   const SamplerOptions& options() const { return options_; }
+  // The list that it was made with, if any.
+  const std::vector<cl_sampler_properties>& properties() const { return properties_; }
   // What a kernel's argument slot holds.
   const SamplerState& state() const { return state_; }
 
@@ -41,6 +44,7 @@ class Sampler final : public Object, public _cl_sampler {
   Ref<Context> context_;
   SamplerOptions options_;
   SamplerState state_;
+  std::vector<cl_sampler_properties> properties_;
 };
 
 }  // namespace weft

@@ -27,18 +27,19 @@ class Platform : public ApiTest {
   }
 };
 
-TEST_F(Platform, IsOpenCl12) {
+TEST_F(Platform, IsOpenCl30) {
   EXPECT_STREQ(listOf<char>(clGetPlatformInfo, platform(), CL_PLATFORM_NAME).data(), "Weft");
-  EXPECT_TRUE(deviceText(CL_DEVICE_VERSION).starts_with("OpenCL 1.2 "));
+  EXPECT_TRUE(deviceText(CL_DEVICE_VERSION).starts_with("OpenCL 3.0 "));
   EXPECT_TRUE(deviceText(CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 1.2 "));
-  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION_KHR), CL_MAKE_VERSION_KHR(1, 2, 0));
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION), CL_MAKE_VERSION(3, 0, 0));
+  EXPECT_EQ(listOf<cl_name_version>(clGetDeviceInfo, device(), CL_DEVICE_OPENCL_C_ALL_VERSIONS).back().version,
+            CL_MAKE_VERSION(3, 0, 0));
 }
 
-TEST_F(Platform, AnswersEveryDeviceQueryOf12AndNoLaterOne) {
+TEST_F(Platform, AnswersEveryDeviceQueryOf30) {
   size_t size = 0;
-  for (cl_device_info parameter = CL_DEVICE_TYPE; parameter <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT; ++parameter)
+  for (cl_device_info parameter = CL_DEVICE_TYPE; parameter <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; ++parameter)
     EXPECT_EQ(clGetDeviceInfo(device(), parameter, 0, nullptr, &size), CL_SUCCESS) << std::hex << parameter;
-  EXPECT_EQ(clGetDeviceInfo(device(), CL_DEVICE_SVM_CAPABILITIES, 0, nullptr, &size), CL_INVALID_VALUE);
 }
 
 TEST_F(Platform, RefusesAnAnswerThatDoesNotFit) {
@@ -70,6 +71,30 @@ TEST_F(Platform, LeavesNoDispatchSlotNull) {
   for (size_t slot = 0; slot < sizeof(cl_icd_dispatch) / sizeof(void*); ++slot) EXPECT_NE(slots[slot], nullptr) << slot;
 }
 
+TEST_F(Platform, ServesALoaderThatDispatchesByItself) {
+  const auto find = reinterpret_cast<void* (*)(cl_platform_id, const char*)>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clIcdGetFunctionAddressForPlatformKHR"));
+  const auto setData = reinterpret_cast<cl_int (*)(cl_platform_id, void*)>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clIcdSetPlatformDispatchDataKHR"));
+  EXPECT_EQ(reinterpret_cast<intptr_t>(table().clGetPlatformIDs), 0x4F50454E434C3331);
+  EXPECT_EQ(reinterpret_cast<intptr_t>(table().clUnloadCompiler), 0x4F50454E434C3331);
+  EXPECT_EQ(clUnloadCompiler(), CL_SUCCESS);
+  EXPECT_EQ(find(platform(), "clGetPlatformInfo"), table().clGetPlatformInfo);
+  EXPECT_EQ(find(platform(), "clCreateImage"), table().clCreateImage);
+  EXPECT_EQ(find(platform(), "clSetContextDestructorCallback"), table().clSetContextDestructorCallback);
+  for (const char* none : {"clUnloadCompiler", "clCreate", ""}) EXPECT_EQ(find(platform(), none), nullptr) << none;
+
+  // The test's own loader may be one that uses the data, so it must stay a table of entry points.
+  const auto dataOf = [](const void* handle) { return static_cast<void* const*>(handle)[1]; };
+  void* original = dataOf(platform());
+  cl_icd_dispatch own = table();
+  check(setData(platform(), &own));
+  EXPECT_EQ(dataOf(platform()), &own);
+  EXPECT_EQ(dataOf(device()), &own);
+  EXPECT_EQ(dataOf(userEvent().get()), &own);
+  check(setData(platform(), original));
+}
+
 TEST_F(Platform, HasTheSlotOfOpenCl31) {
   using SuggestLocalSize = cl_int (*)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*);
   const size_t slot = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void*) + 1;
@@ -78,7 +103,7 @@ TEST_F(Platform, HasTheSlotOfOpenCl31) {
   EXPECT_EQ(suggest(queue(), nullptr, 1, nullptr, &size, &size), CL_INVALID_OPERATION);
 }
 
-TEST_F(Platform, RefusesLaterCallsAndTellsTheContextWhy) {
+TEST_F(Platform, RefusesWhatItLacksAndTellsTheContextWhy) {
   std::string heard;
   const auto listen = [](const char* message, const void*, size_t, void* out) {
     *static_cast<std::string*>(out) = message;
@@ -88,9 +113,9 @@ TEST_F(Platform, RefusesLaterCallsAndTellsTheContextWhy) {
 
   EXPECT_EQ(refusalOf(clCreatePipe, owner.get(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_TRUE(heard.starts_with("clCreatePipe: CL_INVALID_OPERATION: ")) << heard;
-  EXPECT_EQ(clSVMAlloc(owner.get(), CL_MEM_READ_WRITE, 64, 0), nullptr);
+  EXPECT_EQ(refusalOf(clCreateProgramWithIL, owner.get(), "1234", 4), CL_INVALID_OPERATION);
   EXPECT_EQ(refusalOf(clCreateFromGLBuffer, owner.get(), 0, 1), CL_INVALID_OPERATION);
-  EXPECT_EQ(clEnqueueSVMUnmap(queue(), &heard, 0, nullptr, nullptr), CL_INVALID_OPERATION);
+  EXPECT_EQ(clSetDefaultDeviceCommandQueue(context(), device(), queue()), CL_INVALID_OPERATION);
 
   EXPECT_EQ(refusalOf(clCreateBuffer, owner.get(), 0, 0, nullptr), CL_INVALID_BUFFER_SIZE);
   EXPECT_TRUE(heard.starts_with("clCreateBuffer: CL_INVALID_BUFFER_SIZE: a buffer cannot have 0 bytes")) << heard;

@@ -57,6 +57,36 @@ TEST(Settings, TheDeviceCanAnswerAsAGpu) {
   });
 }
 
+TEST(Settings, AStrict12DeviceRefusesWhatIsLaterAndNamesItsVersion) {
+  const auto refusesAll = [] {
+    setenv("WEFT_OPENCL", "1.2", 1);
+    setenv("WEFT_LOG", "errors", 1);
+    const Session session;
+    const Owned<cl_kernel> kernel = Session::kernel(session.build("kernel void k() {}"));
+    const auto platform = info<cl_platform_id>(clGetDeviceInfo, session.device(), CL_DEVICE_PLATFORM);
+    const size_t none = 0;
+    bool good =
+        clSVMAlloc(session.context(), 0, 64, 0) == nullptr &&
+        refusalOf(clCloneKernel, kernel.get()) == CL_INVALID_OPERATION &&
+        refusalOf(clCreateBuffer, session.context(), CL_MEM_SVM_ATOMICS, 4, nullptr) == CL_INVALID_VALUE &&
+        clEnqueueNDRangeKernel(session.queue(), kernel.get(), 1, nullptr, &none, nullptr, 0, nullptr, nullptr) ==
+            CL_INVALID_GLOBAL_WORK_SIZE &&
+        !clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSuggestedLocalWorkSizeKHR") &&
+        info<cl_uint>(clGetDeviceInfo, session.device(), CL_DEVICE_NUMERIC_VERSION) == CL_MAKE_VERSION(1, 2, 0) &&
+        info<cl_bitfield>(clGetDeviceInfo, session.device(), CL_DEVICE_HALF_FP_CONFIG) == 0;
+    for (cl_uint query = CL_DEVICE_TYPE; query <= CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR; ++query) {
+      const bool isOf12 = query <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT ||
+                          (query >= CL_DEVICE_NUMERIC_VERSION && query <= CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION) ||
+                          (query >= CL_DEVICE_UUID_KHR && query <= CL_DEVICE_NODE_MASK_KHR);
+      good &= clGetDeviceInfo(session.device(), query, 0, nullptr, nullptr) == (isOf12 ? CL_SUCCESS : CL_INVALID_VALUE);
+    }
+    return good;
+  };
+  expectInFreshProcess(refusesAll,
+                       "clSVMAlloc needs OpenCL 2.0, which WEFT_OPENCL=1.2 turns off.*clCloneKernel needs OpenCL 2.1.*"
+                       "CL_MEM_SVM_ATOMICS needs OpenCL 2.0.*has a 0 needs OpenCL 2.1.*PIPE_SUPPORT needs OpenCL 3.0");
+}
+
 TEST(Settings, TuningForcesOrForbidsWhatTheCostModelDecides) {
   const auto expectLog = [](const char* tuning, const char* log) {
     const auto launch = [&] {

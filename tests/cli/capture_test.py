@@ -7,6 +7,13 @@ import zlib
 
 from support import HERE, CommandTest, read_png, sample
 
+WALK = """typedef struct Node { global struct Node* next; long value; } Node;
+kernel void k(global Node* head, ulong second) {
+  long sum = 0;
+  for (global Node* node = head; node; node = node->next) sum += node->value++;
+  printf("sum %ld, second %ld\\n", sum, ((global Node*)second)->value);
+}"""
+
 
 def numbers(text: str) -> list[int]:
     return [int(word) for word in text.split()]
@@ -56,6 +63,14 @@ class Capture(CommandTest):
         self.assertIn(printed, self.weft("replay", "--images", "out", "launch.weft").stdout)
         self.assertEqual(read_png(self.folder / "out/srgb.before.png")[1], b"\xff" + b"\x33" * 7)
 
+    def test_follows_pointers_in_shared_memory(self) -> None:
+        walk = self.write("walk.cl", WALK)
+        self.assertEqual(self.weft("capture", *sample("list", source=walk)).stdout, "sum 321, second 21\n")
+        text = self.weft("replay", "--check", "launch.weft").stdout
+        self.assertIn("sum 321, second 21\n", text)
+        self.assertRegex(text, r"head .* 32 bytes of SVM, from byte 16 +1 byte changed\n.*\n +svm-1 .*\n +svm-2 ")
+        self.fails(1, "argument head points to system memory", "capture", *sample("system-list", source=walk))
+
     def test_survives_a_crash_of_the_kernel(self) -> None:
         source = "kernel void k(global int* o, local int* l, constant int* c) { *(volatile global int*)(long)*c = 1; }"
         self.weft("capture", *sample("k:1,1,4,4", source=self.write("k.cl", source)), status=-signal.SIGSEGV)
@@ -82,13 +97,16 @@ class Format(CommandTest):
     def test_reads_version_1(self) -> None:
         self.assertIn("item 9: 77 1 5 10\n", self.weft("replay", self.SAMPLE).stdout)
 
+    def test_reads_version_2(self) -> None:
+        self.assertIn("sum 321, second 21\n", self.weft("replay", HERE / "samples/version2.weft").stdout)
+
     def test_names_damage(self) -> None:
         good = self.SAMPLE.read_bytes()
         for position in range(12, len(good), 251):
             self.refuses("bad.weft: the capture is damaged or cut short", good[:position])
             self.refuses("damaged", good[:position] + bytes([good[position] ^ 1]) + good[position + 1 :])
         self.refuses("not a capture", b"")
-        self.refuses("in format 2, and this release reads 1", good[:8] + b"\2" + good[9:])
+        self.refuses("in format 3, and this release reads 1 to 2", good[:8] + b"\3" + good[9:])
         self.refuses("malformed", good[:12] + struct.pack("<I", zlib.crc32(good[16:-1])) + good[16:-1])
         self.fails(1, "cannot read .: Is a directory", "replay", ".")
 

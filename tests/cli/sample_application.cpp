@@ -100,6 +100,25 @@ struct Application {
     print(out);
   }
 
+  // Runs k(global Node*, ulong) on a list of three allocations, or with the first node in system memory.
+  void list(bool inSystemMemory) const {
+    struct Node {
+      Node* next;
+      cl_long value;
+    };
+    Node* head = nullptr;
+    for (const cl_long value : {1, 20, 300}) {
+      auto* pair = static_cast<Node*>(clSVMAlloc(session.context(), CL_MEM_SVM_FINE_GRAIN_BUFFER, 2 * sizeof(Node), 0));
+      pair[1] = {head, value};
+      head = &pair[1];
+    }
+    Node own = *head;
+    const Owned<cl_kernel> kernel = Session::kernel(program);
+    check(clSetKernelArgSVMPointer(kernel.get(), 0, inSystemMemory ? &own : head));
+    check(clSetKernelArg(kernel.get(), 1, sizeof(cl_ulong), static_cast<const void*>(&head->next)));
+    session.run(kernel, {{1}});
+  }
+
   // k:GLOBAL,LOCAL,LOCAL_BYTES,CONSTANT_BYTES runs k(global int*, local int*, constant int*).
   void sized(const std::string& scene) const {
     size_t global = 0;
@@ -135,6 +154,7 @@ int main(int count, char** arguments) try {
     if (scene == "laterViews") application.laterViews();
     if (scene == "difference") application.difference();
     if (scene.starts_with("k:")) application.sized(scene);
+    if (scene.ends_with("list")) application.list(scene == "system-list");
     if (scene == "abort") std::abort();
   }
   return 0;

@@ -31,7 +31,7 @@ std::string fileFor(std::string_view input) {
   static const std::string program = archive(binaryOf(session().build(kSource).get()));
   const std::string body = program + std::string(input);
   const uint32_t checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-  return std::string(kMagic) + archive(uint32_t{1}, checksum) + body;
+  return std::string(kMagic) + archive(uint32_t{2}, checksum) + body;
 }
 
 // A capture is a program, and may run for as long as it likes.
@@ -69,8 +69,17 @@ Capture launchOf(const char* kernel, std::vector<CapturedArgument> arguments, st
 }
 
 Capture buffers() {
-  return launchOf("b", {memory(1), value("12345678"), {.kind = Kind::Local, .localBytes = 64}},
+  return launchOf("b", {memory(1), value("12345678"), {.kind = Kind::Local, .byteCount = 64}},
                   {buffer(), {.type = CL_MEM_OBJECT_BUFFER, .parent = 0, .offset = 128, .size = 4}});
+}
+
+Capture sharing() {
+  Capture capture = buffers();
+  capture.memory[0].type = kSvmType;
+  capture.arguments[0] = {.kind = Kind::Svm, .name = "p", .memory = 0, .byteCount = 8};
+  capture.pointers = {{CapturedPointer::Holder::Memory, 0, 16, 0, 132},
+                      {CapturedPointer::Holder::Argument, 1, 0, 0, 4}};
+  return capture;
 }
 
 Capture sampling() {
@@ -106,6 +115,10 @@ std::vector<Sample> samples() {
       {"buffers", true, inputOf(buffers())},
       {"sampling", true, inputOf(sampling())},
       {"other-images", true, inputOf(otherImages())},
+      {"sharing", true, inputOf(sharing())},
+      {"pointer-past-holder", false, inputOf(sharing(), [](Capture& c) { c.pointers[0].offset = 128; })},
+      {"pointer-to-buffer", false, inputOf(sharing(), [](Capture& c) { c.pointers[0].target = 1; })},
+      {"argument-past-svm", false, inputOf(sharing(), [](Capture& c) { c.arguments[0].byteCount = 133; })},
       {"cut-short", false, fileFor(inputOf(buffers())).substr(0, 40)},
       {"value-for-buffer", false, inputOf(buffers(), [](Capture& c) { c.arguments[0] = value("12345678"); })},
       {"value-for-image", false, inputOf(sampling(), [](Capture& c) { c.arguments[0] = value("12345678"); })},

@@ -158,7 +158,7 @@ TEST_F(Kernels, RefuseBadRanges) {
   const Owned<cl_kernel> k = kernel(program);
   const auto most = groupInfo<size_t>(k, CL_KERNEL_WORK_GROUP_SIZE);
   EXPECT_EQ(enqueue(k, {{1, 1, 1, 1}}), CL_INVALID_WORK_DIMENSION);
-  EXPECT_EQ(enqueue(k, {{4, 0}}), CL_INVALID_GLOBAL_WORK_SIZE);
+  EXPECT_EQ(enqueue(k, {{4, 0}}), CL_SUCCESS);
   EXPECT_EQ(enqueue(k, {{SIZE_MAX / 2, 4}}), CL_INVALID_GLOBAL_WORK_SIZE);
   EXPECT_EQ(enqueue(k, {{4}, {}, {SIZE_MAX - 2}}), CL_INVALID_GLOBAL_OFFSET);
   EXPECT_EQ(enqueue(k, {{4}, {3}}), CL_INVALID_WORK_GROUP_SIZE);

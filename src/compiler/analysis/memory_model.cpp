@@ -15,6 +15,8 @@ using namespace llvm;
 constexpr unsigned kWordBits = 32;
 // Keeps the time for each query short. A pointer with more sources counts as unknown.
 constexpr size_t kMaxSources = 512;
+// The entry's metadata: where each struct starts and ends in the argument block.
+constexpr StringLiteral kStructSlots = "weft.structSlots";
 
 unsigned spaceOf(const Value& pointer) { return pointer.getType()->getPointerAddressSpace(); }
 
@@ -51,13 +53,29 @@ ObjectFacts factsOfRoot(const Value& root, ObjectFacts ofArguments) {
   return isStartOfObject(root) ? ofArguments : ObjectFacts();
 }
 
+std::optional<int64_t> offsetInArgumentBlock(const LoadInst& load) {
+  if (load.getFunction()->getName() != kEntrySymbol) return std::nullopt;
+  int64_t offset = 0;
+  const Value* block = GetPointerBaseWithConstantOffset(load.getPointerOperand(), offset, load.getDataLayout());
+  return block == argumentBlock(*load.getFunction()) ? std::optional(offset) : std::nullopt;
+}
+
+bool readsStructSlot(const LoadInst& load) {
+  const MDNode* bounds = load.getFunction()->getMetadata(kStructSlots);
+  const std::optional<int64_t> offset = bounds ? offsetInArgumentBlock(load) : std::nullopt;
+  if (!offset) return false;
+  const auto bound = [&](unsigned index) {
+    return mdconst::extract<ConstantInt>(bounds->getOperand(index))->getSExtValue();
+  };
+  for (unsigned first = 0; first < bounds->getNumOperands(); first += 2)
+    if (*offset >= bound(first) && *offset < bound(first + 1)) return true;
+  return false;
+}
+
 // Where in the argument block the pointer to the object is kept.
 std::optional<int64_t> argumentSlot(const Value& pointer) {
   const auto* load = dyn_cast<LoadInst>(getUnderlyingObject(&pointer));
-  if (!load || load->getFunction()->getName() != kEntrySymbol) return std::nullopt;
-  int64_t offset = 0;
-  const Value* block = GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout());
-  return block == argumentBlock(*load->getFunction()) ? std::optional(offset) : std::nullopt;
+  return load && !readsStructSlot(*load) ? offsetInArgumentBlock(*load) : std::nullopt;
 }
 
 }  // namespace
@@ -70,9 +88,17 @@ bool isLaunchConstant(const Instruction& instruction) {
          isa<Argument>(load->getPointerOperand()->stripInBoundsConstantOffsets());
 }
 
+void markStructSlot(Function& entry, uint32_t offset, uint32_t bytes) {
+  SmallVector<Metadata*> bounds;
+  if (const MDNode* earlier = entry.getMetadata(kStructSlots)) append_range(bounds, earlier->operands());
+  for (const uint32_t bound : {offset, offset + bytes})
+    bounds.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(entry.getContext()), bound)));
+  entry.setMetadata(kStructSlots, MDNode::get(entry.getContext(), bounds));
+}
+
 bool isStartOfObject(const Value& pointer) {
-  const auto* instruction = dyn_cast<Instruction>(&pointer);
-  return isa<GlobalVariable, AllocaInst>(pointer) || (instruction && isLaunchConstant(*instruction));
+  const auto* load = dyn_cast<LoadInst>(&pointer);
+  return isa<GlobalVariable, AllocaInst>(pointer) || (load && isLaunchConstant(*load) && !readsStructSlot(*load));
 }
 
 ObjectFacts factsOfObject(const Value& pointer, ObjectFacts ofArguments) {

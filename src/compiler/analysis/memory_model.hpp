@@ -11,7 +11,11 @@ llvm::Argument* argumentBlock(const llvm::Function& entry);
 // Whether this reads a fixed place in the argument block or the context: always safe, and the same for a whole call.
 bool isLaunchConstant(const llvm::Instruction& instruction);
 
-// Whether the pointer is to the first byte of a variable or of an argument's object.
+// Says that these bytes of the argument block hold a struct. A pointer within that is not an argument's own, so the
+// launch knows nothing about it.
+void markStructSlot(llvm::Function& entry, uint32_t offset, uint32_t bytes);
+
+// Whether the pointer is to the first byte of a variable, or is an argument as the launch gave it.
 bool isStartOfObject(const llvm::Value& pointer);
 
 struct ObjectFacts {

@@ -17,6 +17,10 @@ constexpr size_t kMaxObjects = 128;
 
 const Value* objectOf(const Value& pointer) { return getUnderlyingObject(&pointer, /*MaxLookup=*/0); }
 
+bool mayBeGlobal(const Value& pointer) {
+  return is_contained({kGlobalSpace, kGenericSpace}, pointer.getType()->getPointerAddressSpace());
+}
+
 }  // namespace
 
 const Value* accessedPointer(const Instruction& instruction) {
@@ -30,6 +34,11 @@ const Value* readPointer(const Instruction& instruction) {
 }
 
 WrittenMemory::WrittenMemory(const Function& function, AAResults& aliasing) : aliasing_(aliasing) {
+  hostMayWrite_ =
+      function.hasFnAttribute(kSharesWithHost) && any_of(instructions(function), [](const Instruction& access) {
+        return (access.isAtomic() || access.isVolatile()) && accessedPointer(access) &&
+               mayBeGlobal(*accessedPointer(access));
+      });
   for (const Instruction& instruction : instructions(function)) {
     if (isa<LoadInst>(instruction) || !instruction.mayWriteToMemory()) continue;
     const auto addShared = [&](const Value* pointer) {
@@ -48,6 +57,7 @@ bool WrittenMemory::add(const Value& pointer) {
 }
 
 bool WrittenMemory::mayInclude(const Value& pointer) const {
+  if (hostMayWrite_ && mayBeGlobal(pointer)) return true;
   const MemoryLocation wanted = MemoryLocation::getBeforeOrAfter(objectOf(pointer));
   return objects_.size() > kMaxObjects || any_of(objects_, [&](const Value* object) {
            return !aliasing_.isNoAlias(wanted, MemoryLocation::getBeforeOrAfter(object));

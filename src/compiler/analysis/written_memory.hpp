@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace llvm {
 class AAResults;
@@ -21,8 +22,12 @@ const llvm::Value* readPointer(const llvm::Instruction& instruction);
 // A set of whole objects, such as buffers and variables, that are written. It errs towards "may be written".
 class WrittenMemory {
  public:
+  // The attribute of a function whose key has `sharesWithHost`.
+  static constexpr llvm::StringLiteral kSharesWithHost = "weft-shares-with-host";
+
   explicit WrittenMemory(llvm::AAResults& aliasing) : aliasing_(aliasing) {}
-  // All that a function writes. Every work-item runs the same function, so nothing else changes during a launch.
+  // All that a function writes. Every work-item runs the same function, so nothing else changes during a launch, unless
+  // the function shares memory with the host and has the means to synchronize with it.
   WrittenMemory(const llvm::Function& function, llvm::AAResults& aliasing);
 
   // Returns whether the set grew.
@@ -32,6 +37,7 @@ class WrittenMemory {
  private:
   llvm::AAResults& aliasing_;
   llvm::SmallSetVector<const llvm::Value*, 8> objects_;
+  bool hostMayWrite_ = false;  // any global memory
 };
 
 // Marks the loads from shared memory that the kernel never writes. Only those may be repeated by later passes.

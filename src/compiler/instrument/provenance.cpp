@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/address_spaces.hpp"
+#include "abi/check_svm.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/passes/entry_function.hpp"
 
@@ -17,7 +18,6 @@ using namespace llvm;
 
 // A stored pointer has its object above this many bits of offset. So a plain address reads as kUnknownObject.
 constexpr unsigned kStoredOffsetBits = 48;
-constexpr uint64_t kAddressSpaceBytes = uint64_t{1} << 47;
 constexpr unsigned kMaxArithmeticDepth = 8;
 
 constexpr std::array kFields{&Provenance::object, &Provenance::offset, &Provenance::arrayStart,
@@ -84,6 +84,35 @@ Provenance widen(IRBuilderBase& builder, const Provenance& member, Value* struct
           builder.CreateSelect(isAround, noArray, member.arrayBytes)};
 }
 
+Value* askAboutSvm(IRBuilderBase& builder, StringRef symbol, Value* address) {
+  FunctionCallee callee =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(symbol, builder.getInt64Ty(), builder.getInt64Ty());
+  auto& function = *cast<Function>(callee.getCallee());
+  function.setDoesNotAccessMemory();
+  function.setDoesNotThrow();
+  function.setWillReturn();
+  return builder.CreateCall(callee, address);
+}
+
+// Any allocation of clSVMAlloc may be where such a pointer leads, so the checker must watch them all.
+bool noteUnknownPointer(CheckTables& tables, const Type& pointer) {
+  if (is_contained({kPrivateSpace, kLocalSpace}, pointer.getPointerAddressSpace())) return false;
+  tables.objects[kUnknownObject].space = kGlobalSpace;
+  return true;
+}
+
+// An SVM allocation that is no argument counts as an array within kUnknownObject.
+Provenance holdToSvm(IRBuilderBase& builder, Provenance found, Value* address) {
+  Value* nullPage = builder.getInt64(kNullPageBytes);
+  Value* isUnknown = builder.CreateIsNull(found.object);
+  Value* bytes = askAboutSvm(builder, kCheckSvmBytes, address);
+  Value* isShared = builder.CreateAnd(isUnknown, builder.CreateIsNotNull(bytes));
+  Value* start = builder.CreateSub(askAboutSvm(builder, kCheckSvmStart, address), nullPage);
+  return {found.object, builder.CreateSelect(isShared, builder.CreateSub(address, nullPage), found.offset),
+          builder.CreateSelect(isShared, start, found.arrayStart),
+          builder.CreateSelect(isShared, bytes, found.arrayBytes)};
+}
+
 }  // namespace
 
 PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments)
@@ -114,6 +143,19 @@ void PointerOrigins::addArguments(ArrayRef<WeakVH> arguments) {
   for (const auto [index, arg] : enumerate(emitter_.kernel().args))
     if (arguments[index] && is_contained({ArgKind::Buffer, ArgKind::Local, ArgKind::Image}, arg.kind))
       addStart(objectOfArgument(index), arguments[index]);
+  if (!emitter_.entry().hasFnAttribute(kHasInnerPointer)) return;
+
+  for (const auto [index, arg] : enumerate(emitter_.kernel().args)) {
+    if (!arguments[index] || arg.kind != ArgKind::Buffer) continue;
+    Value* pointer = arguments[index];
+    IRBuilder<> builder(cast<Instruction>(pointer)->getNextNode());
+    Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), argumentBlock(emitter_.entry()),
+                                                     offsetSlot(emitter_.kernel(), index));
+    Value* offset = builder.CreateLoad(builder.getInt64Ty(), slot);
+    starts_[objectOfArgument(index)] = builder.CreatePtrAdd(pointer, builder.CreateNeg(offset));
+    known_[pointer].offset = offset;
+    noteUnknownPointer(emitter_.tables(), *pointer->getType());
+  }
 }
 
 void PointerOrigins::addVariables() {
@@ -182,6 +224,7 @@ void PointerOrigins::decodeLoad(LoadInst& load) {
   Value* pointer = builder.CreateSelect(isKnown, builder.CreatePtrAdd(start, offset),
                                         builder.CreateIntToPtr(stored, load.getType()));
   known_[pointer] = {object, offset, held.arrayStart, held.arrayBytes};
+  noteUnknownPointer(emitter_.tables(), *load.getType());
   load.replaceAllUsesWith(pointer);
   load.eraseFromParent();
 }
@@ -290,7 +333,8 @@ Provenance PointerOrigins::narrow(IRBuilderBase& builder, const Provenance& whol
 }
 
 // For a pointer whose history is lost: the object that holds the address, or else one that ends there. Failing that, a
-// pointer from memory may be one that another launch left, but one made from a number is out of bounds.
+// pointer from memory may be one that another launch left, but one made from a number is out of bounds
+// unless it leads into shared virtual memory.
 Provenance PointerOrigins::locate(IRBuilderBase& builder, Value* address, const Instruction& source) {
   Type* pointer = source.getType();
   Value* object = builder.getInt32(kUnknownObject);
@@ -299,11 +343,16 @@ Provenance PointerOrigins::locate(IRBuilderBase& builder, Value* address, const 
   for (const auto predicate : {CmpInst::ICMP_EQ, CmpInst::ICMP_ULT})
     for (const uint32_t candidate : candidates(pointer)) {
       Value* distance = builder.CreateSub(address, builder.CreatePtrToInt(starts_[candidate], builder.getInt64Ty()));
-      Value* matches = builder.CreateICmp(predicate, distance, bytesOf(candidate, pointer->getPointerAddressSpace()));
+      Value* bytes = bytesOf(candidate, pointer->getPointerAddressSpace());
+      // The object of a system pointer holds every address, and would hide the true one.
+      Value* matches = builder.CreateICmp(predicate, distance, bytes);
+      if (emitter_.entry().hasFnAttribute(kHasInnerPointer))
+        matches = builder.CreateAnd(matches, builder.CreateICmpNE(bytes, builder.getInt64(kAddressSpaceBytes)));
       object = builder.CreateSelect(matches, builder.getInt32(candidate), object);
       offset = builder.CreateSelect(matches, distance, offset);
     }
-  return plain(object, offset);
+  const Provenance found = plain(object, offset);
+  return noteUnknownPointer(emitter_.tables(), *pointer) ? holdToSvm(builder, found, address) : found;
 }
 
 void PointerOrigins::completePhis() {

@@ -29,6 +29,7 @@ Value* unpackArgument(IRBuilderBase& builder, Value* block, const Argument& para
     return builder.CreateInBoundsPtrAdd(memory, offset);
   }
   if (Type* structure = parameter.getParamByValType()) {
+    markStructSlot(*builder.GetInsertBlock()->getParent(), arg.offset, arg.size);
     // Each work-item may change its own copy. The optimiser drops the copy if none does.
     AllocaInst* copy = builder.CreateAlloca(structure);
     copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));

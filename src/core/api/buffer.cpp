@@ -5,17 +5,33 @@
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/memory_flags.hpp"
+#include "core/svm.hpp"
 
 namespace weft::api {
 namespace {
 
+Ref<Buffer> createBuffer(Context& owner, cl_mem_flags flags, size_t size, void* hostPointer) {
+  flags = checkedMemoryFlags(flags, hostPointer);
+  if (const cl_ulong limit = owner.firstDevice().maxAllocationBytes(); size == 0 || size > limit)
+    fail(CL_INVALID_BUFFER_SIZE, "a buffer cannot have ", size, " bytes; pass 1 to ", limit);
+  if (hostPointer) checkedSvmRange(hostPointer, size, CL_INVALID_BUFFER_SIZE);
+  return makeRef<Buffer>(owner, flags, size, hostPointer);
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* hostPointer, cl_int* status) {
   return apiCall(status, [&](Call& call) -> cl_mem {
+    return createBuffer(call.reportTo(checked<Context>(context)), flags, size, hostPointer).detach();
+  });
+}
+
+cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                    size_t size, void* hostPointer, cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_mem {
     Context& owner = call.reportTo(checked<Context>(context));
-    flags = checkedMemoryFlags(flags, hostPointer);
-    if (const cl_ulong limit = owner.firstDevice().maxAllocationBytes(); size == 0 || size > limit)
-      fail(CL_INVALID_BUFFER_SIZE, "a buffer cannot have ", size, " bytes; pass 1 to ", limit);
-    return makeRef<Buffer>(owner, flags, size, hostPointer).detach();
+    std::vector<cl_mem_properties> kept = checkedMemoryProperties(properties);
+    Ref<Buffer> buffer = createBuffer(owner, flags, size, hostPointer);
+    buffer->setProperties(std::move(kept));
+    return buffer.detach();
   });
 }
 
@@ -41,6 +57,7 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
 
 void addBufferCalls(cl_icd_dispatch& table) {
   table.clCreateBuffer = clCreateBuffer;
+  table.clCreateBufferWithProperties = clCreateBufferWithProperties;
   table.clCreateSubBuffer = clCreateSubBuffer;
 }
 

@@ -1,6 +1,6 @@
 // The commands that read, write, copy, fill and map buffers.
-#include <bit>
 
+#include "core/api/checks.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/buffer.hpp"
@@ -128,12 +128,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void* pa
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     const ByteRegion part = ByteRegion::linear(offset, size);
     Strided to = inBuffer(enqueue.use<Buffer>(handle), part);
-    if (!pattern) fail(CL_INVALID_VALUE, "pattern is NULL");
-    if (!std::has_single_bit(patternSize) || patternSize > kMaxPatternBytes)
-      fail(CL_INVALID_VALUE, "pattern_size is ", patternSize, "; pass a power of two up to ", kMaxPatternBytes);
-    if (offset % patternSize != 0 || size % patternSize != 0)
-      fail(CL_INVALID_VALUE, "offset ", offset, " and size ", size, " must be multiples of pattern_size ", patternSize);
-    const std::span bytes(static_cast<const std::byte*>(pattern), patternSize);
+    const std::span<const std::byte> bytes = checkedPattern(pattern, patternSize, offset, size);
     enqueue.submit(CL_COMMAND_FILL_BUFFER, enqueue.device().makeFill(std::move(to), part.extent, bytes));
   });
 }

@@ -1,6 +1,9 @@
 #include "core/api/checks.hpp"
 
+#include <bit>
+
 #include "core/event.hpp"
+#include "core/transfer.hpp"
 
 namespace weft::api {
 
@@ -26,6 +29,16 @@ void requireEventsOf(const Context& context, std::span<const cl_event> events, c
   for (const cl_event& handle : events)
     if (&checked<Event>(handle, badEvent).context() != &context)
       fail(CL_INVALID_CONTEXT, "event ", &handle - events.data(), " of the list belongs to another context");
+}
+
+std::span<const std::byte> checkedPattern(const void* pattern, size_t patternSize, size_t start, size_t size) {
+  if (!pattern) fail(CL_INVALID_VALUE, "pattern is NULL");
+  if (!std::has_single_bit(patternSize) || patternSize > kMaxPatternBytes)
+    fail(CL_INVALID_VALUE, "pattern_size is ", patternSize, "; pass a power of two up to ", kMaxPatternBytes);
+  if (start % patternSize != 0 || size % patternSize != 0)
+    fail(CL_INVALID_VALUE, "the start ", start, " and the size ", size, " must be multiples of pattern_size ",
+         patternSize);
+  return {static_cast<const std::byte*>(pattern), patternSize};
 }
 
 }  // namespace weft::api

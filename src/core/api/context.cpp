@@ -96,6 +96,12 @@ cl_int clGetContextInfo(cl_context context, cl_context_info parameter, size_t si
   });
 }
 
+cl_int clSetContextDestructorCallback(cl_context context, DestructorCalls<cl_context>::Function callback,
+                                      void* userData) {
+  return apiCall(
+      [&](Call& call) { call.reportTo(checked<Context>(context)).destructorCalls().add(callback, userData); });
+}
+
 }  // namespace
 
 void addContextCalls(cl_icd_dispatch& table) {
@@ -104,6 +110,7 @@ void addContextCalls(cl_icd_dispatch& table) {
   table.clRetainContext = clRetainContext;
   table.clReleaseContext = clReleaseContext;
   table.clGetContextInfo = clGetContextInfo;
+  table.clSetContextDestructorCallback = clSetContextDestructorCallback;
 }
 
 }  // namespace weft::api

@@ -3,6 +3,7 @@
 #include "core/api/api_call.hpp"
 #include "core/api/checks.hpp"
 #include "core/api/dispatch.hpp"
+#include "core/event.hpp"
 
 namespace weft::api {
 namespace {
@@ -89,6 +90,23 @@ cl_int clReleaseDevice(cl_device_id handle) {
   });
 }
 
+// The device's clock is the host's.
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* hostTime) {
+  return apiCall([&](Call&) {
+    checked<Device>(device);
+    if (!deviceTime || !hostTime) fail(CL_INVALID_VALUE, "device_timestamp or host_timestamp is NULL");
+    *deviceTime = *hostTime = timestamp();
+  });
+}
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
+  return apiCall([&](Call&) {
+    checked<Device>(device);
+    if (!hostTime) fail(CL_INVALID_VALUE, "host_timestamp is NULL");
+    *hostTime = timestamp();
+  });
+}
+
 }  // namespace
 
 void addDeviceCalls(cl_icd_dispatch& table) {
@@ -96,6 +114,8 @@ void addDeviceCalls(cl_icd_dispatch& table) {
   table.clCreateSubDevices = clCreateSubDevices;
   table.clRetainDevice = clRetainDevice;
   table.clReleaseDevice = clReleaseDevice;
+  table.clGetDeviceAndHostTimer = clGetDeviceAndHostTimer;
+  table.clGetHostTimer = clGetHostTimer;
 }
 
 }  // namespace weft::api

@@ -14,17 +14,37 @@ namespace weft::api {
 namespace {
 
 using Properties = std::vector<cl_device_partition_property>;
-using NoVersions = std::array<cl_name_version_khr, 0>;
+using Versions = std::vector<cl_name_version>;
+using NoVersions = std::array<cl_name_version, 0>;
+using DotProductSpeed = cl_device_integer_dot_product_acceleration_properties_khr;
 using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
 using Luid = std::array<cl_uchar, CL_LUID_SIZE_KHR>;
 
 constexpr cl_device_fp_config kIeee754 =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
+constexpr cl_device_fp_config kHalfPrecision = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+constexpr cl_device_svm_capabilities kSvm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+constexpr cl_device_atomic_capabilities kAtomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+constexpr cl_bitfield kRealAtomics = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |
+                                     CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT |
+                                     CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+constexpr cl_bitfield kDotProducts =
+    CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR;
+
+bool hasHalves() { return deviceOffers("cl_khr_fp16"); }
+
+template <class Scalar>
+cl_uint widthOf(const Device& device) {
+  return std::min<cl_uint>(device.traits().vectorBytes / sizeof(Scalar), 16);
+}
+
 template <class Scalar>
 constexpr auto nativeWidth(cl_uint parameter) {
-  return query<cl_uint>(parameter,
-                        [](const Device& d) { return std::min<cl_uint>(d.traits().vectorBytes / sizeof(Scalar), 16); });
+  return query<cl_uint>(parameter, [](const Device& d) { return widthOf<Scalar>(d); });
 }
 
 template <auto kMember>
@@ -48,6 +68,14 @@ Size3 maxWorkItemSizes() {
   return {most, most, most};
 }
 
+size_t preferredGroupMultiple(const Device& device) {
+  return settings().width != 0 ? settings().width : widthOf<cl_float>(device);
+}
+
+cl_uint maxSubGroups() { return (settings().limits.groupSize + kSubGroupSizes.front() - 1) / kSubGroupSizes.front(); }
+
+std::vector<size_t> subGroupSizes() { return {kSubGroupSizes.begin(), kSubGroupSizes.end()}; }
+
 Uuid driverUuid() {
   Uuid uuid{};
   concat("weft-", version()).copy(reinterpret_cast<char*>(uuid.data()), uuid.size());
@@ -69,14 +97,15 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG),
     constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
     constant<cl_uint, 1>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE),
-    constant<cl_uint, 0>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF),
+    query<cl_uint>(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, [](const Device&) { return hasHalves() ? 1 : 0; }),
     nativeWidth<cl_char>(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR),
     nativeWidth<cl_short>(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT),
     nativeWidth<cl_int>(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT),
     nativeWidth<cl_long>(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG),
     nativeWidth<cl_float>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
     nativeWidth<cl_double>(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE),
-    constant<cl_uint, 0>(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF),
+    query<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
+                   [](const Device& d) { return hasHalves() ? widthOf<cl_half>(d) : 0; }),
 
     trait<&DeviceTraits::clockMegahertz>(CL_DEVICE_MAX_CLOCK_FREQUENCY),
     constant<cl_uint, 64>(CL_DEVICE_ADDRESS_BITS),
@@ -85,6 +114,7 @@ constexpr Query<Device> kDeviceQueries[] = {
     query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, [](const Device& d) { return d.traits().hasImages; }),
     constant<cl_uint, kMaxReadImageArgs>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
     constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+    constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
     constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_WIDTH),
     constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_HEIGHT),
     constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_WIDTH),
@@ -101,7 +131,8 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<cl_uint, kMaxAlignment>(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE),
     query<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](const Device& d) { return singlePrecision(d); }),
     constant<cl_device_fp_config, kIeee754>(CL_DEVICE_DOUBLE_FP_CONFIG),
-    constant<cl_device_fp_config, 0>(CL_DEVICE_HALF_FP_CONFIG),
+    query<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG,
+                               [](const Device&) { return hasHalves() ? kHalfPrecision : 0; }),
 
     constant<cl_device_mem_cache_type, CL_READ_WRITE_CACHE>(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE),
     trait<&DeviceTraits::cacheLineBytes>(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE),
@@ -130,6 +161,7 @@ constexpr Query<Device> kDeviceQueries[] = {
     query<std::string>(CL_DRIVER_VERSION, [](const Device&) { return version(); }),
     query<std::string>(CL_DEVICE_PROFILE, [](const Device&) { return kProfile; }),
     query<std::string>(CL_DEVICE_VERSION, [](const Device&) { return openClVersionText(); }),
+    // The newest version of which the device has all.
     query<std::string>(CL_DEVICE_OPENCL_C_VERSION, [](const Device&) { return "OpenCL C 1.2 Weft"; }),
     query<std::string>(CL_DEVICE_EXTENSIONS, [](const Device&) { return extensionNames(); }),
     constant<size_t, kPrintfBufferBytes>(CL_DEVICE_PRINTF_BUFFER_SIZE),
@@ -145,13 +177,47 @@ constexpr Query<Device> kDeviceQueries[] = {
                       [](const Device& d) { return d.isRoot() ? Properties{0} : d.partition().properties; }),
     query<cl_uint>(CL_DEVICE_REFERENCE_COUNT, [](const Device& d) { return d.userRefs.load(); }),
 
-    // cl_khr_extended_versioning
-    constant<cl_version_khr, kOpenClVersion>(CL_DEVICE_NUMERIC_VERSION_KHR),
-    constant<cl_version_khr, kOpenClVersion>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
-    query<std::vector<cl_name_version_khr>>(CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR,
-                                            [](const Device&) { return extensionVersions(); }),
-    constant<NoVersions, NoVersions{}>(CL_DEVICE_ILS_WITH_VERSION_KHR),
-    constant<NoVersions, NoVersions{}>(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR),
+    constant<cl_device_svm_capabilities, kSvm>(CL_DEVICE_SVM_CAPABILITIES),
+    constant<size_t, kMaxProgramVariableBytes>(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
+    constant<size_t, kMaxProgramVariableBytes>(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE),
+    constant<cl_device_atomic_capabilities, kAtomics>(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES),
+    constant<cl_device_atomic_capabilities, kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM>(
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES),
+    // Atomics that different threads update are faster on separate cache lines. One thread runs a whole group.
+    trait<&DeviceTraits::cacheLineBytes>(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT),
+    trait<&DeviceTraits::cacheLineBytes>(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT),
+    constant<cl_uint, 0>(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT),
+    query<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS, [](const Device&) { return maxSubGroups(); }),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT),
+    query<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                  [](const Device& d) { return preferredGroupMultiple(d); }),
+    query<Versions>(CL_DEVICE_OPENCL_C_ALL_VERSIONS, [](const Device&) { return languageVersions(); }),
+    query<Versions>(CL_DEVICE_OPENCL_C_FEATURES, [](const Device&) { return languageFeatures(); }),
+    // Weft has not been through Khronos' process, so this has the form of a version and names none.
+    query<std::string>(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, [](const Device&) { return "v0000-01-01-00"; }),
+
+    // Device-side queues, pipes and intermediate languages are optional, and absent.
+    constant<cl_device_device_enqueue_capabilities, 0>(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    constant<cl_command_queue_properties, 0>(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES),
+    constant<cl_uint, 0>(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE),
+    constant<cl_uint, 0>(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE),
+    constant<cl_uint, 0>(CL_DEVICE_MAX_ON_DEVICE_QUEUES),
+    constant<cl_uint, 0>(CL_DEVICE_MAX_ON_DEVICE_EVENTS),
+    constant<cl_bool, CL_FALSE>(CL_DEVICE_PIPE_SUPPORT),
+    constant<cl_uint, 0>(CL_DEVICE_MAX_PIPE_ARGS),
+    constant<cl_uint, 0>(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS),
+    constant<cl_uint, 0>(CL_DEVICE_PIPE_MAX_PACKET_SIZE),
+    query<std::string>(CL_DEVICE_IL_VERSION, [](const Device&) { return ""; }),
+
+    // OpenCL 1.2 has these through cl_khr_extended_versioning.
+    query<cl_version>(CL_DEVICE_NUMERIC_VERSION, [](const Device&) { return openClVersion(); }),
+    constant<cl_version, CL_MAKE_VERSION(1, 2, 0)>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
+    query<Versions>(CL_DEVICE_EXTENSIONS_WITH_VERSION, [](const Device&) { return extensionVersions(); }),
+    constant<NoVersions, NoVersions{}>(CL_DEVICE_ILS_WITH_VERSION),
+    constant<NoVersions, NoVersions{}>(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
 
     // cl_khr_device_uuid
     trait<&DeviceTraits::uuid>(CL_DEVICE_UUID_KHR),
@@ -159,6 +225,20 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<cl_bool, CL_FALSE>(CL_DEVICE_LUID_VALID_KHR),
     constant<Luid, Luid{}>(CL_DEVICE_LUID_KHR),
     constant<cl_uint, 0>(CL_DEVICE_NODE_MASK_KHR),
+
+    // cl_ext_float_atomics
+    constant<cl_bitfield, kRealAtomics>(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT),
+    constant<cl_bitfield, kRealAtomics>(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT),
+    constant<cl_bitfield, kRealAtomics>(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT),
+
+    // cl_khr_integer_dot_product. No form is promised to be faster than the same arithmetic written out.
+    constant<cl_bitfield, kDotProducts>(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR),
+    constant<DotProductSpeed, DotProductSpeed{}>(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR),
+    constant<DotProductSpeed, DotProductSpeed{}>(
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR),
+
+    // cl_intel_required_subgroup_size
+    query<std::vector<size_t>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL, [](const Device&) { return subGroupSizes(); }),
 };
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info parameter, size_t size, void* value, size_t* sizeReturned) {

@@ -3,13 +3,15 @@
 #include <mutex>
 #include <utility>
 
+#include "core/api/version_gate.hpp"
 #include "core/object.hpp"
 
 namespace weft::api {
 
 void fillDispatchTable() {
+  const bool loaderDispatches = deviceHas(kLoaderDispatch);  // reading the settings may fail, and filling must not
   static std::once_flag once;
-  std::call_once(once, [] {
+  std::call_once(once, [&] {
     addRefusals(dispatchTable);
     addPlatformCalls(dispatchTable);
     addDeviceCalls(dispatchTable);
@@ -24,21 +26,29 @@ void fillDispatchTable() {
     addProgramCalls(dispatchTable);
     addProgramInfoCalls(dispatchTable);
     addKernelCalls(dispatchTable);
+    addKernelInfoCalls(dispatchTable);
+    addSvmCalls(dispatchTable);
     addImageCalls(dispatchTable);
     addImageTransferCalls(dispatchTable);
     addSamplerCalls(dispatchTable);
+    refuseLaterCalls(dispatchTable);
+    if (loaderDispatches) tagForLoaderDispatch(dispatchTable);
   });
 }
 
 void* extensionFunction(std::string_view name) {
   const std::pair<std::string_view, void*> functions[] = {
       {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
+      {"clIcdGetFunctionAddressForPlatformKHR", reinterpret_cast<void*>(clIcdGetFunctionAddressForPlatformKHR)},
+      {"clIcdSetPlatformDispatchDataKHR", reinterpret_cast<void*>(clIcdSetPlatformDispatchDataKHR)},
+      {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
+      {"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR)},
       {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(createQueueWithProperties)},
       {"clCreateSamplerWithPropertiesWEFT", reinterpret_cast<void*>(clCreateSamplerWithPropertiesWEFT)},
       {"clGetImageRequirementsInfoEXT", reinterpret_cast<void*>(clGetImageRequirementsInfoEXT)},
   };
   for (const auto& [known, address] : functions)
-    if (known == name) return address;
+    if (known == name) return deviceHasCall(name) ? address : nullptr;
   return nullptr;
 }
 

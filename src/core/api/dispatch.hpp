@@ -9,6 +9,7 @@
 
 namespace weft::api {
 
+// For what Weft does not have.
 void addRefusals(DispatchTable& table);
 void addPlatformCalls(cl_icd_dispatch& table);
 void addDeviceCalls(cl_icd_dispatch& table);
@@ -23,9 +24,14 @@ void addNativeKernelCalls(cl_icd_dispatch& table);
 void addProgramCalls(cl_icd_dispatch& table);
 void addProgramInfoCalls(cl_icd_dispatch& table);
 void addKernelCalls(cl_icd_dispatch& table);
+void addKernelInfoCalls(cl_icd_dispatch& table);
+void addSvmCalls(cl_icd_dispatch& table);
 void addImageCalls(cl_icd_dispatch& table);
 void addImageTransferCalls(cl_icd_dispatch& table);
 void addSamplerCalls(cl_icd_dispatch& table);
+// These two replace entry points, so they come last. The first refuses what is later than the device's version.
+void refuseLaterCalls(cl_icd_dispatch& table);
+void tagForLoaderDispatch(cl_icd_dispatch& table);
 
 // cl_weft_sampler_state
 cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status);
@@ -36,6 +42,15 @@ cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties
 // cl_khr_create_command_queue
 cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
                                            const cl_queue_properties_khr* properties, cl_int* status);
+// cl_khr_icd
+void* clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char* name);
+cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id handle, void* data);
+// cl_khr_subgroups
+cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info parameter,
+                               size_t inputBytes, const void* input, size_t size, void* value, size_t* sizeReturned);
+// cl_khr_suggested_local_work_size
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
+                                            const size_t* offset, const size_t* global, size_t* suggested);
 
 // Fills `dispatchTable`, once.
 void fillDispatchTable();

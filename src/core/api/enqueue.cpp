@@ -36,20 +36,30 @@ void* Enqueue::submitMap(cl_command_type type, const Strided& region, const Size
                          cl_bool blocking) const {
   Memory& memory = *region.owner;
   void* pointer = region.data;
-  // There is no telling how much of a mapping the host will write, and a vast one is often used sparsely.
-  constexpr size_t kMaxPresumedBytes = 16 << 20;
-  if (flags != CL_MAP_READ)
-    memory.allocation().expectUse(std::min(extent[0] * extent[1] * extent[2], kMaxPresumedBytes));
   memory.addMapping(pointer);
   try {
-    std::unique_ptr<Command> map = makeHostTask([keptAlive = region.owner] {});
-    notify(&Observer::wrapMap, map, region, extent, flags);
-    submit(type, std::move(map), blocking);
+    submit(type, makeMap(region, extent, flags), blocking);
   } catch (...) {
     memory.removeMapping(pointer);
     throw;
   }
   return pointer;
+}
+
+std::unique_ptr<Command> makeMap(const Strided& region, const Size3& extent, cl_map_flags flags) {
+  // There is no telling how much of a mapping the host will write, and a vast one is often used sparsely.
+  constexpr size_t kMaxPresumedBytes = 16 << 20;
+  if (flags != CL_MAP_READ)
+    region.owner->allocation().expectUse(std::min(extent[0] * extent[1] * extent[2], kMaxPresumedBytes));
+  std::unique_ptr<Command> map = makeHostTask([keptAlive = region.owner] {});
+  notify(&Observer::wrapMap, map, region, extent, flags);
+  return map;
+}
+
+std::unique_ptr<Command> makeUnmap(Memory& memory, const void* pointer) {
+  std::unique_ptr<Command> unmap = makeHostTask([keptAlive = Ref<Memory>(&memory)] {});
+  notify(&Observer::wrapUnmap, unmap, memory, pointer);
+  return unmap;
 }
 
 }  // namespace weft::api

@@ -46,4 +46,8 @@ class Enqueue {
   cl_event* eventOut_;
 };
 
+// These commands move nothing. They keep the memory alive, and tools watch them.
+std::unique_ptr<Command> makeMap(const Strided& region, const Size3& extent, cl_map_flags flags);
+std::unique_ptr<Command> makeUnmap(Memory& memory, const void* pointer);
+
 }  // namespace weft::api

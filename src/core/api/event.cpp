@@ -33,6 +33,7 @@ constexpr Query<Event::Times> kProfilingQueries[] = {
     query<cl_ulong>(CL_PROFILING_COMMAND_SUBMIT, [](const Event::Times& t) { return t.queued; }),
     query<cl_ulong>(CL_PROFILING_COMMAND_START, [](const Event::Times& t) { return t.started; }),
     query<cl_ulong>(CL_PROFILING_COMMAND_END, [](const Event::Times& t) { return t.ended; }),
+    query<cl_ulong>(CL_PROFILING_COMMAND_COMPLETE, [](const Event::Times& t) { return t.ended; }),
 };
 
 cl_event clCreateUserEvent(cl_context context, cl_int* status) {

@@ -1,13 +1,33 @@
 #include "core/api/identity.hpp"
 
-#include "abi/versions.hpp"
+#include "core/api/version_gate.hpp"
 #include "core/settings.hpp"
 #include "core/version.hpp"
 #include "support/text.hpp"
 
 namespace weft::api {
+namespace {
 
-std::string openClVersionText() { return concat("OpenCL 1.2 Weft ", version()); }
+cl_name_version named(std::string_view name, cl_version version) {
+  cl_name_version entry{version};
+  name.copy(entry.name, sizeof entry.name - 1);
+  return entry;
+}
+
+cl_version revisionOf(std::string_view extension) {
+  for (const Revision& revision : kRevisions)
+    if (revision.extension == extension && revision.since <= settings().version) return revision.number;
+  return CL_MAKE_VERSION(1, 0, 0);
+}
+
+}  // namespace
+
+cl_version openClVersion() {
+  const auto number = static_cast<unsigned>(settings().version);
+  return CL_MAKE_VERSION(number / 100, number / 10 % 10, 0);
+}
+
+std::string openClVersionText() { return concat("OpenCL ", versionText(settings().version), " Weft ", version()); }
 
 std::string extensionNames() {
   std::string names;
@@ -16,13 +36,23 @@ std::string extensionNames() {
   return names;
 }
 
-std::vector<cl_name_version_khr> extensionVersions() {
-  std::vector<cl_name_version_khr> list;
-  for (const Offer& extension : offersOf(settings().version)) {
-    if (extension.kind == Offer::Feature) continue;
-    cl_name_version_khr& entry = list.emplace_back(cl_name_version_khr{CL_MAKE_VERSION_KHR(1, 0, 0)});
-    extension.name.copy(entry.name, sizeof entry.name - 1);
-  }
+std::vector<cl_name_version> extensionVersions() {
+  std::vector<cl_name_version> list;
+  for (const Offer& extension : offersOf(settings().version))
+    if (extension.kind != Offer::Feature) list.push_back(named(extension.name, revisionOf(extension.name)));
+  return list;
+}
+
+// -cl-std=CL2.0 is accepted too, but to list it would promise pipes and device-side enqueue.
+std::vector<cl_name_version> languageVersions() {
+  return {named("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), named("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
+          named("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), named("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
+}
+
+std::vector<cl_name_version> languageFeatures() {
+  std::vector<cl_name_version> list;
+  for (const Offer& feature : offersOf(settings().version))
+    if (feature.kind == Offer::Feature) list.push_back(named(feature.name, CL_MAKE_VERSION(3, 0, 0)));
   return list;
 }
 

@@ -10,10 +10,13 @@ namespace weft::api {
 
 inline constexpr const char* kVendor = "The Weft project";
 inline constexpr const char* kProfile = "FULL_PROFILE";
-inline constexpr cl_version_khr kOpenClVersion = CL_MAKE_VERSION_KHR(1, 2, 0);
 
+cl_version openClVersion();
 std::string openClVersionText();
 std::string extensionNames();
-std::vector<cl_name_version_khr> extensionVersions();
+std::vector<cl_name_version> extensionVersions();
+// Of OpenCL C.
+std::vector<cl_name_version> languageVersions();
+std::vector<cl_name_version> languageFeatures();
 
 }  // namespace weft::api

@@ -7,7 +7,7 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/memory_flags.hpp"
 #include "core/api/query.hpp"
-#include "core/settings.hpp"
+#include "core/api/version_gate.hpp"
 
 namespace weft::api {
 namespace {
@@ -18,26 +18,20 @@ Context& imageOwner(Call& call, cl_context handle) {
   return context;
 }
 
-bool isStrict12() { return settings().version == Version::k12; }
-
 DescriptionErrors errorsOf(const cl_image_desc& description) {
-  if (isStrict12()) return {};
+  if (!deviceHas(kImageErrors)) return {};
   return {.empty = CL_INVALID_IMAGE_SIZE,
           .splitTexel = description.buffer ? CL_INVALID_IMAGE_FORMAT_DESCRIPTOR : CL_INVALID_IMAGE_DESCRIPTOR};
 }
 
 ImageLayout layoutOverBuffer(const cl_image_format* format, const cl_image_desc& description) {
-  if (isStrict12() && description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
-      description.image_type != CL_MEM_OBJECT_IMAGE2D)
-    fail(CL_INVALID_IMAGE_DESCRIPTOR,
-         "only a 1D image buffer or a 2D image can be made from a buffer; the others need OpenCL 3.0 and "
-         "cl_ext_image_from_buffer, which WEFT_OPENCL=1.2 turns off");
+  if (description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER && description.image_type != CL_MEM_OBJECT_IMAGE2D)
+    requireVersionOf(kAnyImageOverBuffer, CL_INVALID_IMAGE_DESCRIPTOR);
   return parseImageLayout(format, description, false, errorsOf(description));
 }
 
 ImageLayout layoutOverImage(const cl_image_format* format, const cl_image_desc& description, ImageLayout layout) {
-  if (isStrict12())
-    fail(CL_INVALID_IMAGE_DESCRIPTOR, "an image made from another needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off");
+  requireVersionOf(kImageOverImage, CL_INVALID_IMAGE_DESCRIPTOR);
   if (description.image_type != CL_MEM_OBJECT_IMAGE2D || layout.kind.id != CL_MEM_OBJECT_IMAGE2D)
     fail(CL_INVALID_IMAGE_DESCRIPTOR, "only a 2D image can be made from an image, which must be 2D too; this one is a ",
          layout.kind.name, " and the type is ", Hex{description.image_type});
@@ -74,14 +68,30 @@ cl_mem create(Context& context, cl_mem_flags flags, const cl_image_format* forma
   return makeRef<Image>(context, ownFlags, layout, hostPointer).detach();
 }
 
+cl_mem createDescribed(Context& owner, cl_mem_flags flags, const cl_image_format* format,
+                       const cl_image_desc* description, void* hostPointer) {
+  if (!description) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the image description is null");
+  if (description->buffer || description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+    return createView(owner, flags, format, *description, hostPointer);
+  return create(owner, flags, format, *description, hostPointer, errorsOf(*description));
+}
+
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format,
                      const cl_image_desc* description, void* hostPointer, cl_int* status) {
   return apiCall(status, [&](Call& call) {
+    return createDescribed(imageOwner(call, context), flags, format, description, hostPointer);
+  });
+}
+
+cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                   const cl_image_format* format, const cl_image_desc* description, void* hostPointer,
+                                   cl_int* status) {
+  return apiCall(status, [&](Call& call) {
     Context& owner = imageOwner(call, context);
-    if (!description) fail(CL_INVALID_IMAGE_DESCRIPTOR, "the image description is null");
-    if (description->buffer || description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-      return createView(owner, flags, format, *description, hostPointer);
-    return create(owner, flags, format, *description, hostPointer, errorsOf(*description));
+    std::vector<cl_mem_properties> kept = checkedMemoryProperties(properties);
+    cl_mem image = createDescribed(owner, flags, format, description, hostPointer);
+    checked<Memory>(image).setProperties(std::move(kept));
+    return image;
   });
 }
 
@@ -149,6 +159,7 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info parameter, size_t size, void* 
 
 void addImageCalls(cl_icd_dispatch& table) {
   table.clCreateImage = clCreateImage;
+  table.clCreateImageWithProperties = clCreateImageWithProperties;
   table.clCreateImage2D = clCreateImage2D;
   table.clCreateImage3D = clCreateImage3D;
   table.clGetSupportedImageFormats = clGetSupportedImageFormats;

@@ -1,9 +1,12 @@
+// Making kernels, setting their arguments and launching them. kernel_info.cpp has their queries.
 #include "core/kernel.hpp"
+
+#include <algorithm>
 
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
-#include "core/api/query.hpp"
+#include "core/api/version_gate.hpp"
 
 namespace weft::api {
 namespace {
@@ -41,6 +44,12 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel*
   });
 }
 
+cl_kernel clCloneKernel(cl_kernel original, cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_kernel {
+    return makeRef<Kernel>(&call.reportTo(checked<Kernel>(original))).detach();
+  });
+}
+
 cl_int clRetainKernel(cl_kernel kernel) { return retainCall<Kernel>(kernel); }
 
 cl_int clReleaseKernel(cl_kernel kernel) { return releaseCall<Kernel>(kernel); }
@@ -49,81 +58,49 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
   return apiCall([&](Call& call) { call.reportTo(checked<Kernel>(kernel)).setArg(index, size, value); });
 }
 
-constexpr Query<Kernel> kKernelQueries[] = {
-    query<std::string>(CL_KERNEL_FUNCTION_NAME, [](const Kernel& k) { return k.info().name; }),
-    query<cl_uint>(CL_KERNEL_NUM_ARGS, [](const Kernel& k) { return k.info().args.size(); }),
-    query<cl_uint>(CL_KERNEL_REFERENCE_COUNT, [](const Kernel& k) { return k.userRefs.load(); }),
-    query<cl_context>(CL_KERNEL_CONTEXT, [](const Kernel& k) { return k.context().handle(); }),
-    query<cl_program>(CL_KERNEL_PROGRAM, [](const Kernel& k) { return k.program().handle(); }),
-    query<std::string>(CL_KERNEL_ATTRIBUTES, [](const Kernel& k) { return k.info().attributes; }),
-};
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void* pointer) {
+  return apiCall([&](Call& call) { call.reportTo(checked<Kernel>(kernel)).setSvmArg(index, pointer); });
+}
 
-constexpr Query<ArgInfo> kArgQueries[] = {
-    query<cl_kernel_arg_address_qualifier>(CL_KERNEL_ARG_ADDRESS_QUALIFIER,
-                                           [](const ArgInfo& a) { return a.addressQualifier; }),
-    query<cl_kernel_arg_access_qualifier>(CL_KERNEL_ARG_ACCESS_QUALIFIER,
-                                          [](const ArgInfo& a) { return a.accessQualifier; }),
-    query<std::string>(CL_KERNEL_ARG_TYPE_NAME, [](const ArgInfo& a) { return a.typeName; }),
-    query<cl_kernel_arg_type_qualifier>(CL_KERNEL_ARG_TYPE_QUALIFIER, [](const ArgInfo& a) { return a.typeQualifier; }),
-    query<std::string>(CL_KERNEL_ARG_NAME, [](const ArgInfo& a) { return a.name; }),
-};
-
-struct KernelOnDevice {
-  const Kernel& kernel;
-  const KernelCode& code;
-};
-
-constexpr Query<KernelOnDevice> kWorkGroupQueries[] = {
-    query<size_t>(CL_KERNEL_WORK_GROUP_SIZE, [](const KernelOnDevice& k) { return k.code.maxGroupSize(); }),
-    query<Size3>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                 [](const KernelOnDevice& k) { return k.kernel.info().requiredGroupSize; }),
-    query<cl_ulong>(CL_KERNEL_LOCAL_MEM_SIZE, [](const KernelOnDevice& k) { return k.kernel.localBytes(); }),
-    query<size_t>(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
-                  [](const KernelOnDevice& k) { return k.code.preferredGroupMultiple(); }),
-    query<cl_ulong>(CL_KERNEL_PRIVATE_MEM_SIZE, [](const KernelOnDevice& k) { return k.kernel.info().privateBytes; }),
-};
-
-cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info parameter, size_t size, void* value, size_t* sizeReturned) {
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info parameter, size_t size, const void* value) {
   return apiCall([&](Call& call) {
-    answer(kKernelQueries, call.reportTo(checked<Kernel>(kernel)), parameter, {size, value, sizeReturned});
+    Kernel& kernel = call.reportTo(checked<Kernel>(handle));
+    if (!value && size != 0) fail(CL_INVALID_VALUE, "param_value is NULL, but its size is ", size);
+    if (parameter == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+      if (size % sizeof(void*) != 0) fail(CL_INVALID_VALUE, size, " bytes are not a whole number of pointers");
+      const auto* pointers = static_cast<const void* const*>(value);
+      kernel.setIndirectPointers({pointers, pointers + size / sizeof(void*)});
+    } else if (parameter == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+      if (size != sizeof(cl_bool)) fail(CL_INVALID_VALUE, "the value is a cl_bool of 4 bytes, not ", size);
+      kernel.setReachesSystemMemory(*static_cast<const cl_bool*>(value) != CL_FALSE);
+    } else {
+      fail(CL_INVALID_VALUE, Hex{parameter},
+           " is neither CL_KERNEL_EXEC_INFO_SVM_PTRS nor CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM");
+    }
   });
 }
 
-cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info parameter, size_t size, void* value,
-                          size_t* sizeReturned) {
-  return apiCall([&](Call& call) {
-    const Kernel& kernel = call.reportTo(checked<Kernel>(handle));
-    const ArgInfo& arg = kernel.arg(index);
-    if (!kernel.offersArgInfo())
-      fail(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
-    answer(kArgQueries, arg, parameter, {size, value, sizeReturned});
-  });
+bool hasZero(const size_t* sizes, cl_uint dimensions) {
+  return std::find(sizes, sizes + dimensions, 0) != sizes + dimensions;
 }
 
-const Device& deviceOrOnly(cl_device_id device, const Program& program) {
-  if (device) return checked<Device>(device);
-  if (program.devices().size() != 1)
-    fail(CL_INVALID_DEVICE, "the kernel has ", program.devices().size(), " devices; name one");
-  return *program.devices().front();
-}
-
-cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info parameter, size_t size,
-                                void* value, size_t* sizeReturned) {
-  return apiCall([&](Call& call) {
-    const Kernel& kernel = call.reportTo(checked<Kernel>(handle));
-    const KernelCode& code = kernel.codeFor(deviceOrOnly(device, kernel.program()), CL_INVALID_DEVICE);
-    answer(kWorkGroupQueries, {kernel, code}, parameter, {size, value, sizeReturned});
-  });
+// An application that derives its local size from an empty array may pass 0 for that too.
+NDRange emptyRange(cl_uint dimensions, const size_t* local) {
+  requireVersionOf(kEmptyRanges, CL_INVALID_GLOBAL_WORK_SIZE);
+  NDRange range{.dimensions = dimensions, .globalSize = {}};
+  if (!local || hasZero(local, dimensions)) return range;
+  range.localSize = {1, 1, 1};
+  std::copy_n(local, dimensions, range.localSize.begin());
+  return range;
 }
 
 NDRange checkedRange(cl_uint dimensions, const size_t* offset, const size_t* global, const size_t* local) {
   if (dimensions < 1 || dimensions > 3) fail(CL_INVALID_WORK_DIMENSION, "work_dim is ", dimensions, ", not 1, 2 or 3");
-  if (!global) fail(CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is NULL");
+  if (!global || hasZero(global, dimensions)) return emptyRange(dimensions, local);
   NDRange range{.dimensions = dimensions};
   if (local) range.localSize = {1, 1, 1};
   size_t items = 1;
   for (cl_uint d = 0; d < dimensions; ++d) {
-    if (global[d] == 0) fail(CL_INVALID_GLOBAL_WORK_SIZE, "the global size is 0 in dimension ", d);
     if (__builtin_mul_overflow(items, global[d], &items))
       fail(CL_INVALID_GLOBAL_WORK_SIZE, "the range has more work-items than a size_t can count");
     if (offset && offset[d] > SIZE_MAX - global[d])
@@ -158,15 +135,28 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel handle, cl_uint waitCount
 
 }  // namespace
 
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
+                                            const size_t* offset, const size_t* global, size_t* suggested) {
+  return apiCall([&](Call& call) {
+    const Enqueue enqueue(call, queue, 0, nullptr, nullptr);
+    const Kernel& kernel = enqueue.use<Kernel>(handle);
+    const NDRange range = checkedRange(dimensions, offset, global, nullptr);
+    if (range.globalSize[0] == 0)
+      fail(CL_INVALID_GLOBAL_WORK_SIZE, "the global size is NULL or has a 0, so the range has no groups");
+    if (!suggested) fail(CL_INVALID_VALUE, "suggested_local_work_size is NULL");
+    std::copy_n(kernel.groupSizeFor(enqueue.device(), range).begin(), dimensions, suggested);
+  });
+}
+
 void addKernelCalls(cl_icd_dispatch& table) {
   table.clCreateKernel = clCreateKernel;
   table.clCreateKernelsInProgram = clCreateKernelsInProgram;
   table.clRetainKernel = clRetainKernel;
   table.clReleaseKernel = clReleaseKernel;
   table.clSetKernelArg = clSetKernelArg;
-  table.clGetKernelInfo = clGetKernelInfo;
-  table.clGetKernelArgInfo = clGetKernelArgInfo;
-  table.clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo;
+  table.clSetKernelArgSVMPointer = clSetKernelArgSVMPointer;
+  table.clSetKernelExecInfo = clSetKernelExecInfo;
+  table.clCloneKernel = clCloneKernel;
   table.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
   table.clEnqueueTask = clEnqueueTask;
 }

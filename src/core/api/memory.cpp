@@ -5,8 +5,8 @@
 
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
+#include "core/api/memory_flags.hpp"
 #include "core/api/query.hpp"
-#include "core/observer.hpp"
 
 namespace weft::api {
 namespace {
@@ -22,6 +22,8 @@ constexpr Query<Memory> kMemoryQueries[] = {
     query<cl_mem>(CL_MEM_ASSOCIATED_MEMOBJECT,
                   [](const Memory& m) { return m.parent() ? m.parent()->handle() : nullptr; }),
     query<size_t>(CL_MEM_OFFSET, [](const Memory& m) { return m.offset(); }),
+    query<cl_bool>(CL_MEM_USES_SVM_POINTER, [](const Memory& m) { return m.isBuffer() && m.svm(); }),
+    query<std::vector<cl_mem_properties>>(CL_MEM_PROPERTIES, [](const Memory& m) { return m.properties(); }),
 };
 
 cl_int clRetainMemObject(cl_mem memory) { return retainCall<Memory>(memory); }
@@ -33,12 +35,8 @@ cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info parameter, size_t size, voi
   });
 }
 
-cl_int clSetMemObjectDestructorCallback(cl_mem handle, Memory::Destructor callback, void* userData) {
-  return apiCall([&](Call& call) {
-    Memory& memory = call.reportTo(checked<Memory>(handle));
-    if (!callback) fail(CL_INVALID_VALUE, "pfn_notify is NULL");
-    memory.addDestructor(callback, userData);
-  });
+cl_int clSetMemObjectDestructorCallback(cl_mem memory, DestructorCalls<cl_mem>::Function callback, void* userData) {
+  return apiCall([&](Call& call) { call.reportTo(checked<Memory>(memory)).destructorCalls().add(callback, userData); });
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* pointer, cl_uint waitCount,
@@ -47,9 +45,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* poin
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     Memory& mapped = enqueue.use<Memory>(memory);
     mapped.removeMapping(pointer);
-    std::unique_ptr<Command> unmap = makeHostTask([keptAlive = Ref<Memory>(&mapped)] {});
-    notify(&Observer::wrapUnmap, unmap, mapped, pointer);
-    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(unmap));
+    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT, makeUnmap(mapped, pointer));
   });
 }
 
@@ -60,8 +56,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
     if (count == 0 || !objects) fail(CL_INVALID_VALUE, "the list of memory objects is empty");
-    if (flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-      fail(CL_INVALID_VALUE, Hex{flags}, " is not a set of CL_MIGRATE_MEM_OBJECT_* flags");
+    validateMigrationFlags(flags);
     for (cl_mem memory : std::span(objects, count)) enqueue.use<Memory>(memory);
     enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, nullptr);
   });

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/settings.hpp"
+#include "core/api/version_gate.hpp"
 
 namespace weft::api {
 namespace {
@@ -22,8 +22,9 @@ cl_mem_flags inheritAccess(cl_mem_flags own, cl_mem_flags parents, cl_mem_flags 
 }  // namespace
 
 void validateMemoryFlags(cl_mem_flags flags) {
+  requireVersionOfFlags(Addition::MemoryFlag, flags);
   if (const cl_mem_flags unknown = flags & ~(kKernelAccess | kHostAccess | kPlacement))
-    fail(CL_INVALID_VALUE, Hex{unknown}, " is not a memory flag of OpenCL 1.2");
+    fail(CL_INVALID_VALUE, Hex{unknown}, " is not a flag of a buffer or an image");
   if (std::popcount(flags & kKernelAccess) > 1)
     fail(CL_INVALID_VALUE, "pass at most one of CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY and CL_MEM_READ_ONLY");
   if (std::popcount(flags & kHostAccess) > 1)
@@ -34,8 +35,7 @@ void validateMemoryFlags(cl_mem_flags flags) {
 }
 
 void validateImageQueryFlags(cl_mem_flags flags) {
-  if ((flags & CL_MEM_KERNEL_READ_AND_WRITE) && settings().version == Version::k12)
-    fail(CL_INVALID_VALUE, "CL_MEM_KERNEL_READ_AND_WRITE needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off");
+  requireVersionOfFlags(Addition::MemoryFlag, flags);
   validateMemoryFlags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
 }
 
@@ -56,6 +56,27 @@ cl_mem_flags inheritedMemoryFlags(cl_mem_flags flags, const Memory& parent) {
   return inheritAccess(flags & kKernelAccess, parent.flags() & kKernelAccess, CL_MEM_READ_WRITE, 0) |
          inheritAccess(flags & kHostAccess, parent.flags() & kHostAccess, 0, CL_MEM_HOST_NO_ACCESS) |
          (parent.flags() & kPlacement);
+}
+
+void validateSvmFlags(cl_mem_flags flags) {
+  if (const cl_mem_flags unknown = flags & ~(kKernelAccess | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS))
+    fail(CL_INVALID_VALUE, Hex{unknown}, " is not a flag of an SVM allocation");
+  validateMemoryFlags(flags & kKernelAccess);
+  if ((flags & CL_MEM_SVM_ATOMICS) && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
+    fail(CL_INVALID_VALUE, "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER with it");
+}
+
+void validateMigrationFlags(cl_mem_migration_flags flags) {
+  if (flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+    fail(CL_INVALID_VALUE, Hex{flags}, " is not a set of CL_MIGRATE_MEM_OBJECT_* flags");
+}
+
+std::vector<cl_mem_properties> checkedMemoryProperties(const cl_mem_properties* properties) {
+  if (!properties) return {};
+  if (*properties != 0)
+    fail(CL_INVALID_PROPERTY, Hex{*properties},
+         " is not a property that Weft has for memory; pass NULL or an empty list");
+  return {0};
 }
 
 }  // namespace weft::api

@@ -14,9 +14,10 @@ constexpr Query<Platform> kPlatformQueries[] = {
     query<std::string>(CL_PLATFORM_VENDOR, [](const Platform&) { return kVendor; }),
     query<std::string>(CL_PLATFORM_EXTENSIONS, [](const Platform&) { return extensionNames(); }),
     query<std::string>(CL_PLATFORM_ICD_SUFFIX_KHR, [](const Platform&) { return "WEFT"; }),
-    constant<cl_version_khr, kOpenClVersion>(CL_PLATFORM_NUMERIC_VERSION_KHR),
-    query<std::vector<cl_name_version_khr>>(CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR,
-                                            [](const Platform&) { return extensionVersions(); }),
+    constant<cl_ulong, 1>(CL_PLATFORM_HOST_TIMER_RESOLUTION),
+    query<cl_version>(CL_PLATFORM_NUMERIC_VERSION, [](const Platform&) { return openClVersion(); }),
+    query<std::vector<cl_name_version>>(CL_PLATFORM_EXTENSIONS_WITH_VERSION,
+                                        [](const Platform&) { return extensionVersions(); }),
 };
 
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* countReturned) {
@@ -34,7 +35,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info parameter, si
       [&](Call&) { answer(kPlatformQueries, checkedPlatform(platform), parameter, {size, value, sizeReturned}); });
 }
 
-void* clGetExtensionFunctionAddress(const char* name) { return name ? extensionFunction(name) : nullptr; }
+void* clGetExtensionFunctionAddress(const char* name) {
+  return apiCall(nullptr, [&](Call&) { return name ? extensionFunction(name) : nullptr; });
+}
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
   return isLive<Platform>(platform) ? clGetExtensionFunctionAddress(name) : nullptr;

@@ -40,6 +40,9 @@ constexpr Query<Program> kProgramQueries[] = {
     query<size_t>(CL_PROGRAM_NUM_KERNELS,
                   [](const Program& p) { return p.runnableBuilds().front().code->kernels().size(); }),
     query<std::string>(CL_PROGRAM_KERNEL_NAMES, [](const Program& p) { return kernelNames(p); }),
+    query<std::span<const std::byte>>(CL_PROGRAM_IL, [](const Program&) { return std::span<const std::byte>(); }),
+    constant<cl_bool, CL_FALSE>(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT),
+    constant<cl_bool, CL_FALSE>(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT),
 };
 
 constexpr Query<DeviceBuild> kBuildQueries[] = {
@@ -47,6 +50,8 @@ constexpr Query<DeviceBuild> kBuildQueries[] = {
     query<std::string>(CL_PROGRAM_BUILD_OPTIONS, [](const DeviceBuild& b) { return b.options; }),
     query<std::string>(CL_PROGRAM_BUILD_LOG, [](const DeviceBuild& b) { return b.log; }),
     query<cl_program_binary_type>(CL_PROGRAM_BINARY_TYPE, [](const DeviceBuild& b) { return b.type(); }),
+    query<size_t>(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                  [](const DeviceBuild& b) { return b.code ? b.code->variableBytes() : 0; }),
 };
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info parameter, size_t size, void* value, size_t* sizeReturned) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/api/version_gate.hpp"
 #include "core/error.hpp"
 #include "core/object.hpp"
 
@@ -71,8 +72,11 @@ template <class T, size_t kRows>
 void answer(const Query<T> (&table)[kRows], const std::type_identity_t<T>& object, cl_uint parameter,
             const Reply& reply) {
   for (const Query<T>& row : table)
-    if (row.parameter == parameter) return row.reply(object, reply);
-  fail(CL_INVALID_VALUE, Hex{parameter}, " is not a parameter that this query has in OpenCL 1.2");
+    if (row.parameter == parameter) {
+      requireVersionOfQuery(parameter);
+      return row.reply(object, reply);
+    }
+  fail(CL_INVALID_VALUE, Hex{parameter}, " is not a parameter that this query has on Weft");
 }
 
 template <class T>

@@ -10,23 +10,39 @@ namespace weft::api {
 namespace {
 
 cl_command_queue_properties checkedProperties(cl_command_queue_properties properties) {
+  requireVersionOfFlags(Addition::QueueFlag, properties);
   if (properties & ~kQueueProperties)
-    fail(CL_INVALID_VALUE, Hex{properties & ~kQueueProperties}, " is not a queue property of OpenCL 1.2");
+    fail(CL_INVALID_VALUE, Hex{properties & ~kQueueProperties}, " is not a property of a host's queue");
   return properties;
 }
 
-cl_command_queue_properties propertiesIn(const cl_queue_properties_khr* list) {
-  if (!list || list[0] == 0) return 0;
-  if (list[0] != CL_QUEUE_PROPERTIES || list[2] != 0)
-    fail(CL_INVALID_VALUE, "the list may hold CL_QUEUE_PROPERTIES, once, and nothing else");
-  return list[1];
+bool describesDeviceQueue(cl_command_queue_properties properties) {
+  constexpr cl_command_queue_properties kNeeded = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  return (properties & ~(CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE_DEFAULT)) == kNeeded;
 }
 
-cl_command_queue createQueue(Call& call, cl_context context, cl_device_id device,
-                             cl_command_queue_properties properties) {
+cl_command_queue_properties propertiesIn(const std::vector<cl_queue_properties>& list) {
+  cl_command_queue_properties properties = 0;
+  for (size_t name = 0; name + 1 < list.size(); name += 2)
+    if (list[name] == CL_QUEUE_PROPERTIES) properties = list[name + 1];
+  requireVersionOfFlags(Addition::QueueFlag, properties);
+  if (describesDeviceQueue(properties))
+    fail(CL_INVALID_QUEUE_PROPERTIES, "Weft has no device-side queues; leave out CL_QUEUE_ON_DEVICE");
+  if (list.size() > 1 && (list[0] != CL_QUEUE_PROPERTIES || list[2] != 0))
+    fail(CL_INVALID_VALUE, "the list may hold CL_QUEUE_PROPERTIES, once, and nothing else; it has ",
+         Hex{list[list[0] == CL_QUEUE_PROPERTIES ? 2 : 0]});
+  return checkedProperties(properties);
+}
+
+cl_command_queue createFromList(Call& call, cl_context context, cl_device_id device, const cl_queue_properties* given) {
   Context& owner = call.reportTo(checked<Context>(context));
   Device& target = owner.checkedDevice(device);
-  return makeRef<Queue>(owner, target, checkedProperties(properties)).detach();
+  const std::vector<cl_queue_properties> list = copyOfProperties(given);
+  return makeRef<Queue>(owner, target, propertiesIn(list), list).detach();
+}
+
+[[noreturn]] void refuseSize(const Queue& /*queue*/, const Reply& /*reply*/) {
+  fail(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a CL_QUEUE_SIZE, and Weft has none");
 }
 
 constexpr Query<Queue> kQueueQueries[] = {
@@ -34,11 +50,23 @@ constexpr Query<Queue> kQueueQueries[] = {
     query<cl_device_id>(CL_QUEUE_DEVICE, [](const Queue& q) { return q.device().handle(); }),
     query<cl_uint>(CL_QUEUE_REFERENCE_COUNT, [](const Queue& q) { return q.userRefs.load(); }),
     query<cl_command_queue_properties>(CL_QUEUE_PROPERTIES, [](const Queue& q) { return q.properties(); }),
+    query<std::vector<cl_queue_properties>>(CL_QUEUE_PROPERTIES_ARRAY, [](const Queue& q) { return q.propertyList(); }),
+    {CL_QUEUE_SIZE, refuseSize},
+    constant<cl_command_queue, nullptr>(CL_QUEUE_DEVICE_DEFAULT),
 };
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
                                       cl_int* status) {
-  return apiCall(status, [&](Call& call) { return createQueue(call, context, device, properties); });
+  return apiCall(status, [&](Call& call) -> cl_command_queue {
+    Context& owner = call.reportTo(checked<Context>(context));
+    Device& target = owner.checkedDevice(device);
+    return makeRef<Queue>(owner, target, checkedProperties(properties)).detach();
+  });
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* properties, cl_int* status) {
+  return apiCall(status, [&](Call& call) { return createFromList(call, context, device, properties); });
 }
 
 cl_int clRetainCommandQueue(cl_command_queue queue) { return retainCall<Queue>(queue); }
@@ -112,16 +140,13 @@ cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_ev
 cl_command_queue createQueueWithProperties(cl_context context, cl_device_id device,
                                            const cl_queue_properties_khr* properties, cl_int* status) {
   return apiCall(
-      status,
-      [&](Call& call) {
-        call.reportTo(checked<Context>(context));
-        return createQueue(call, context, device, propertiesIn(properties));
-      },
+      status, [&](Call& call) { return createFromList(call, context, device, properties); },
       "clCreateCommandQueueWithPropertiesKHR");
 }
 
 void addQueueCalls(cl_icd_dispatch& table) {
   table.clCreateCommandQueue = clCreateCommandQueue;
+  table.clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties;
   table.clRetainCommandQueue = clRetainCommandQueue;
   table.clReleaseCommandQueue = clReleaseCommandQueue;
   table.clGetCommandQueueInfo = clGetCommandQueueInfo;

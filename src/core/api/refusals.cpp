@@ -7,6 +7,7 @@
 
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
+#include "core/api/version_gate.hpp"
 #include "core/kernel.hpp"
 #include "core/memory.hpp"
 #include "core/queue.hpp"
@@ -14,9 +15,12 @@
 namespace weft::api {
 namespace {
 
-constexpr char kLaterVersion[] = "this call is from OpenCL 2.0 or later, and Weft is OpenCL 1.2";
-constexpr char kOldQueueCall[] =
-    "this call is from OpenCL 2.0, and Weft is OpenCL 1.2; use clCreateCommandQueue or cl_khr_create_command_queue";
+constexpr char kNoPipes[] = "Weft has no pipes, as CL_DEVICE_PIPE_SUPPORT says; use buffers";
+constexpr char kNoDeviceQueues[] = "Weft has no device-side queues, as CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES says";
+constexpr char kNoIl[] =
+    "Weft reads no intermediate language, as CL_DEVICE_IL_VERSION says; build from OpenCL C source";
+constexpr char kNoCleanUp[] = "OpenCL 3.0 has no clean-up kernels, so there is nothing to call back after";
+constexpr char kOpenCl31[] = "this call needs OpenCL 3.1; OpenCL 3.0 has it as cl_khr_suggested_local_work_size";
 constexpr char kNoSharing[] = "Weft shares nothing with OpenGL, EGL or Direct3D";
 constexpr char kNoFission[] = "Weft does not have cl_ext_device_fission; use clCreateSubDevices";
 
@@ -38,18 +42,31 @@ Context* contextOf(cl_program handle) { return contextIfLive<Program>(handle); }
 Context* contextOf(cl_kernel handle) { return contextIfLive<Kernel>(handle); }
 Context* contextOf(const void* /*other*/) { return nullptr; }
 
-cl_int refuse(Context* context, const char* name, const char* reason) {
+template <const char* kReason, cl_int kCode = CL_INVALID_OPERATION>
+void because(const char* /*call*/) {
+  fail(kCode, kReason);
+}
+
+template <Version kSince>
+void becauseOfVersion(const char* call) {
+  requireVersionOf({call, Addition::Call, kSince}, CL_INVALID_OPERATION);
+}
+
+// Fails, with the code and the reason.
+using Objection = void (*)(const char* call);
+
+cl_int refuse(Context* context, const char* name, Objection objection) {
   return apiCall(
       [&](Call& call) {
         if (context) call.reportTo(*context);
-        fail(CL_INVALID_OPERATION, reason);
+        objection(name);
       },
       name);
 }
 
-template <Name kName, const char* kReason, class Result, class First, class... Rest>
+template <Name kName, Objection kObjection, class Result, class First, class... Rest>
 Result refusal(First first, Rest... rest) {
-  const cl_int code = refuse(contextOf(first), kName.text, kReason);
+  const cl_int code = refuse(contextOf(first), kName.text, kObjection);
   if constexpr (std::is_same_v<Result, cl_int>) {
     return code;
   } else {
@@ -60,9 +77,9 @@ Result refusal(First first, Rest... rest) {
   }
 }
 
-template <Name kName, const char* kReason, class Result, class... Args>
+template <Name kName, Objection kObjection, class Result, class... Args>
 void fill(Result (*&slot)(Args...)) {
-  slot = refusal<kName, kReason, Result, Args...>;
+  slot = refusal<kName, kObjection, Result, Args...>;
 }
 
 // Outside Windows, Khronos' header gives the Direct3D slots no type. Only the place of `errcode_ret` matters.
@@ -74,7 +91,7 @@ using Direct3dSurface = cl_mem (*)(cl_context, cl_mem_flags, cl_uint, void*, cl_
 template <Name kName, class Function>
 void fillUntyped(void*& slot) {
   Function function = nullptr;
-  fill<kName, kNoSharing>(function);
+  fill<kName, because<kNoSharing>>(function);
   slot = reinterpret_cast<void*>(function);
 }
 
@@ -82,41 +99,26 @@ void fillUntyped(void*& slot) {
 void refuseOpenCl31(DispatchTable& table) {
   constexpr size_t kOffset = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*);
   cl_int (*function)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*) = nullptr;
-  fill<"clGetKernelSuggestedLocalWorkSize", kLaterVersion>(function);
+  fill<"clGetKernelSuggestedLocalWorkSize", because<kOpenCl31>>(function);
   std::memcpy(reinterpret_cast<std::byte*>(&table) + kOffset, static_cast<const void*>(&function), sizeof function);
 }
 
 }  // namespace
 
-#define WEFT_REFUSE(slot, reason) fill<#slot, reason>(table.slot)
+#define WEFT_REFUSE(slot, reason) fill<#slot, because<reason>>(table.slot)
 #define WEFT_REFUSE_UNTYPED(slot, Function) fillUntyped<#slot, Function>(table.slot)
+#define WEFT_REFUSE_IF_LATER(slot, since) \
+  if (!deviceHasCall(#slot)) fill<#slot, becauseOfVersion<Version::since>>(table.slot);
+
+void refuseLaterCalls(cl_icd_dispatch& table) { WEFT_LATER_SLOTS(WEFT_REFUSE_IF_LATER) }
 
 void addRefusals(DispatchTable& table) {
-  WEFT_REFUSE(clCreateCommandQueueWithProperties, kOldQueueCall);
-  WEFT_REFUSE(clCreatePipe, kLaterVersion);
-  WEFT_REFUSE(clGetPipeInfo, kLaterVersion);
-  WEFT_REFUSE(clSVMAlloc, kLaterVersion);
-  WEFT_REFUSE(clSVMFree, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMFree, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMMemcpy, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMMemFill, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMMap, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMUnmap, kLaterVersion);
-  WEFT_REFUSE(clSetKernelArgSVMPointer, kLaterVersion);
-  WEFT_REFUSE(clSetKernelExecInfo, kLaterVersion);
-  WEFT_REFUSE(clGetKernelSubGroupInfoKHR, kLaterVersion);
-  WEFT_REFUSE(clCloneKernel, kLaterVersion);
-  WEFT_REFUSE(clCreateProgramWithIL, kLaterVersion);
-  WEFT_REFUSE(clEnqueueSVMMigrateMem, kLaterVersion);
-  WEFT_REFUSE(clGetDeviceAndHostTimer, kLaterVersion);
-  WEFT_REFUSE(clGetHostTimer, kLaterVersion);
-  WEFT_REFUSE(clGetKernelSubGroupInfo, kLaterVersion);
-  WEFT_REFUSE(clSetDefaultDeviceCommandQueue, kLaterVersion);
-  WEFT_REFUSE(clSetProgramReleaseCallback, kLaterVersion);
-  WEFT_REFUSE(clSetProgramSpecializationConstant, kLaterVersion);
-  WEFT_REFUSE(clCreateBufferWithProperties, kLaterVersion);
-  WEFT_REFUSE(clCreateImageWithProperties, kLaterVersion);
-  WEFT_REFUSE(clSetContextDestructorCallback, kLaterVersion);
+  WEFT_REFUSE(clCreatePipe, kNoPipes);
+  fill<"clGetPipeInfo", because<kNoPipes, CL_INVALID_MEM_OBJECT>>(table.clGetPipeInfo);
+  WEFT_REFUSE(clSetDefaultDeviceCommandQueue, kNoDeviceQueues);
+  WEFT_REFUSE(clCreateProgramWithIL, kNoIl);
+  WEFT_REFUSE(clSetProgramSpecializationConstant, kNoIl);
+  WEFT_REFUSE(clSetProgramReleaseCallback, kNoCleanUp);
   refuseOpenCl31(table);
 
   WEFT_REFUSE(clCreateSubDevicesEXT, kNoFission);

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/api/api_call.hpp"
+#include "core/api/checks.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/query.hpp"
 
@@ -91,6 +92,7 @@ constexpr Query<Sampler> kSamplerQueries[] = {
     query<cl_filter_mode>(CL_SAMPLER_MIP_FILTER_MODE_KHR, [](const Sampler& s) { return s.options().mipFilter; }),
     query<cl_float>(CL_SAMPLER_LOD_MIN_KHR, [](const Sampler& s) { return s.options().lodMin; }),
     query<cl_float>(CL_SAMPLER_LOD_MAX_KHR, [](const Sampler& s) { return s.options().lodMax; }),
+    query<std::vector<cl_sampler_properties>>(CL_SAMPLER_PROPERTIES, [](const Sampler& s) { return s.properties(); }),
     addressingQuery<0>(CL_SAMPLER_ADDRESSING_MODE_X_WEFT),
     addressingQuery<1>(CL_SAMPLER_ADDRESSING_MODE_Y_WEFT),
     addressingQuery<2>(CL_SAMPLER_ADDRESSING_MODE_Z_WEFT),
@@ -108,13 +110,13 @@ cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info parameter, size_t si
 cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status) {
   return apiCall(status, [&](Call& call) -> cl_sampler {
     Context& owner = call.reportTo(checked<Context>(context));
-    return makeRef<Sampler>(owner, parseProperties(properties)).detach();
+    const SamplerOptions options = parseProperties(properties);
+    return makeRef<Sampler>(owner, options, copyOfProperties(properties)).detach();
   });
 }
 
 void addSamplerCalls(cl_icd_dispatch& table) {
   table.clCreateSampler = clCreateSampler;
-  // From OpenCL 2.0, but cl_khr_mipmap_image has no other way to set its sampler properties.
   table.clCreateSamplerWithProperties = clCreateSamplerWithPropertiesWEFT;
   table.clRetainSampler = clRetainSampler;
   table.clReleaseSampler = clReleaseSampler;

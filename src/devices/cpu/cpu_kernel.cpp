@@ -35,7 +35,16 @@ size_t largestArgument(const KernelArguments& arguments) {
 }
 
 uint8_t offsetBitsFor(const KernelArguments& arguments) {
+  if (arguments.svm.hasSystemPointer) return 64;
   return std::max<size_t>(32, std::bit_width(largestArgument(arguments) + VariantKey::kOffsetMargin) + 1);
+}
+
+// Even generic code depends on these.
+void bindSharing(VariantKey& key, const KernelArguments& arguments) {
+  key.sharesWithHost =
+      arguments.svm.hasSystemPointer ||
+      std::ranges::any_of(arguments.memory, [](const Memory* memory) { return memory && memory->isFineGrained(); });
+  key.hasInnerPointer = arguments.svm.hasInnerPointer && !observers.empty();
 }
 
 size_t largestGroup(const KernelInfo& kernel) {
@@ -78,11 +87,16 @@ LaunchPlan CpuKernel::plan(const NDRange& given, size_t localBytes, unsigned wor
   return plan;
 }
 
+Size3 CpuKernel::groupSizeFor(const NDRange& range, size_t localBytes, unsigned workers) const {
+  return plan(range, localBytes, workers, std::nullopt, /*generic=*/false).range.localSize;
+}
+
 std::unique_ptr<Command> CpuKernel::makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                                unsigned workers) {
   const uint64_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
   std::shared_ptr<Variant> variant;
   LaunchPlan chosen = settle(range, arguments.localBytes, workers, [&](VariantKey& key, bool generic) {
+    bindSharing(key, arguments);
     if (generic)
       key.offsetBits = offsetBitsFor(arguments) == 32 ? 32 : 64;
     else
@@ -108,8 +122,11 @@ std::unique_ptr<Command> CpuKernel::makeObservedLaunch(const NDRange& range, con
 }
 
 void CpuKernel::bindArguments(VariantKey& key, const KernelArguments& arguments) const {
-  key.slack = std::ranges::all_of(arguments.memory, [](const Memory* memory) { return !memory || memory->hasSlack(); });
-  key.disjointArguments = areDisjoint(arguments.memory);
+  // Nothing is known of where system memory starts and ends.
+  const bool knowsBounds = !arguments.svm.hasSystemPointer;
+  key.slack = knowsBounds &&
+              std::ranges::all_of(arguments.memory, [](const Memory* memory) { return !memory || memory->hasSlack(); });
+  key.disjointArguments = knowsBounds && areDisjoint(arguments.memory);
   key.offsetBits = offsetBitsFor(arguments);
   key.hasLargeArgument = largestArgument(arguments) >= kUncachedBytes;
   const auto* block = reinterpret_cast<const std::byte*>(arguments.block.data());

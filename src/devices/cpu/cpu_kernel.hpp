@@ -15,6 +15,7 @@ class CpuKernel final : public KernelCode {
   size_t maxGroupSize() const override { return maxGroupSize_; }
   size_t preferredGroupMultiple() const override { return info_.hasCollectives ? subGroupSize_ : maxWidth_; }
   size_t subGroupSize() const override { return subGroupSize_; }
+  Size3 groupSizeFor(const NDRange& range, size_t localBytes, unsigned workers) const override;
   std::unique_ptr<Command> makeLaunch(const NDRange& range, const KernelArguments& arguments,
                                       unsigned workers) override;
 

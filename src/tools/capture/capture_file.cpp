@@ -10,13 +10,14 @@
 #include <stdexcept>
 
 #include "support/archive.hpp"
+#include "support/saturating.hpp"
 #include "support/text.hpp"
 
 namespace weft {
 namespace {
 
 constexpr std::string_view kMagic = "WEFTCAPT";
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 uint32_t checksumOf(std::string_view body) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
@@ -37,12 +38,37 @@ bool areStorableProperties(const std::vector<uint64_t>& properties) {
   return properties.size() % 2 == 0;
 }
 
+bool isWithinSvm(const Capture& capture, uint32_t memory, uint64_t offset) {
+  return memory < capture.memory.size() && capture.memory[memory].type == kSvmType &&
+         offset <= capture.memory[memory].size;
+}
+
+bool isConsistent(const Capture& capture, const CapturedPointer& pointer) {
+  size_t room = 0;
+  if (pointer.holder == CapturedPointer::Holder::Memory && pointer.index < capture.memory.size())
+    room = capture.memory[pointer.index].contents.size();
+  if (pointer.holder == CapturedPointer::Holder::Argument && pointer.index < capture.arguments.size())
+    room = capture.arguments[pointer.index].bytes.size();
+  return saturatingAdd(pointer.offset, sizeof(void*)) <= room &&
+         isWithinSvm(capture, pointer.target, pointer.targetOffset);
+}
+
+bool readBody(std::string_view body, uint32_t version, Capture& capture) {
+  if (version > 1) return unarchive(body, capture);
+  return unarchive(body, capture.program, capture.kernel, capture.dimensions, capture.globalSize, capture.globalOffset,
+                   capture.localSize, capture.arguments, capture.memory);
+}
+
 bool isConsistent(const Capture& capture) {
   for (size_t index = 0; index < capture.memory.size(); ++index)
     if (const uint32_t parent = capture.memory[index].parent; parent != kNoMemory && parent >= index) return false;
   return capture.dimensions >= 1 && capture.dimensions <= 3 &&
+         std::ranges::all_of(capture.pointers,
+                             [&](const CapturedPointer& pointer) { return isConsistent(capture, pointer); }) &&
          std::ranges::all_of(capture.arguments, [&](const CapturedArgument& argument) {
-           return argument.kind <= CapturedArgument::Kind::Sampler &&
+           return argument.kind <= CapturedArgument::Kind::Svm &&
+                  (argument.kind != CapturedArgument::Kind::Svm ||
+                   isWithinSvm(capture, argument.memory, argument.byteCount)) &&
                   areStorableProperties(argument.samplerProperties) &&
                   (argument.memory == kNoMemory || argument.memory < capture.memory.size());
          });
@@ -71,13 +97,13 @@ Capture parseCapture(std::string_view file) {
   ArchiveReader reader(file.substr(kMagic.size()));
   uint32_t version = 0;
   uint32_t checksum = 0;
-  if (reader.read(version) && version != kVersion)
+  if (reader.read(version) && (version < 1 || version > kVersion))
     throw std::runtime_error(
-        concat("the capture is in format ", version, ", and this release reads ", kVersion, "; upgrade Weft"));
+        concat("the capture is in format ", version, ", and this release reads 1 to ", kVersion, "; upgrade Weft"));
   if (!reader.read(checksum) || checksum != checksumOf(reader.rest()))
     throw std::runtime_error("the capture is damaged or cut short: its checksum does not match");
   Capture capture;
-  if (!unarchive(reader.rest(), capture) || !isConsistent(capture))
+  if (!readBody(reader.rest(), version, capture) || !isConsistent(capture))
     throw std::runtime_error("the capture is malformed");
   return capture;
 }

@@ -8,13 +8,17 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/program_contents.hpp"
+
 namespace weft {
 
 inline constexpr uint32_t kNoMemory = UINT32_MAX;
+// The type of a CapturedMemory that is an allocation of clSVMAlloc.
+inline constexpr uint32_t kSvmType = 1;
 
 struct CapturedMemory {
-  uint32_t type = 0;            // a cl_mem_object_type
-  uint64_t access = 0;          // CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY or CL_MEM_READ_ONLY
+  uint32_t type = 0;            // a cl_mem_object_type, or kSvmType
+  uint64_t access = 0;          // CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY or CL_MEM_READ_ONLY, and the flags of SVM
   uint32_t parent = kNoMemory;  // an earlier object, of which this is a view
   uint64_t offset = 0;          // within the parent
   uint64_t size = 0;            // of a buffer, or of a slice of an image that is made from one
@@ -27,15 +31,26 @@ struct CapturedMemory {
 };
 
 struct CapturedArgument {
-  enum class Kind : uint8_t { Value, Memory, Local, Sampler };
+  enum class Kind : uint8_t { Value, Memory, Local, Sampler, Svm };
 
   Kind kind = Kind::Value;
   std::string name;
   std::string typeName;
-  std::string bytes;            // a value, or a sampler's border colour if it has one
-  uint32_t memory = kNoMemory;  // none for a null pointer
-  uint64_t localBytes = 0;
+  std::string bytes;                        // a value, or a sampler's border colour if it has one
+  uint32_t memory = kNoMemory;              // none for a null pointer
+  uint64_t byteCount = 0;                   // of local memory, or from the start of an SVM allocation to the pointer
   std::vector<uint64_t> samplerProperties;  // names and values, as cl_weft_sampler_state takes them
+};
+
+// Eight bytes that hold an address within an SVM allocation, and need another in a replay.
+struct CapturedPointer {
+  enum class Holder : uint8_t { Memory, Argument };
+
+  Holder holder = Holder::Memory;
+  uint32_t index = 0;   // of the memory object or the argument
+  uint64_t offset = 0;  // within its bytes
+  uint32_t target = 0;  // the allocation
+  uint64_t targetOffset = 0;
 };
 
 struct Capture {
@@ -47,6 +62,9 @@ struct Capture {
   std::array<uint64_t, 3> localSize{};  // zeros if the device was to choose
   std::vector<CapturedArgument> arguments;
   std::vector<CapturedMemory> memory;
+  // Version 1 ends here.
+  std::vector<CapturedPointer> pointers;
+  ProgramVariables variables;  // as the launch finds them; of no bytes if they are not saved
 };
 
 // The file appears whole or not at all. Throws the reason if it cannot be written.

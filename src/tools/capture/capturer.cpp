@@ -7,11 +7,13 @@
 #include <bit>
 #include <cstring>
 #include <list>
+#include <unordered_map>
 
 #include "abi/program_binary.hpp"
 #include "core/image.hpp"
 #include "core/log.hpp"
 #include "core/sampler.hpp"
+#include "core/svm.hpp"
 #include "tools/capture/capture_file.hpp"
 #include "tools/wrapped_command.hpp"
 
@@ -31,6 +33,12 @@ std::string packedTexels(const Image& image) {
         texels +=
             textOf(level.data + z * level.slicePitch + y * level.rowPitch, level.size[0] * image.format().texelBytes());
   return texels;
+}
+
+// The object whose bytes this one shares in a replay, or null.
+const Memory* containerOf(const Memory& memory) {
+  if (memory.parent()) return memory.parent();
+  return memory.isBuffer() && memory.svm() != &memory ? memory.svm() : nullptr;
 }
 
 void describeSampler(const std::byte* slot, CapturedArgument& argument) {
@@ -63,6 +71,8 @@ class CapturedLaunch final : public WrappedCommand {
                  range.globalOffset,
                  range.localSize} {
     for (size_t index = 0; index < kernel.args.size(); ++index) addArgument(kernel.args[index], arguments, index);
+    if (arguments.svm.reachesSystemMemory && obstacle_.empty()) obstacle_ = "clSetKernelExecInfo says that it reaches";
+    for (const void* pointer : arguments.svm.indirect) indexOf(findSvm(pointer).get());
   }
 
   // Saving the launch takes time, so this command must never count as brief.
@@ -87,10 +97,11 @@ class CapturedLaunch final : public WrappedCommand {
       case ArgKind::Image:
         argument.kind = Kind::Memory;
         argument.memory = indexOf(arguments.memory[index]);
+        if (info.kind == ArgKind::Buffer) notePointer(arguments.pointer(info), arguments.memory[index], argument);
         break;
       case ArgKind::Local:
         argument.kind = Kind::Local;
-        argument.localBytes = arguments.localSizes[index];
+        argument.byteCount = arguments.localSizes[index];
         break;
       case ArgKind::Sampler:
         argument.kind = Kind::Sampler;
@@ -100,14 +111,26 @@ class CapturedLaunch final : public WrappedCommand {
     capture_.arguments.push_back(std::move(argument));
   }
 
+  void notePointer(const std::byte* pointer, const Memory* memory, CapturedArgument& argument) {
+    if (pointer && !memory) obstacle_ = concat("argument ", argument.name, " points to");
+    if (!memory || memory->svm() != memory) return;
+    argument.kind = Kind::Svm;
+    argument.byteCount = pointer - memory->data();
+  }
+
   // Adds the object if it is new, after its parent, so that arguments which share storage still do in a replay.
   uint32_t indexOf(const Memory* memory) {
     if (!memory) return kNoMemory;
-    if (const auto known = std::ranges::find(objects_, memory); known != objects_.end())
-      return known - objects_.begin();
+    if (const auto known = indices_.find(memory); known != indices_.end()) return known->second;
+    const Memory* container = containerOf(*memory);
     CapturedMemory captured{memory->type(), memory->flags() & (CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY),
-                            indexOf(memory->parent()), memory->offset()};
+                            indexOf(container),
+                            static_cast<uint64_t>(container ? memory->data() - container->data() : 0)};
     if (captured.access == 0) captured.access = CL_MEM_READ_WRITE;
+    if (memory->svm() == memory) {
+      captured.type = kSvmType;
+      captured.access |= memory->flags() & (CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
+    }
     if (memory->isBuffer()) {
       captured.size = memory->size();
     } else {
@@ -122,15 +145,43 @@ class CapturedLaunch final : public WrappedCommand {
       captured.levels = layout.levelCount;
     }
     capture_.memory.push_back(captured);
-    objects_.push_back(memory);
-    return objects_.size() - 1;
+    objects_.emplace_back(memory);
+    return indices_[memory] = objects_.size() - 1;
+  }
+
+  // Nothing says which bytes are pointers, so every aligned word that holds an address within an allocation is taken
+  // for one. The allocation joins the capture, and is searched in its turn.
+  void findPointers() {
+    const std::vector<Ref<Memory>> allocations = allSvm();
+    if (allocations.empty()) return;
+    const auto lowest = reinterpret_cast<uintptr_t>(allocations.front()->data());
+    const auto highest = reinterpret_cast<uintptr_t>(allocations.back()->data() + allocations.back()->size());
+    const auto search = [&](CapturedPointer::Holder holder, uint32_t index, std::string_view bytes) {
+      for (size_t offset = 0; offset + sizeof(uintptr_t) <= bytes.size(); offset += sizeof(uintptr_t)) {
+        uintptr_t word = 0;
+        std::memcpy(&word, &bytes[offset], sizeof word);
+        if (word < lowest || word > highest) continue;
+        if (const Ref<Memory> target = findSvm(std::bit_cast<const void*>(word)))
+          capture_.pointers.push_back(
+              {holder, index, offset, indexOf(target.get()), word - reinterpret_cast<uintptr_t>(target->data())});
+      }
+    };
+    for (size_t index = 0; index < capture_.arguments.size(); ++index)
+      if (capture_.arguments[index].kind == Kind::Value)
+        search(CapturedPointer::Holder::Argument, index, capture_.arguments[index].bytes);
+    for (size_t index = 0; index < objects_.size(); ++index)
+      if (const Memory& memory = *objects_[index]; memory.isBuffer() && !containerOf(memory))
+        search(CapturedPointer::Holder::Memory, index, textOf(memory.data(), memory.size()));
   }
 
   void save() {
+    if (!obstacle_.empty())
+      throw std::runtime_error(obstacle_ + " system memory, whose bounds Weft cannot know; use clSVMAlloc for it");
+    findPointers();
     std::list<std::string> texels;
     for (size_t index = 0; index < objects_.size(); ++index) {
       const Memory& memory = *objects_[index];
-      if (memory.parent()) continue;
+      if (containerOf(memory)) continue;
       capture_.memory[index].contents = memory.isBuffer()
                                             ? textOf(memory.data(), memory.size())
                                             : texels.emplace_back(packedTexels(static_cast<const Image&>(memory)));
@@ -139,7 +190,9 @@ class CapturedLaunch final : public WrappedCommand {
   }
 
   Capture capture_;
-  std::vector<const Memory*> objects_;  // as in capture_.memory; the launch keeps them alive
+  std::vector<Ref<const Memory>> objects_;  // as in capture_.memory
+  std::unordered_map<const Memory*, uint32_t> indices_;
+  std::string obstacle_;  // how it comes to use system memory, if it does
 };
 
 class Capturer final : public Observer {

@@ -2,8 +2,10 @@
 
 #include <cstring>
 
+#include "abi/check_svm.hpp"
 #include "abi/requests.hpp"
 #include "core/settings.hpp"
+#include "core/svm.hpp"
 #include "tools/check/watched_commands.hpp"
 #include "tools/check/watcher.hpp"
 
@@ -66,10 +68,12 @@ class CheckedLaunch final : public WatchedCommand {
 
 void appendArgumentSizes(std::vector<ArgumentChunk>& block, const LaunchDetails& launch) {
   const size_t count = launch.kernel.args.size();
-  block.resize(sizeSlot(launch.kernel, count) / sizeof(ArgumentChunk) + 1);
+  block.resize(offsetSlot(launch.kernel, count) / sizeof(ArgumentChunk) + 1);
+  auto* slots = reinterpret_cast<std::byte*>(block.data());
   for (size_t index = 0; index < count; ++index) {
-    const uint64_t bytes = bytesOfArgument(launch.arguments, index);
-    std::memcpy(reinterpret_cast<std::byte*>(block.data()) + sizeSlot(launch.kernel, index), &bytes, sizeof bytes);
+    const ArgumentBounds bounds = boundsOfArgument(launch.kernel, launch.arguments, index);
+    std::memcpy(slots + sizeSlot(launch.kernel, index), &bounds.bytes, sizeof bounds.bytes);
+    std::memcpy(slots + offsetSlot(launch.kernel, index), &bounds.offset, sizeof bounds.offset);
   }
 }
 
@@ -87,6 +91,7 @@ void watchUncheckedLaunch(Observer::CommandSlot command, const LaunchDetails& la
     if (!(arg.typeQualifier & CL_KERNEL_ARG_TYPE_CONST) && arg.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY)
       writable.push_back(launch.arguments.memory[index]);
   }
+  for (const void* pointer : launch.arguments.svm.indirect) writable.push_back(findSvm(pointer).get());
   watchUnchecked(command, writable);
 }
 

@@ -21,8 +21,9 @@ class Checker final : public Observer {
 
   void memoryCreated(Memory& memory) override {
     if (!kinds_.hasAny(kWatchedKinds)) return;
-    memory.attach(memory.parent()
-                      ? memory.parent()->attached<Storage>()
+    const Memory* whole = memory.parent() ? memory.parent() : memory.svm();
+    memory.attach(whole && whole != &memory
+                      ? whole->attached<Storage>()
                       : std::make_shared<Storage>(memory.data(), memory.size(), memory.type(), memory.flags()));
   }
 

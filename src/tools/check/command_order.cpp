@@ -85,6 +85,10 @@ const char* callOf(cl_command_type type) {
     case CL_COMMAND_COPY_IMAGE_TO_BUFFER: return "clEnqueueCopyImageToBuffer";
     case CL_COMMAND_COPY_BUFFER_TO_IMAGE: return "clEnqueueCopyBufferToImage";
     case CL_COMMAND_UNMAP_MEM_OBJECT: return "clEnqueueUnmapMemObject";
+    case CL_COMMAND_SVM_MEMCPY: return "clEnqueueSVMMemcpy";
+    case CL_COMMAND_SVM_MEMFILL: return "clEnqueueSVMMemFill";
+    case CL_COMMAND_SVM_MAP: return "clEnqueueSVMMap";
+    case CL_COMMAND_SVM_UNMAP: return "clEnqueueSVMUnmap";
     default: return "a command";
   }
 }
@@ -151,6 +155,7 @@ void EventOrder::findRaces(const Footprint& footprint) {
   const uint32_t chain = extendChain(clock_);
   const std::string command = footprint.kernel.empty() ? callOf(type_) : concat("kernel `", footprint.kernel, '`');
   for (const Use& use : footprint.uses) {
+    if (use.storage->allowsConcurrentCommands()) continue;
     const PastUse now{use.region, use.writes,       chain,           clock_[chain],
                       command,    footprint.kernel, queue_->number_, use.runs};
     std::deque<PastUse>& history = use.storage->history;

@@ -1,5 +1,6 @@
 #include "tools/check/entry_points.hpp"
 
+#include "abi/check_svm.hpp"
 #include "tools/check/watcher.hpp"
 
 namespace weft::check {
@@ -11,6 +12,9 @@ void fault(uint32_t site, uint64_t item, Problem problem, uint32_t object, uint6
 }
 
 Watcher* currentWatcher() { return Watcher::current; }
+
+uint64_t svmStart(uint64_t address) { return Watcher::current->svm().startOf(address); }
+uint64_t svmBytes(uint64_t address) { return Watcher::current->svm().bytesOf(address); }
 
 template <AccessKind Kind>
 std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, Watcher& watcher) {
@@ -77,7 +81,8 @@ const void* findCheckSymbol(std::string_view name) {
         symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
         symbol(kCheckBlockStore, blockStore), symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite),
         symbol(kCheckImageFence, imageFence), symbol(kCheckArrive, arrive), symbol(kCheckResume, resume),
-        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await)})
+        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await), symbol(kCheckSvmStart, svmStart),
+        symbol(kCheckSvmBytes, svmBytes)})
     if (candidate == name) return address;
   return nullptr;
 }

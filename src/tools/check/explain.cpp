@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "abi/address_spaces.hpp"
+#include "abi/check_svm.hpp"
 #include "abi/source_lines.hpp"
 #include "core/image.hpp"
 #include "tools/check/finding_text.hpp"
@@ -62,7 +63,10 @@ class Explainer {
     switch (incident_.problem) {
       case Problem::OutsideObject: return describeOutsideObject();
       case Problem::OutsideArray:
-        return describeOutOfBounds(concat("an array within ", name()), incident_.second, site_.bytes);
+        return describeOutOfBounds(incident_.object == kUnknownObject
+                                       ? "the array or SVM allocation that a stored pointer leads into"
+                                       : concat("an array within ", name()),
+                                   incident_.second, site_.bytes);
       case Problem::OutsideVector:
         return say(Fault::OutOfBounds, verb(site_), " component ", offset(), " of a vector that has ",
                    incident_.second);
@@ -115,7 +119,8 @@ class Explainer {
   }
 
   void describeOutsideObject() {
-    const bool isUnknown = incident_.object == kUnknownObject;
+    const bool isUnknown =
+        incident_.object == kUnknownObject || launch_.objects[incident_.object].bytes == kAddressSpaceBytes;
     if (isUnknown && incident_.first + kNullPageBytes >= kNullPageBytes)
       return say(Fault::OutOfBounds, verb(site_), " through a pointer to no object");
     if (isUnknown) return say(Fault::OutOfBounds, verb(site_), " through a null pointer");

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "abi/address_spaces.hpp"
+#include "abi/check_svm.hpp"
 #include "core/settings.hpp"
 #include "tools/check/watched_commands.hpp"
 
@@ -20,7 +21,22 @@ uint32_t fencesOfImage(const ArgInfo& arg) {
   return arg.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE ? kImageFence : kImageFence | kGlobalFence;
 }
 
+void bindMemory(LaunchObject& object, const Memory* memory) {
+  object.memory = memory;
+  object.storage = storageOf(memory);
+  if (object.storage) object.storageOffset = object.storage->offsetOf(memory->data());
+}
+
 }  // namespace
+
+ArgumentBounds boundsOfArgument(const KernelInfo& kernel, const KernelArguments& arguments, size_t index) {
+  const Memory* memory = arguments.memory[index];
+  if (kernel.args[index].kind != ArgKind::Buffer) return {memory ? memory->size() : arguments.localSizes[index]};
+  const std::byte* pointer = arguments.pointer(kernel.args[index]);
+  if (memory) return {memory->size(), static_cast<uint64_t>(pointer - memory->data())};
+  return pointer ? ArgumentBounds{kAddressSpaceBytes, reinterpret_cast<uintptr_t>(pointer) - kNullPageBytes}
+                 : ArgumentBounds{};
+}
 
 WorkItems::WorkItems(const NDRange& range, bool sharesWithinGroup)
     : localSize_(sharesWithinGroup ? range.localSize : Size3{1, 1, 1}),
@@ -41,7 +57,10 @@ Size3 WorkItems::globalId(uint64_t item) const {
 }
 
 LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const KernelArguments& arguments)
-    : code(code), kinds(settings().check.kinds), items(range, code.kernel.sharesWithinGroup) {
+    : svm(code.tables, arguments.svm),
+      code{code.program, code.kernel, svm.tables()},
+      kinds(settings().check.kinds),
+      items(range, code.kernel.sharesWithinGroup) {
   if (kinds.has(Fault::DataRace)) {
     const unsigned siteBits = std::bit_width(code.tables.sites.size());
     if (siteBits + items.bits() > RecordLayout::kMaxIdentityBits)
@@ -49,16 +68,16 @@ LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const Ke
            " for data races; use a smaller one, or leave data-race out of WEFT_CHECK");
     records = {siteBits, items.bits(), items.localBits()};
   }
-  for (const CheckObject& object : code.tables.objects)
+  for (const CheckObject& object : svm.tables().objects)
     objects.push_back({object.bytes, object.space == kLocalSpace ? kLocalFence : kGlobalFence});
   for (size_t index = 0; index < arguments.memory.size(); ++index) {
     LaunchObject& object = objects[objectOfArgument(index)];
     if (code.kernel.args[index].kind == ArgKind::Image) object.fences = fencesOfImage(code.kernel.args[index]);
-    object.memory = arguments.memory[index];
-    object.bytes = bytesOfArgument(arguments, index);
-    object.storage = storageOf(object.memory);
-    if (object.storage) object.storageOffset = object.storage->offsetOf(object.memory->data());
+    object.bytes = boundsOfArgument(code.kernel, arguments, index).bytes;
+    bindMemory(object, arguments.memory[index]);
   }
+  for (size_t index = 0; index < svm.allocations().size(); ++index)
+    bindMemory(objects[svm.objectOf(index)], svm.allocations()[index].get());
 }
 
 void LaunchState::prepare() {

@@ -10,6 +10,7 @@
 #include "core/kernel_code.hpp"
 #include "core/memory.hpp"
 #include "tools/check/race_cells.hpp"
+#include "tools/check/reachable_svm.hpp"
 #include "tools/check/storage.hpp"
 #include "tools/check/zeroed_memory.hpp"
 
@@ -22,9 +23,13 @@ struct CheckedCode {
   const CheckTables& tables;
 };
 
-inline uint64_t bytesOfArgument(const KernelArguments& arguments, size_t index) {
-  return arguments.memory[index] ? arguments.memory[index]->size() : arguments.localSizes[index];
-}
+// The object that an argument points into, and how far.
+struct ArgumentBounds {
+  uint64_t bytes = 0;
+  uint64_t offset = 0;
+};
+
+ArgumentBounds boundsOfArgument(const KernelInfo& kernel, const KernelArguments& arguments, size_t index);
 
 // A work-item's number is its group's index, then `localBits` of its index in the group. A kernel that shares nothing
 // within groups has groups of one.
@@ -49,7 +54,7 @@ class WorkItems {
 struct LaunchObject {
   uint64_t bytes = 0;
   uint32_t fences = kGlobalFence;  // a barrier with any of these orders accesses to it
-  // The rest is for a memory object that is an argument.
+  // The rest is for a memory object that is an argument, or an SVM allocation.
   const Memory* memory = nullptr;
   Storage* storage = nullptr;
   uint64_t storageOffset = 0;
@@ -65,7 +70,8 @@ struct LaunchState {
   // When the launch is about to run.
   void prepare();
 
-  CheckedCode code;
+  ReachableSvm svm;
+  CheckedCode code;  // with the tables of `svm`
   FaultSet kinds;
   WorkItems items;
   RecordLayout records;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "core/memory.hpp"
 #include "core/settings.hpp"
 #include "support/text.hpp"
 
@@ -27,20 +28,26 @@ uint32_t wordAt(const std::byte* bytes, size_t index) {
 // A pattern that a program is unlikely to write itself.
 uint32_t baitFor(size_t index) { return ((index + 1) * 0x9e3779b97f4a7c15 >> 32) | 0x80808080; }
 
-std::string nextName(cl_mem_object_type type) {
+std::string nextName(cl_mem_object_type type, cl_mem_flags flags) {
   static std::atomic<uint64_t> count = 0;
-  return concat(type == CL_MEM_OBJECT_BUFFER ? "buffer " : "image ", ++count);
+  return concat(flags & kSvmAllocation         ? "SVM allocation "
+                : type == CL_MEM_OBJECT_BUFFER ? "buffer "
+                                               : "image ",
+                ++count);
 }
 
 }  // namespace
 
 Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags)
-    : data_(data), imageBytes_(type == CL_MEM_OBJECT_BUFFER ? 0 : bytes), name_(nextName(type)) {
+    : data_(data), flags_(flags), imageBytes_(type == CL_MEM_OBJECT_BUFFER ? 0 : bytes), name_(nextName(type, flags)) {
   if (!settings().check.kinds.has(Fault::Uninitialized)) return;
   shadow_ = ZeroedMemory(bytes);
-  if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) {
+  // The host's writes to fine-grained memory cannot be watched.
+  if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER)) {
     markSet(ByteRegion::linear(0, bytes));
     whyUnset_ = "a kernel has copied unset bytes into it";
+  } else if (flags & kSvmAllocation) {
+    whyUnset_ = "it is coarse-grained, so the host's writes count only while it is mapped";
   } else {
     whyUnset_ = "it was created without data";
   }

@@ -1,4 +1,5 @@
-// What the checker knows about a memory object. Sub-buffers and images made from a buffer share that buffer's.
+// What the checker knows about a memory object. Sub-buffers and images made from a buffer share that buffer's,
+// and objects over an SVM allocation share the allocation's.
 #pragma once
 
 #include <CL/cl.h>
@@ -62,6 +63,10 @@ class Storage {
   const std::string& name() const { return name_; }
   size_t offsetOf(const void* address) const { return static_cast<const std::byte*>(address) - data_; }
 
+  // Whether the host may use it with no mapping, and whether commands may use it at once and agree through atomics.
+  bool isFineGrained() const { return flags_ & CL_MEM_SVM_FINE_GRAIN_BUFFER; }
+  bool allowsConcurrentCommands() const { return flags_ & CL_MEM_SVM_ATOMICS; }
+
   // A bit for each bit of the object: 1 once something has set it. Null unless `uninitialized` is checked.
   std::byte* shadow() const { return shadow_.data(); }
   void markSet(const ByteRegion& region);
@@ -94,6 +99,7 @@ class Storage {
   void unsetUntouchedWords(const WordRun& run);
 
   std::byte* data_;
+  cl_mem_flags flags_;
   size_t imageBytes_;  // 0 for a buffer
   std::atomic<bool> isSetImage_ = false;
   std::string name_;

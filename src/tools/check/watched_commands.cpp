@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "core/svm.hpp"
+
 namespace weft::check {
 namespace {
 
@@ -28,7 +30,9 @@ void watch(Observer::CommandSlot command, Effect effect) {
 
 // Its storage is null for the application's own memory, and if no kind that is checked needs it.
 Use useOf(const Strided& region, const Size3& extent, bool writes) {
-  Storage* storage = storageOf(region.owner.get());
+  // Any pointer of the application's may lead into an SVM allocation, as when it reads a buffer into one.
+  const size_t span = ByteRegion{0, region.rowPitch, region.slicePitch, extent}.span();
+  Storage* storage = storageOf(region.owner ? region.owner.get() : findSvm(region.data, span).get());
   return {storage, {storage ? storage->offsetOf(region.data) : 0, region.rowPitch, region.slicePitch, extent}, writes};
 }
 
@@ -56,7 +60,7 @@ void watchFill(Observer::CommandSlot fill, const Strided& to, const Size3& exten
 
 void watchMap(Observer::CommandSlot map, const Strided& region, const Size3& extent, cl_map_flags flags) {
   const Use mapped = useOf(region, extent, flags != CL_MAP_READ);
-  if (!mapped.storage) return;
+  if (!mapped.storage || mapped.storage->isFineGrained()) return;
   watch(map, [=] {
     mapped.storage->map({mapped.region, mapped.writes});
     return std::vector{mapped};
@@ -65,7 +69,7 @@ void watchMap(Observer::CommandSlot map, const Strided& region, const Size3& ext
 
 void watchUnmap(Observer::CommandSlot unmap, const Memory& memory, const void* pointer) {
   Storage* storage = storageOf(&memory);
-  if (!storage) return;
+  if (!storage || storage->isFineGrained()) return;
   watch(unmap, [=]() -> std::vector<Use> {
     const Mapping mapping = storage->unmap(storage->offsetOf(pointer));
     if (!mapping.forWriting) return {};

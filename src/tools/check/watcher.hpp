@@ -27,11 +27,13 @@ class Watcher {
 
   // From the number that the kernel gives a work-item.
   Actor actor(uint32_t site, uint64_t item) const { return {site, firstItem_ + item}; }
+  const ReachableSvm& svm() const { return launch_.svm; }
   IncidentLog& log() { return log_; }
 
   // Returns the bytes' shadow. `data` is what a write stores, if known.
   std::byte* access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
                     const std::byte* data = nullptr) {
+    if (object == kUnknownObject) launch_.svm.resolve(object, offset, bytes);
     ObjectState& state = objects_[object];
     state.touched[kind != AccessKind::Read].add(offset, bytes);
     if (kind == AccessKind::Read && state.readsNeedOnlyCells && !copies_.areInFlight() &&

@@ -42,6 +42,7 @@ bool pays(const CopiedBuffer& buffer, const Workload& workload, unsigned workers
 CopyPlan::CopyPlan(const KernelInfo& kernel, std::span<const UpdatedBuffer> candidates,
                    const KernelArguments& arguments)
     : argumentChunks_(arguments.block.size()) {
+  if (arguments.svm.hasSystemPointer) return;  // it may lead into any of the buffers
   for (size_t index = 0; index < std::min(candidates.size(), kMaxUpdatedBuffers); ++index) {
     const UpdatedBuffer& use = candidates[index];
     const Memory* memory = use.argument < arguments.memory.size() ? arguments.memory[use.argument] : nullptr;
@@ -49,6 +50,8 @@ CopyPlan::CopyPlan(const KernelInfo& kernel, std::span<const UpdatedBuffer> cand
     if (!memory || reinterpret_cast<uintptr_t>(memory->data()) % use.elementBytes() != 0 ||
         overlapsAnother(arguments.memory, use.argument))
       continue;
+    // The host may watch fine-grained memory, and a copy stands in only for a whole object.
+    if (memory->isFineGrained() || arguments.pointer(kernel.args[use.argument]) != memory->data()) continue;
     const size_t bytes = memory->size() - memory->size() % use.elementBytes();
     buffers_.push_back({use, {memory->data(), bytes}, kernel.args[use.argument].offset, uint32_t{1} << index});
   }
