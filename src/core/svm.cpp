@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "core/buffer.hpp"
 #include "support/sync.hpp"
@@ -56,8 +57,7 @@ std::vector<Ref<Memory>> allSvm() {
   std::vector<Ref<Memory>> all;
   const std::lock_guard lock(registry().lock);
   all.reserve(registry().allocations.size());
-  for (auto entry = registry().allocations.rbegin(); entry != registry().allocations.rend(); ++entry)
-    all.push_back(entry->second);
+  for (const auto& entry : std::views::reverse(registry().allocations)) all.push_back(entry.second);
   return all;
 }
 

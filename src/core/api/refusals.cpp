@@ -108,9 +108,12 @@ void refuseOpenCl31(DispatchTable& table) {
 #define WEFT_REFUSE(slot, reason) fill<#slot, because<reason>>(table.slot)
 #define WEFT_REFUSE_UNTYPED(slot, Function) fillUntyped<#slot, Function>(table.slot)
 #define WEFT_REFUSE_IF_LATER(slot, since) \
-  if (!deviceHasCall(#slot)) fill<#slot, becauseOfVersion<Version::since>>(table.slot);
+  if (!deviceHasCall(#slot)) fill<#slot, becauseOfVersion<(since)>>(table.slot);
 
-void refuseLaterCalls(cl_icd_dispatch& table) { WEFT_LATER_SLOTS(WEFT_REFUSE_IF_LATER) }
+void refuseLaterCalls(cl_icd_dispatch& table) {
+  using enum Version;
+  WEFT_LATER_SLOTS(WEFT_REFUSE_IF_LATER)
+}
 
 void addRefusals(DispatchTable& table) {
   WEFT_REFUSE(clCreatePipe, kNoPipes);
