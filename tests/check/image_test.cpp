@@ -1,4 +1,4 @@
-// Images that a kernel both reads and writes, and reads and writes of halves.
+// Images that a kernel both reads and writes, and reads and writes of halves and of blocks.
 #include "check/fixture.hpp"
 
 namespace weft::test {
@@ -37,6 +37,52 @@ TEST_F(Images, EitherFenceOrdersThoseThatAreOnlyWrittenAndTheImageFenceOrdersNoB
       out[7 - i] = i;  // ! data-race
     })",
       {{8}, {8}}, image(kFloats, 8, 1), zeros(32));
+}
+
+TEST_F(Images, AWorkItemNeedsAFenceToReadWhatItHasWritten) {
+  const auto findings = run(R"(
+    kernel void k(read_write image2d_t image, global float* out) {
+      int2 at = (int2)(get_global_id(0), 0);
+      write_imagef(image, at, read_imagef(image, at) + 1);
+      atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+      write_imagef(image, at, read_imagef(image, at) + 1);  // ! data-race
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      out[at.x] = read_imagef(image, at + (int2)(0, 1)).x;
+      out[at.x] += read_imagef(image, at).x;  // ! data-race
+    })",
+                            {{8}}, image(kFloats, 8, 2), zeros(32));
+  EXPECT_THAT(findings, ElementsAre(HasSubstr("which it has written itself")));
+  run(R"(
+    kernel void k(read_write image2d_t image) {
+      int2 at = (int2)(get_global_id(0), 0);
+      write_imagef(image, at, 1);
+      barrier(CLK_IMAGE_MEM_FENCE);
+      write_imagef(image, at, read_imagef(image, at));
+    })",
+      {{16}, {8}}, image(kFloats, 16, 1));
+}
+
+TEST_F(Images, BlocksAreCheckedWordByWord) {
+  run(R"(
+    __attribute__((intel_reqd_sub_group_size(8)))
+    kernel void k(read_only image2d_t words, read_only image2d_t bytes, read_only image2d_t wide, write_only image2d_t out) {
+      uint2 rows = intel_sub_group_block_read2(words, (int2)(-8, 1));
+      rows.x += intel_sub_group_block_read(bytes, (int2)(0, 5));
+      rows.y += intel_sub_group_block_read(bytes, (int2)(4, 0));  // ! image-bounds
+      rows.y += intel_sub_group_block_read(wide, (int2)0);  // ! image-type
+      intel_sub_group_block_write2(out, (int2)(get_global_id(0) / 8 * 32, 0), rows);
+      intel_sub_group_block_write(out, (int2)(get_global_id(0) / 8 * 28, 2), (uint)get_global_id(0));  // ! data-race
+    })",
+      {{16}, {8}}, image(kFloats, 4, 2), image({CL_R, CL_UNORM_INT8}, 30, 1), image({CL_RG, CL_FLOAT}, 8, 1),
+      image(kFloats, 12, 3));
+  run(R"(
+    __attribute__((intel_reqd_sub_group_size(8)))
+    kernel void k(read_only image2d_t blank, write_only image2d_t out) {
+      uint word = intel_sub_group_block_read(blank, (int2)0);
+      intel_sub_group_block_write(out, (int2)(32, 0), word);
+      intel_sub_group_block_write(out, (int2)0, word);  // ! uninitialized
+    })",
+      {{8}, {8}}, image(kFloats, 8, 1, true), image(kFloats, 8, 1));
 }
 
 TEST_F(Images, ThatAreReadAndWrittenKeepToTheirFlags) {
