@@ -130,6 +130,16 @@ TEST_F(Objects, ImagesOverImagesChangeOnlyTheOrder) {
   EXPECT_EQ(Bytes(&host[68], &host[72]), (Bytes{124, 124, 124, 51}));
 }
 
+TEST_F(Objects, ImagesKeepAnEmptyListOfPropertiesAndTakeNoOther) {
+  const cl_mem_properties properties[] = {0x1234, 1, 0};
+  cl_int status = CL_SUCCESS;
+  EXPECT_EQ(clCreateImageWithProperties(context(), properties, 0, &kFormat, &kSmall, nullptr, &status), nullptr);
+  EXPECT_EQ(status, CL_INVALID_PROPERTY);
+  const Owned<cl_mem> image(
+      clCreateImageWithProperties(context(), &properties[2], 0, &kFormat, &kSmall, nullptr, nullptr));
+  EXPECT_EQ(ask<cl_mem_properties>(clGetMemObjectInfo, image, CL_MEM_PROPERTIES), 0);
+}
+
 TEST_F(Objects, RequirementsAreKnownInAdvance) {
   cl_platform_id platform = nullptr;
   check(clGetDeviceInfo(device(), CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr));

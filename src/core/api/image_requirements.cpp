@@ -83,7 +83,7 @@ cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties
                                      size_t size, void* value, size_t* sizeReturned) {
   return apiCall([&](Call& call) {
     call.reportTo(checked<Context>(context));
-    if (properties && *properties != 0) fail(CL_INVALID_PROPERTY, Hex{*properties}, " is not a property of images");
+    checkedMemoryProperties(properties);
     validateImageQueryFlags(flags);
     if (format) parseImageFormat(format, CL_MEM_OBJECT_IMAGE2D);
     answer(kRequirementQueries, {format, description}, parameter, {size, value, sizeReturned});
