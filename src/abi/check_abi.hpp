@@ -8,27 +8,31 @@
 #include <cstdint>
 
 #include "abi/kernel_info.hpp"
+#include "abi/memory_orders.hpp"
 
 namespace weft {
 
 inline constexpr const char* kCheckFault = "weft.check.fault";
 // Returns the thread's Watcher. The functions below take that as their last operand, to avoid thread-local storage.
 inline constexpr const char* kCheckWatcher = "weft.check.watcher";
-// These three return the address of the accessed bytes' shadow, in which a 1 marks a bit that has been set.
+// These four return the address of the accessed bytes' shadow, in which a 1 marks a bit that has been set.
 inline constexpr const char* kCheckRead = "weft.check.read";
 inline constexpr const char* kCheckWrite = "weft.check.write";
 inline constexpr const char* kCheckAtomic = "weft.check.atomic";
+inline constexpr const char* kCheckAtomicRead = "weft.check.atomicRead";
 inline constexpr const char* kCheckBlockStore = "weft.check.blockStore";
 inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
 inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
 inline constexpr const char* kCheckImageFence = "weft.check.imageFence";
 inline constexpr const char* kCheckArrive = "weft.check.arrive";
 inline constexpr const char* kCheckResume = "weft.check.resume";
+inline constexpr const char* kCheckArriveInSubGroup = "weft.check.arriveInSubGroup";
+inline constexpr const char* kCheckResumeInSubGroup = "weft.check.resumeInSubGroup";
+inline constexpr const char* kCheckFence = "weft.check.fence";
+inline constexpr const char* kCheckBeginAtomic = "weft.check.beginAtomic";
+inline constexpr const char* kCheckEndAtomic = "weft.check.endAtomic";
 inline constexpr const char* kCheckAsyncCopy = "weft.check.asyncCopy";
 inline constexpr const char* kCheckAwait = "weft.check.await";
-
-// CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE and CLK_IMAGE_MEM_FENCE.
-enum Fence : uint32_t { kLocalFence = 1, kGlobalFence = 2, kImageFence = 4, kAllFences = 7 };
 
 // What went wrong, and the two numbers that go with it.
 enum class Problem : uint32_t {
@@ -56,6 +60,7 @@ enum class Problem : uint32_t {
   MissedBarrier,
   OtherBarrier,
   OtherIteration,
+  MissedInSubGroup,
   CopyArguments,
   MissedCopy,  // how many work-items made it
   UnawaitedCopy,
@@ -67,6 +72,7 @@ struct UnsetOrigin {
   static constexpr unsigned kObjectBits = 16;
   static constexpr unsigned kSiteBits = 64 - kOffsetBits - kObjectBits;
   static constexpr uint64_t kNoOffset = (uint64_t{1} << kOffsetBits) - 1;
+  static constexpr uint64_t kUnknown = UINT64_MAX;
 
   uint64_t bits;
 

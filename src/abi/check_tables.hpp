@@ -18,7 +18,7 @@ struct SourceFrame {
 
 // One operation of the kernel, on one path of calls.
 struct CheckSite {
-  enum Kind : uint8_t { Other, Memory, Atomic, Image, Barrier, AsyncCopy, AsyncWait };
+  enum Kind : uint8_t { Other, Memory, Atomic, Image, Barrier, AsyncCopy, AsyncWait, GroupFunction, Ordering };
 
   Kind kind = Other;
   uint32_t frame = 0;
@@ -46,6 +46,7 @@ struct CheckTables {
   std::vector<SourceFrame> frames;  // frame 0 stands for none
   std::vector<CheckSite> sites;
   std::vector<CheckObject> objects;  // kUnknownObject, the kernel's arguments, then its variables
+  bool ordersAccesses = false;       // by more than work-group barriers
 };
 
 inline constexpr uint32_t kUnknownObject = 0;

@@ -30,7 +30,15 @@ bool isConsistentKernel(const KernelInfo& kernel) {
   }
   const Size3& group = kernel.requiredGroupSize;
   return end == kernel.argumentBytes && end <= kMaxPrivateBytes && kernel.privateBytes <= kMaxInlinedPrivateBytes &&
-         kernel.localBytes <= kMaxLocalBytes && (group == Size3{} || std::ranges::min(group) > 0);
+         kernel.localBytes <= kMaxLocalBytes && (group == Size3{} || std::ranges::min(group) > 0) &&
+         (kernel.requiredSubGroupSize == 0 || std::ranges::count(kSubGroupSizes, kernel.requiredSubGroupSize) != 0);
+}
+
+bool isConsistentBlock(const ProgramVariables& block) {
+  return block.bytes <= kMaxProgramVariableBytes && block.initial.size() <= block.bytes &&
+         std::ranges::all_of(block.pointers, [&](const ProgramVariables::Pointer& pointer) {
+           return pointer.offset < block.bytes && block.bytes - pointer.offset >= sizeof(uint64_t);
+         });
 }
 
 bool isConsistentImage(const CodeImage& image) {
@@ -55,7 +63,7 @@ bool isConsistent(const CompiledVariant& variant, const VariantKey& key) {
 
 bool isConsistent(const ProgramContents& contents) {
   const CompiledUnits& compiled = contents.compiled;
-  return !contents.units.empty() && !compiled.shards.empty() &&
+  return isConsistentBlock(compiled.variables) && !contents.units.empty() && !compiled.shards.empty() &&
          std::ranges::none_of(compiled.shards, &std::string::empty) &&
          (contents.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE || compiled.kernels.empty()) &&
          std::ranges::all_of(compiled.kernels, [&](const KernelInfo& kernel) {

@@ -19,6 +19,8 @@ struct DebugKernel {
 
 // void (const std::byte* arguments, const WorkContext*, const DebugKernel*), which is all that the entry calls.
 inline constexpr const char* kRunBoxSymbol = "weft.debug.run";
+// void (): the group's other work-items run, up to their next barrier or yield, before this one goes on.
+inline constexpr const char* kYieldSymbol = "weft.yield";
 // Of every DebugKernel::watched, so that gdb can stop in a kernel whose name it does not know.
 inline constexpr const char* kWatchedSymbol = "weft_kernel";
 

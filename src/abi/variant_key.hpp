@@ -43,6 +43,11 @@ struct VariantKey {
   bool groupBoxes = false;
   // Every box's extent along the lane dimension is a multiple of the width, so no vector starts with idle lanes.
   bool fullVectors = false;
+  // The box's work-items are one row, by linear local id, so that each vector is a sub-group.
+  bool flatGroups = false;
+  // Bit d says that the last group along dimension d is smaller than the others.
+  uint8_t shortGroups = 0;
+  uint8_t subGroupSize = 0;  // for a kernel that has collectives
   bool zeroOffset = false;
   // Every global id, and every global size, is below 2^31 - 256.
   bool smallIds = false;
@@ -58,11 +63,12 @@ struct VariantKey {
   bool sharesWithHost = false;
   // Some argument does not point to the start of its object. Only checked code depends on that.
   bool hasInnerPointer = false;
-  // Zeros where the code reads the local size at run time.
+  // As it was enqueued. Zeros where the code reads the local size at run time.
   std::array<uint32_t, 3> localSize{};
   // The first word of each image and sampler argument's slot, in argument order. Empty where the code reads them.
   boost::container::small_vector<uint32_t, 8> boundWords;
 
+  bool hasShortGroup(unsigned dimension) const { return (shortGroups >> dimension & 1) != 0; }
   bool operator==(const VariantKey&) const = default;
 };
 

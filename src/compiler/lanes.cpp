@@ -114,7 +114,8 @@ void chooseLanes(Compilation& compilation, Function& entry) {
 
 void chooseWhetherToRefill(Compilation& compilation, Function& entry) {
   const VariantRequest& request = compilation.request;
-  if (request.checks || request.kernel.printsOutput || request.key.lanes.acrossGroups || compilation.traits.waits)
+  if (request.checks || request.kernel.printsOutput || request.kernel.hasCollectives ||
+      request.key.lanes.acrossGroups || compilation.traits.waits)
     return;
   const RefillEstimate estimate = estimateRefill(entry, compilation.analyses.manager(), compilation.vectorTarget());
   if (!estimate.loop ||

@@ -16,6 +16,7 @@
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/define_values.hpp"
 #include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/generic_pointers.hpp"
 #include "compiler/passes/guard_division.hpp"
 #include "compiler/passes/inline_calls.hpp"
 #include "compiler/passes/lower_printf.hpp"
@@ -40,6 +41,7 @@
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/barrier_loops.hpp"
 #include "compiler/vectorizer/branch_order.hpp"
+#include "compiler/vectorizer/emulate_sub_groups.hpp"
 #include "compiler/vectorizer/expose_shapes.hpp"
 #include "compiler/vectorizer/group_lanes.hpp"
 #include "compiler/vectorizer/linearize.hpp"
@@ -50,6 +52,7 @@
 #include "compiler/vectorizer/share_loads.hpp"
 #include "compiler/vectorizer/split_sums.hpp"
 #include "compiler/vectorizer/widen.hpp"
+#include "compiler/vectorizer/widen_collectives.hpp"
 #include "compiler/width.hpp"
 #include "support/text.hpp"
 
@@ -65,6 +68,7 @@ constexpr uint64_t kMaxYieldingPrivateBytes = 256 << 10;
 
 BoundFacts factsOf(const Compilation& c) {
   BoundFacts facts;
+  facts.subGroupSize = c.request.key.subGroupSize;
   facts.hasFma = hasFusedMultiplyAdd(c.machine);
   ArrayRef<uint32_t> words(c.request.key.boundWords.data(), c.request.key.boundWords.size());
   for (const ArgInfo& arg : c.request.kernel.args)
@@ -173,7 +177,8 @@ constexpr Pass kPasses[] = {
        inlineKernelBody(f);
        f.setSubprogram(c.kernelDescription);
      }},
-    {"weft-debug-keep-calls", nullptr, onWhole<keepFunctionsApart>},
+    {"weft-debug-keep-calls", nullptr,
+     [](Compilation& c) { keepFunctionsApart(c.module, c.request.kernel.hasCollectives); }},
     {"weft-debug-local-variables", alone<pointToLocalVariables>},
     {"weft-debug-prepare-entry", [](Compilation& c, Function& f) { c.kernelDescription = prepareDebugEntry(f); }},
     {"weft-define-values", nullptr, onEach<defineValues>},
@@ -181,12 +186,16 @@ constexpr Pass kPasses[] = {
     {"weft-drop-pins", nullptr, onEach<[](Function& f) { replaceByOperand(f, Marker::Pin); }>},
     {"weft-drop-private-volatile", nullptr, onWhole<dropPrivateVolatile>},
     {"weft-drop-unreached", alone<removeUnreachedGlobals>},
+    {"weft-emulate-sub-groups", [](Compilation& c, Function& f) { emulateSubGroups(f, c.request.key.subGroupSize); }},
     {"weft-entry-mask", [](Compilation& c, Function& f) { maskLanesPastBox(f, c.request.key); }},
     {"weft-expand-conversions", nullptr, onEach<expandConversions>},
     {"weft-expose-shapes", [](Compilation& c, Function& f) { exposeShapes(f, c.vectorTarget()); }},
     {"weft-fence-streams", alone<fenceStreams>},
+    {"weft-find-spaces", alone<findSpacesByAddress>},
     {"weft-find-waits", findWaits},
     {"weft-forget-alignment", nullptr, onEach<forgetVectorAlignment>},
+    {"weft-gangs-as-sub-groups", alone<bindSubGroupsToGangs>},
+    {"weft-generic-pointers", alone<resolveGenericPointers>},
     {"weft-guard-division", nullptr, onEach<guardDivision>},
     {"weft-guess-waits", nullptr, [](Compilation& c) { c.traits.waits = mayWait(c.module); }},
     {"weft-guide-selection", alone<guideSelection>},
@@ -220,6 +229,7 @@ constexpr Pass kPasses[] = {
     {"weft-park-values", alone<parkCarriedValues>},
     {"weft-prefetch", addPrefetches},
     {"weft-private-layout", [](Compilation& c, Function& f) { layOutPrivateMemory(f, c.traits.width); }},
+    {"weft-program-variables", nullptr, [](Compilation& c) { importProgramVariables(c.module, describeImported); }},
     {"weft-promote-masks", alone<promoteMasks>},
     {"weft-refill-lanes", chooseWhetherToRefill},
     {"weft-relax-halves", nullptr, onEach<relaxHalves>},

@@ -3,6 +3,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/passes/generic_pointers.hpp"
+
 namespace weft::compiler {
 namespace {
 
@@ -73,13 +75,29 @@ class Pipeline {
     run({"weft-inline-calls", "weft-drop-hints", "weft-drop-unreached"});
     if (!isDebuggable_) run({"weft-work-item-functions"});
     if (usesRegisters_) run({"sroa"});
+    if (usesRegisters_ && hasGenericPointers(*compilation_.entry)) nameAddressSpaces();
+    if (!isDebuggable_) run({"weft-find-spaces"});
     if (optimizes_) run({"early-cse", "simplifycfg", "weft-switch-tables"});
     if (rewritesAtomics()) run({"weft-retry-loops"});
+  }
+
+  // Twice, since the pointers that a private array or struct holds come into sight once that is in registers.
+  void nameAddressSpaces() {
+    for (unsigned round = 0; round < 2; ++round) {
+      run({"infer-address-spaces", "weft-generic-pointers"});
+      if (optimizes_) run({"weft-drop-private-volatile"});
+      run({"sroa"});
+    }
   }
 
   void settleWidth() {
     run({usesRegisters_ ? "weft-find-waits" : "weft-guess-waits", "weft-choose-width"});
     if (!compilation_.waitingLoops.withinGroup.empty()) run({"weft-yield-in-waits", "sroa"});
+    if (request_.kernel.hasCollectives && isVector()) run({"weft-gangs-as-sub-groups"});
+    if (request_.kernel.hasCollectives && !isVector()) {
+      run({"lower-switch", "fix-irreducible", "loop-simplify", "weft-emulate-sub-groups"});
+      if (!isDebuggable_) run({"weft-work-item-functions"});
+    }
     if (!isVector()) run({"weft-one-lane"});
   }
 
@@ -140,6 +158,7 @@ class Pipeline {
     run({"weft-drop-pins", "weft-drop-unreached", "weft-expand-conversions", "weft-forget-alignment"});
     if (isVector()) run({"weft-guide-selection"});
     if (isPlain_) run({"weft-shorten-blocks"});
+    run({"weft-program-variables"});
     if (isDebuggable_) run({"weft-debug-box-entry"});
     if (!isDebuggable_ && request_.findsScatteredLines) run({"weft-strip-lines"});
     compilation_.verify("the last pass");

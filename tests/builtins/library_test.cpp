@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <regex>
 #include <sstream>
 
+#include "abi/versions.hpp"
 #include "support/session.hpp"
 
 namespace weft::test {
@@ -17,20 +19,18 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-// Clang's own header, preprocessed for the extensions that the device reports.
-std::string clangDeclarations(const Session& session) {
-  char extensions[4096];
-  check(clGetDeviceInfo(session.device(), CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, nullptr));
+// Clang's own header, preprocessed for the extensions and features that the device has.
+std::string clangDeclarations(const std::string& standard) {
   std::string enabled = "-all";
   std::string macros;
-  for (const std::string& extension : split(extensions, ' ')) {
-    enabled += ",+" + extension;
-    macros += " -D" + extension;
+  for (const Offer& offer : offersOf(Version::k30)) {
+    if (offer.kind == Offer::Feature && standard == "CL1.2") continue;
+    enabled.append(",+").append(offer.name);
+    macros.append(" -D").append(offer.name);
   }
-  const std::string command = WEFT_CLANG
-                              " --target=spir64 -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header"
-                              " -Xclang -cl-ext=" +
-                              enabled + macros + " -w -E -P -x cl /dev/null";
+  const std::string command = WEFT_CLANG " --target=spir64 -cl-std=" + standard +
+                              " -cl-no-stdinc -Xclang -finclude-default-header -Xclang -cl-ext=" + enabled + macros +
+                              " -w -E -P -x cl /dev/null";
   FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): no part comes from outside
   std::string text;
   char block[4096];
@@ -39,13 +39,22 @@ std::string clangDeclarations(const Session& session) {
   return text;
 }
 
+// A few of the header's parameters have names.
+std::string withoutName(const std::string& parameter) {
+  static const std::regex named(
+      R"(\s*(.*(\*|\b(void|u?char|u?short|u?int|u?long|half|float|double|bool|\w+_t|memory_\w+|cl_mem_\w+)\d*\b))\s*\w*\s*)");
+  std::smatch parts;
+  return std::regex_match(parameter, parts, named) ? parts.str(1) : parameter;
+}
+
 // "float ATTRIBUTES f(int, float*)" gives "void call7(int p0, float* p1) { f(p0, p1); }".
 std::string callerOf(const std::string& declaration, size_t number) {
   const size_t open = declaration.rfind('(');
   const size_t name = declaration.find_last_of(" )", open) + 1;
   std::string parameters;
   std::string arguments;
-  for (const std::string& type : split(declaration.substr(open + 1, declaration.rfind(')') - open - 1), ',')) {
+  for (const std::string& parameter : split(declaration.substr(open + 1, declaration.rfind(')') - open - 1), ',')) {
+    const std::string type = withoutName(parameter);
     if (type == "void") continue;
     const std::string argument = "p" + std::to_string(arguments.size());
     parameters.append(parameters.empty() ? "" : ", ").append(type).append(" ").append(argument);
@@ -58,12 +67,14 @@ std::string callerOf(const std::string& declaration, size_t number) {
 // A build fails, naming the function, if the program calls one that the library lacks.
 TEST(Library, HasEveryOverloadThatClangDeclares) {
   const Session session;
-  std::string source;
-  size_t overloads = 0;
-  for (const std::string& declaration : split(clangDeclarations(session), ';'))
-    if (declaration.find("overloadable") != std::string::npos) source += callerOf(declaration, overloads++);
-  EXPECT_GT(overloads, 9000);
-  EXPECT_NO_THROW(session.build(source, "-w"));
+  for (const std::string standard : {"CL1.2", "CL3.0"}) {
+    std::string source;
+    size_t overloads = 0;
+    for (const std::string& declaration : split(clangDeclarations(standard), ';'))
+      if (declaration.find("overloadable") != std::string::npos) source += callerOf(declaration, overloads++);
+    EXPECT_GT(overloads, 9000);
+    EXPECT_NO_THROW(session.build(source, "-w -cl-std=" + standard)) << standard;
+  }
 }
 
 TEST(Library, HasCtzForAnyExpression) {

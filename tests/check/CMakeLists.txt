@@ -3,7 +3,7 @@ set_property(TEST check APPEND PROPERTY ENVIRONMENT WEFT_CHECK=1)
 
 # Without the kinds that watch each access, kernels stay vectorized and their checks are other code.
 foreach(width 1 8 16)
-  add_test(NAME check.vectorized.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=InKernel.*:SvmBounds.*)
+  add_test(NAME check.vectorized.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=InKernel*:SvmBounds.*)
   set_tests_properties(check.vectorized.width${width} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};\
 WEFT_WIDTH=${width};WEFT_CHECK=out-of-bounds,misaligned,image-bounds,image-type,sampler,integer-division")
 endforeach()

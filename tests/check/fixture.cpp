@@ -52,10 +52,10 @@ uint64_t CheckFixture::totalCount() {
   return count;
 }
 
-Owned<cl_kernel> CheckFixture::compile(const std::string& source) const {
+Owned<cl_kernel> CheckFixture::compile(const std::string& source, const std::string& options) const {
   static unsigned count = 0;
   const std::string name = "k" + std::to_string(++count);
-  return Session::kernel(session.build(source, "-Dk=" + name), name);
+  return Session::kernel(session.build(source, options + " -Dk=" + name), name);
 }
 
 std::vector<std::string> CheckFixture::expectMarkedFindings(const std::string& source) {

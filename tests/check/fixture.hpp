@@ -35,7 +35,7 @@ class CheckFixture : public testing::Test {
   }
 
   // The kernel gets a name of its own, so that its findings are not counted as repeats of another test's.
-  Owned<cl_kernel> compile(const std::string& source) const;
+  Owned<cl_kernel> compile(const std::string& source, const std::string& options = "") const;
   static std::vector<std::string> expectMarkedFindings(const std::string& source);
 
   // A buffer that nothing has written.

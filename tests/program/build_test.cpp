@@ -32,7 +32,6 @@ TEST_F(Build, TakesEveryStandardOption) {
                      "-cl-finite-math-only -cl-fast-relaxed-math -cl-strict-aliasing -cl-kernel-arg-info -w -Werror"),
             41);
   EXPECT_EQ(resultOf(storing("__OPENCL_C_VERSION__"), "-cl-std=CL1.1"), 110);
-  EXPECT_THAT(refusal(storing("1"), "-cl-std=CL2.0"), HasSubstr("up to 1.2"));
 }
 
 TEST_F(Build, FlushesDenormalsOnlyOnRequest) {
@@ -65,15 +64,15 @@ TEST_F(Build, LogsDiagnosticsWithACaret) {
 
 TEST_F(Build, DefinesTheDevicesMacrosAndNoOthers) {
   std::string source = R"(
-      #if defined(__SPIR__) || defined(__SPIR64__) || defined(cl_khr_fp16) || defined(cl_intel_subgroups)
+      #if defined(__SPIR__) || defined(__SPIR64__) || defined(cl_khr_gl_msaa_sharing) || defined(__opencl_c_images)
       #error
       #endif
   )";
   for (const std::string name : {"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_3d_image_writes",
                                  "cl_khr_mipmap_image", "cl_khr_image2d_from_buffer"})
     source += concatenated({"#if !", name, "\n#error\n#endif\n#pragma OPENCL EXTENSION ", name, " : enable\n"});
-  EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 122);
-  EXPECT_THAT(logOf(build("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n")), HasSubstr("unsupported"));
+  EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 302);
+  EXPECT_THAT(logOf(build("#pragma OPENCL EXTENSION cl_amd_media_ops : enable\n")), HasSubstr("unsupported"));
 }
 
 TEST_F(Build, AcceptsWhatOlderCompilersDid) {

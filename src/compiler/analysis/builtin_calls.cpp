@@ -16,7 +16,11 @@ constexpr std::pair<StringLiteral, uint64_t> kScalarBytes[] = {{"char", 1},  {"s
 ParameterType readType(StringRef text) {
   if (text.consume_front("ocl_image"))
     return {.imageDimensions = static_cast<unsigned>(text.front() - '0'), .isImageArray = text.contains("_array")};
-  if (!text.ends_with("*")) return {.isSampler = text == "ocl_sampler"};
+  if (!text.ends_with("*"))
+    return {.isSampler = text == "ocl_sampler",
+            .isMemoryOrder = text == "memory_order",
+            .isMemoryScope = text == "memory_scope"};
+  if (text.contains("_Atomic")) return {.isAtomic = true};
   text.consume_front("unsigned ");
   const auto* scalar = find_if(kScalarBytes, [&](const auto& known) { return text.starts_with(known.first); });
   if (scalar == std::end(kScalarBytes)) return {};

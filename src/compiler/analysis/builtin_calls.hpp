@@ -28,6 +28,9 @@ struct ParameterType {
   unsigned imageDimensions = 0;  // 0 if it is no image
   bool isImageArray = false;
   bool isSampler = false;
+  bool isAtomic = false;  // it points to an atomic type
+  bool isMemoryOrder = false;
+  bool isMemoryScope = false;
 };
 
 llvm::SmallVector<ParameterType, 4> parameterTypes(const llvm::Function& builtin);

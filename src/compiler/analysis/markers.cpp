@@ -13,6 +13,7 @@ constexpr std::array<StringLiteral, 9> kNames{"",          "weft.lane", "weft.ga
                                               "weft.mask", "weft.any",  "weft.all",  "weft.pin"};
 constexpr StringLiteral kLaneIndependent = "weft-lane-independent";
 constexpr StringLiteral kMemoryOrder = "weft.memory.order";
+constexpr StringLiteral kOffsetInProgram = "weft-offset-in-program";
 constexpr StringLiteral kPrefetched = "weft.prefetched";
 constexpr StringLiteral kTemporary = "weft.temporary";
 
@@ -93,6 +94,17 @@ unsigned piecesInMemoryOrder(const Value& value) {
 void markPrefetched(LoadInst& load) { load.setMetadata(kPrefetched, MDNode::get(load.getContext(), {})); }
 
 bool isPrefetched(const LoadInst& load) { return load.hasMetadata(kPrefetched); }
+
+void markOffsetInProgram(GlobalVariable& variable, uint64_t offset) {
+  variable.addAttribute(kOffsetInProgram, std::to_string(offset));
+}
+
+std::optional<uint64_t> offsetInProgram(const GlobalVariable& variable) {
+  uint64_t offset = 0;
+  if (!variable.hasAttribute(kOffsetInProgram)) return std::nullopt;
+  variable.getAttribute(kOffsetInProgram).getValueAsString().getAsInteger(10, offset);
+  return offset;
+}
 
 void markTemporary(AllocaInst& slot) { slot.setMetadata(kTemporary, MDNode::get(slot.getContext(), {})); }
 bool isTemporary(const AllocaInst& slot) { return slot.hasMetadata(kTemporary); }

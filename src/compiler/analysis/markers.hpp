@@ -40,6 +40,10 @@ unsigned piecesInMemoryOrder(const llvm::Value& value);
 void markPrefetched(llvm::LoadInst& load);
 bool isPrefetched(const llvm::LoadInst& load);
 
+// A variable that lies in the block of ProgramVariables. Any other has no offset.
+void markOffsetInProgram(llvm::GlobalVariable& variable, uint64_t offset);
+std::optional<uint64_t> offsetInProgram(const llvm::GlobalVariable& variable);
+
 // A stack slot that holds nothing across a barrier, so all gangs can share it.
 void markTemporary(llvm::AllocaInst& slot);
 bool isTemporary(const llvm::AllocaInst& slot);

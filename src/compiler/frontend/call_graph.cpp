@@ -9,6 +9,7 @@
 #include "abi/kernel_info.hpp"
 #include "abi/program_limits.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/ordering.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -21,6 +22,7 @@ FunctionSummary summarizeBuiltin(const BuiltinInfo& builtin) {
           .mustBeInlined = builtin.has(BuiltinInfo::kNeedsEntry),
           .synchronizes = builtin.has(BuiltinInfo::kSynchronizes),
           .observesGroups = builtin.has(BuiltinInfo::kObservesGroups),
+          .hasCollectives = builtin.has(BuiltinInfo::kUsesSubGroups),
           .printsOutput = builtin.id == Builtin::Printf};
 }
 
@@ -49,6 +51,8 @@ void addCallee(FunctionSummary& caller, const FunctionSummary& callee) {
   caller.arrayBytes = llvm::SaturatingAdd(caller.arrayBytes, callee.arrayBytes);
   caller.synchronizes |= callee.synchronizes;
   caller.observesGroups |= callee.observesGroups;
+  caller.ordersAccesses |= callee.ordersAccesses;
+  caller.hasCollectives |= callee.hasCollectives;
   caller.printsOutput |= callee.printsOutput;
 }
 
@@ -81,6 +85,7 @@ void CallGraph::summarize(const llvm::Function& function) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&inst);
     const llvm::Function* callee = call ? calleeOf(*call) : nullptr;
     if (!callee) continue;
+    summary.ordersAccesses |= ordersAccesses(*call);
     summarize(*callee);
     if (const auto done = summaries_.find(callee); done != summaries_.end())
       addCallee(summary, done->second);

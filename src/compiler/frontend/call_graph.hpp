@@ -19,6 +19,8 @@ struct FunctionSummary {
   bool mustBeInlined = false;      // it reaches local memory, or a built-in that needs the entry function
   bool synchronizes = false;
   bool observesGroups = false;
+  bool ordersAccesses = false;
+  bool hasCollectives = false;
   bool printsOutput = false;
 };
 

@@ -9,6 +9,7 @@
 #include "abi/program_limits.hpp"
 #include "compiler/compiler.hpp"
 #include "compiler/frontend/dialects.hpp"
+#include "compiler/frontend/program_variables.hpp"
 #include "compiler/frontend/shards.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
 #include "compiler/frontend/validate_program.hpp"
@@ -116,6 +117,10 @@ class ProgramBuilder {
       std::optional<std::vector<KernelInfo>> kernels = validateExecutable(*module_, request_, result_.log);
       if (!kernels) return;
       dropMissingSymbols(*module_);
+      if (llvm::Error error = layOutVariables(*module_).moveInto(compiled.variables)) {
+        refuse(llvm::toString(std::move(error)));
+        return;
+      }
       compiled.kernels = std::move(*kernels);
     }
     // A debugger shows variables that no kernel reaches.

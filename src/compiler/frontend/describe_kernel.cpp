@@ -39,6 +39,11 @@ std::string hintedTypeName(const llvm::MDNode& hint) {
   return name;
 }
 
+uint32_t requiredSubGroupSize(const llvm::Function& kernel) {
+  const llvm::MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size");
+  return size ? integerAt(*size, 0) : 0;
+}
+
 std::string describeAttributes(const llvm::Function& kernel) {
   std::vector<std::string> attributes;
   for (const std::string name : {"reqd_work_group_size", "work_group_size_hint"})
@@ -47,6 +52,8 @@ std::string describeAttributes(const llvm::Function& kernel) {
                            llvm::utostr(size[2]) + ")");
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint"))
     attributes.push_back("vec_type_hint(" + hintedTypeName(*hint) + ")");
+  if (const uint32_t size = requiredSubGroupSize(kernel))
+    attributes.push_back("intel_reqd_sub_group_size(" + llvm::utostr(size) + ")");
   return llvm::join(attributes, " ");
 }
 
@@ -143,10 +150,14 @@ KernelInfo describeKernel(const llvm::Function& kernel, const FunctionSummary& s
   info.localBytes = localBytes(*kernel.getParent(), summary);
   info.privateBytes = std::max(summary.privateBytes, summary.arrayBytes);
   info.instructions = summary.instructions;
-  info.sharesWithinGroup = summary.synchronizes || !summary.localVariables.empty() ||
+  info.sharesWithinGroup = summary.synchronizes || summary.hasCollectives || summary.ordersAccesses ||
+                           !summary.localVariables.empty() ||
                            llvm::any_of(info.args, [](const ArgInfo& arg) { return arg.kind == ArgKind::Local; });
   info.observesGroups = summary.observesGroups;
   info.printsOutput = summary.printsOutput;
+  info.hasCollectives = summary.hasCollectives;
+  info.allowsShortGroups = kernel.getFnAttribute("uniform-work-group-size").getValueAsString() != "true";
+  info.requiredSubGroupSize = requiredSubGroupSize(kernel);
   return info;
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/IR/Intrinsics.h>
 
 #include "abi/address_spaces.hpp"
+#include "abi/device_limits.hpp"
 #include "abi/program_limits.hpp"
 #include "compiler/frontend/describe_kernel.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
@@ -85,8 +86,9 @@ class Validator {
         if (variable.getAlign().valueOrOne() > kMaxConstantAlignment)
           refuse("", "variable " + sourceName(variable) + " is aligned to more than " +
                          llvm::Twine(kMaxConstantAlignment) + " bytes");
-        constantBytes = llvm::SaturatingAdd(
-            constantBytes, module_.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
+        if (variable.getAddressSpace() != kGlobalSpace)
+          constantBytes = llvm::SaturatingAdd(
+              constantBytes, module_.getDataLayout().getTypeAllocSize(variable.getValueType()).getFixedValue());
       }
     }
     const uint64_t limit = request_.maxConstantBytes;
@@ -132,6 +134,9 @@ class Validator {
         refuse(function, "kernel '" + kernel.name + "' has " + llvm::Twine(amount) + " " + unit + "; the limit is " +
                              llvm::Twine(limit));
     };
+    if (kernel.requiredSubGroupSize != 0 && !llvm::is_contained(kSubGroupSizes, kernel.requiredSubGroupSize))
+      refuse(function, "kernel '" + kernel.name + "' requires sub-groups of " +
+                           llvm::Twine(kernel.requiredSubGroupSize) + " work-items; the device has 8, 16 and 32");
     require(kernel.localBytes, request_.maxLocalBytes, "bytes of local memory");
     require(std::max<uint64_t>(summary.privateBytes, kernel.argumentBytes), kMaxPrivateBytes,
             "bytes of private memory");

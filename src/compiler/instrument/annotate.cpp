@@ -53,7 +53,8 @@ bool isOnlyAccessed(const Value& address) {
   return all_of(address.users(), [&](const User* user) {
     if (getLoadStorePointerOperand(user) == &address || isa<MemIntrinsic>(user) || noteOf(*user) == IrNote::Aligned)
       return true;
-    return builtinOf(*user).id == Builtin::Atomic || (isSubscript(*user) && isOnlyAccessed(*user));
+    return builtinOf(*user).id == Builtin::Atomic ||
+           ((isSubscript(*user) || isa<AddrSpaceCastInst>(user)) && isOnlyAccessed(*user));
   });
 }
 

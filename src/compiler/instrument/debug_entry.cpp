@@ -1,5 +1,6 @@
 #include "compiler/instrument/debug_entry.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,6 +9,8 @@
 
 #include "abi/builtins.hpp"
 #include "abi/debug_abi.hpp"
+#include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/instrument/debug_info.hpp"
 #include "compiler/passes/entry_function.hpp"
 
@@ -72,9 +75,19 @@ void inlineKernelBody(Function& entry) {
   removeUnreachedGlobals(entry);
 }
 
-void keepFunctionsApart(Module& module) {
+void keepFunctionsApart(Module& module, bool hasCollectives) {
+  // Sub-groups are emulated within one function, which must have all the places where a work-item may stop.
+  SetVector<const Function*> inlined;
+  for (const Function& function : module)
+    if (hasCollectives && (isCollective(function) || function.getName() == kSubGroupLaneSymbol ||
+                           builtinOf(function).id == Builtin::Barrier))
+      inlined.insert(&function);
+  for (size_t next = 0; next < inlined.size(); ++next)
+    for (const User* user : inlined[next]->users())
+      if (const auto* call = dyn_cast<CallInst>(user); call && call->getFunction()->hasLocalLinkage())
+        inlined.insert(call->getFunction());
   for (Function& function : module) {
-    if (function.isDeclaration()) continue;
+    if (function.isDeclaration() || inlined.contains(&function)) continue;
     function.removeFnAttr(Attribute::AlwaysInline);
     function.addFnAttr(Attribute::NoInline);
     function.addFnAttr("frame-pointer", "all");
@@ -85,7 +98,7 @@ void keepFunctionsApart(Module& module) {
 void addBoxEntry(Function& item, const KernelInfo& kernel, bool anyItemMayStop) {
   Module& module = *item.getParent();
   const uint64_t privateBytes = privateBytesOf(module);
-  const bool hasBarriers = module.getFunction(symbolOf(Builtin::Barrier)) != nullptr;
+  const bool hasBarriers = module.getFunction(symbolOf(Builtin::Barrier)) || module.getFunction(kYieldSymbol);
   item.setName(kWatchedSymbol);
   item.setLinkage(GlobalValue::InternalLinkage);
   Function* unwatched = anyItemMayStop ? &item : &copyUnwatched(item);

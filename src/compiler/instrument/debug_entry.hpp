@@ -19,7 +19,7 @@ llvm::DISubprogram* prepareDebugEntry(llvm::Function& entry);
 void inlineKernelBody(llvm::Function& entry);
 
 // Built-ins stay out of line, optimised and without debug information, so gdb steps over them.
-void keepFunctionsApart(llvm::Module& module);
+void keepFunctionsApart(llvm::Module& module, bool hasCollectives);
 
 // Adds a new entry, which hands its box and a DebugKernel to the runtime. Without `anyItemMayStop`, the work-items that
 // were not chosen get a copy of the code in which no breakpoint lands.

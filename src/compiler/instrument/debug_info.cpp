@@ -53,7 +53,7 @@ Function& hideKernelStubs(Function& kernel) {
 void keepConstants(Function& entry) {
   IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
   for (GlobalVariable& variable : entry.getParent()->globals())
-    if (variable.getAddressSpace() == kConstantSpace && variable.hasMetadata(LLVMContext::MD_dbg))
+    if (variable.getAddressSpace() != kLocalSpace && variable.hasMetadata(LLVMContext::MD_dbg))
       builder.CreateCall(Intrinsic::getOrInsertDeclaration(entry.getParent(), Intrinsic::fake_use), &variable);
 }
 
@@ -67,6 +67,15 @@ void adaptDebugInfo(Module& module) {
       for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))
         record.setExpression(withoutAddressSpace(record.getExpression()));
   }
+}
+
+void describeImported(GlobalVariable& variable, GlobalVariable& imported) {
+  if (!variable.hasMetadata(LLVMContext::MD_dbg)) return;
+  auto* pointer = new GlobalVariable(*variable.getParent(), imported.getType(), /*isConstant=*/false,
+                                     GlobalValue::InternalLinkage, &imported, variable.getName() + ".address",
+                                     &variable, GlobalValue::NotThreadLocal, kPrivateSpace);
+  describeAgain(variable, *pointer,
+                [](DIExpression* location) { return DIExpression::prepend(location, DIExpression::DerefBefore); });
 }
 
 void pointToLocalVariables(Function& entry) {

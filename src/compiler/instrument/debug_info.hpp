@@ -3,6 +3,7 @@
 
 namespace llvm {
 class Function;
+class GlobalVariable;
 class Module;
 }  // namespace llvm
 
@@ -21,5 +22,8 @@ void adaptDebugInfo(llvm::Module& module);
 // Reaches each __local variable through a pointer that the entry sets, and that the debug information follows.
 // Run before placeLocalVariables.
 void pointToLocalVariables(llvm::Function& entry);
+
+// Debug information cannot place a variable at another module's symbol, so it gets a pointer to that.
+void describeImported(llvm::GlobalVariable& variable, llvm::GlobalVariable& imported);
 
 }  // namespace weft::compiler

@@ -122,7 +122,7 @@ CallInst* CheckEmitter::call(IRBuilderBase& builder, StringRef symbol, Type* res
   auto& function = *cast<Function>(callee.getCallee());
   function.setDoesNotThrow();
   // These calls leave the kernel's memory alone. The runtime's other functions may change it.
-  if (is_contained({kCheckFault, kCheckRead, kCheckWrite, kCheckAtomic, kCheckImageRead}, symbol))
+  if (is_contained({kCheckFault, kCheckRead, kCheckWrite, kCheckAtomic, kCheckAtomicRead, kCheckImageRead}, symbol))
     function.setMemoryEffects(MemoryEffects::inaccessibleMemOnly() | MemoryEffects::argMemOnly(ModRefInfo::Ref));
   return builder.CreateCall(callee, all);
 }

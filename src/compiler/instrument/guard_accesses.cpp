@@ -49,7 +49,7 @@ class OperationFinder {
     Instruction& at = *operation_.instruction;
     if (isa<LoadInst, StoreInst>(at)) {
       add(getLoadStorePointerOperand(&at), bytesOf(getLoadStoreType(&at)), getLoadStoreAlignment(&at),
-          {.kind = CheckSite::Memory,
+          {.kind = at.isAtomic() ? CheckSite::Atomic : CheckSite::Memory,
            .reads = isa<LoadInst>(at),
            .writes = isa<StoreInst>(at),
            .copiesStruct = storesPiece(at)});

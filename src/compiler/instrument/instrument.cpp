@@ -13,9 +13,11 @@
 #include "compiler/instrument/annotate.hpp"
 #include "compiler/instrument/check_division.hpp"
 #include "compiler/instrument/check_subscripts.hpp"
+#include "compiler/instrument/generic_accesses.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/instrument/watch_group.hpp"
 #include "compiler/instrument/watch_memory.hpp"
+#include "compiler/instrument/watch_ordering.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/entry_function.hpp"
 
@@ -74,9 +76,11 @@ bool movesImageBlock(const Function& builtin) {
 Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& facts) {
   Module& module = *entry.getParent();
   SmallVector<std::string> others;
+  SmallVector<std::string> atomics;
   bool isNeeded = false;
   for (const Function& function : module) {
     if (!function.isDeclaration()) continue;
+    if (isWatched && builtinOf(function).id == Builtin::Atomic) atomics.push_back(function.getName().str());
     if (accessesMemory(builtinOf(function), isWatched) || movesImageBlock(function))
       isNeeded = true;
     else
@@ -90,6 +94,8 @@ Error inlineMemoryBuiltins(Function& entry, bool isWatched, const BoundFacts& fa
   for (Function& function : module)
     if (is_contained({Builtin::ReadImage, Builtin::WriteImage}, builtinNamed(nameInSymbol(function.getName())).id))
       function.deleteBody();
+  for (const std::string& symbol : atomics)
+    if (Function* function = module.getFunction(symbol)) markAccessesAsAtomic(*function);
   return inlineCalls(entry, facts);
 }
 
@@ -101,7 +107,8 @@ SmallVector<WeakVH> decisionsOf(Function& entry) {
   return decisions;
 }
 
-void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> decisions, bool forVectors) {
+void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> decisions, bool forVectors,
+               unsigned subGroupSize) {
   const std::vector<ImageCall> imageCalls = findImageCalls(emitter, origins);
   std::vector<MemoryOperation> operations;
   if (emitter.watches() || emitter.checks(Fault::OutOfBounds) || emitter.checks(Fault::Misaligned))
@@ -111,7 +118,7 @@ void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> 
   if (!emitter.watches()) return;
   watchMemory(emitter, origins, operations, imageCalls, decisions);
   watchImageFences(emitter, imageCalls);
-  watchGroup(emitter, operations);
+  watchGroup(emitter, operations, subGroupSize);
 }
 
 // Moves the allocas back to the first block, as splitting that has left some in later ones.
@@ -146,10 +153,12 @@ Expected<CheckTables> instrument(Function& entry, const KernelInfo& kernel, chec
   const SmallVector<WeakVH> decisions = decisionsOf(entry);
   if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
   if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
+  if (emitter.checks(Fault::DataRace)) watchOrdering(emitter);
   if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
   expandConstantAddresses(module);
+  nameSpacesOfAccesses(entry);
   PointerOrigins origins(emitter, arguments);
-  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer);
+  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer, facts.subGroupSize);
   removeNotes(entry);
   gatherSlots(entry);
 

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "abi/address_spaces.hpp"
@@ -67,10 +68,37 @@ bool becomesNumber(const Value& start) {
   return false;
 }
 
-// Pointers in global and constant memory are left as addresses, since the host and other kernels see them too.
-bool holdsEncodedPointer(const Instruction& access) {
+// Whether the type has a pointer in it. Adds the sizes of the structs and arrays within it that have.
+bool findPointers(Type* type, const DataLayout& layout, DenseSet<uint64_t>& sizes) {
+  bool found = type->isPointerTy();
+  for (Type* part : type->subtypes()) found |= findPointers(part, layout, sizes);
+  if (found && type->isAggregateType()) sizes.insert(layout.getTypeAllocSize(type));
+  return found;
+}
+
+bool mayCopyPointersOut(const Function& entry) {
+  const DataLayout& layout = entry.getDataLayout();
+  DenseSet<uint64_t> sizes;
+  for (const GlobalVariable& variable : entry.getParent()->globals())
+    findPointers(variable.getValueType(), layout, sizes);
+  for (const Instruction& instruction : instructions(entry))
+    if (const auto* slot = dyn_cast<AllocaInst>(&instruction)) findPointers(slot->getAllocatedType(), layout, sizes);
+  return any_of(instructions(entry), [&](const Instruction& instruction) {
+    const auto* copy = dyn_cast<MemTransferInst>(&instruction);
+    const auto* bytes = copy ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
+    return bytes && copy->getDestAddressSpace() == kGlobalSpace && copy->getSourceAddressSpace() != kGlobalSpace &&
+           sizes.contains(bytes->getZExtValue());
+  });
+}
+
+bool isOwnMemory(unsigned space) { return space == kPrivateSpace || space == kLocalSpace; }
+
+// Pointers in global and constant memory are left as addresses, since the host and other kernels see them too. So are
+// those that a copy of a struct may take there.
+bool holdsEncodedPointer(const Instruction& access, bool copiesPointersOut) {
   return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isPointerTy() && !isUnchecked(access) &&
-         is_contained({kPrivateSpace, kLocalSpace}, getLoadStoreAddressSpace(&access));
+         isOwnMemory(getLoadStoreAddressSpace(&access)) &&
+         (!copiesPointersOut || isOwnMemory(getLoadStoreType(&access)->getPointerAddressSpace()));
 }
 
 // A pointer from a member array may be cast to the struct around that array, and is then free of it.
@@ -121,8 +149,9 @@ PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments
   addVariables();
   SmallVector<Instruction*> accesses;
   SmallSetVector<Value*, 4> arraySizes;
+  const bool copiesPointersOut = mayCopyPointersOut(emitter.entry());
   for (Instruction& instruction : instructions(emitter.entry())) {
-    if (holdsEncodedPointer(instruction)) accesses.push_back(&instruction);
+    if (holdsEncodedPointer(instruction, copiesPointersOut)) accesses.push_back(&instruction);
     if (noteOf(instruction) == IrNote::Array && becomesNumber(instruction))
       arraySizes.insert(instruction.getOperand(1));
   }
@@ -185,7 +214,9 @@ void PointerOrigins::addVariables() {
 SmallVector<uint32_t> PointerOrigins::candidates(Type* pointer) const {
   SmallVector<uint32_t> objects;
   for (const auto& [object, start] : starts_)
-    if (start->getType() == pointer && !confined_.contains(object)) objects.push_back(object);
+    if ((start->getType() == pointer || pointer->getPointerAddressSpace() == kGenericSpace) &&
+        !confined_.contains(object))
+      objects.push_back(object);
   return objects;
 }
 
@@ -217,7 +248,7 @@ void PointerOrigins::decodeLoad(LoadInst& load) {
   for (const uint32_t candidate : candidates(load.getType())) {
     Value* matches = builder.CreateICmpEQ(held.object, builder.getInt32(candidate));
     object = builder.CreateSelect(matches, builder.getInt32(candidate), object);
-    start = builder.CreateSelect(matches, starts_[candidate], start);
+    start = builder.CreateSelect(matches, builder.CreateAddrSpaceCast(starts_[candidate], load.getType()), start);
   }
   Value* isKnown = builder.CreateIsNotNull(object);
   Value* offset = builder.CreateSelect(isKnown, held.offset, builder.CreateSub(stored, nullPage));
@@ -309,7 +340,8 @@ Provenance PointerOrigins::derive(Instruction& pointer) {
   }
   if (noteOf(pointer) == IrNote::Array) return narrow(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
   if (noteOf(pointer) == IrNote::Struct) return widen(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
-  if (isa<FreezeInst>(pointer) || noteOf(pointer) == IrNote::Pieces) return trace(pointer.getOperand(0));
+  if (isa<FreezeInst, AddrSpaceCastInst>(pointer) || noteOf(pointer) == IrNote::Pieces)
+    return trace(pointer.getOperand(0));
 
   builder.SetInsertPoint(pointer.getNextNode());
   Value* address = builder.CreatePtrToInt(&pointer, builder.getInt64Ty());

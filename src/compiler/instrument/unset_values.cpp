@@ -174,6 +174,9 @@ Shadow UnsetValues::derive(Instruction& instruction) {
   SmallVector<Shadow> operands;
   for (Value* operand : instruction.operand_values())
     if (mayBeUnset(operand)) operands.push_back(trace(operand));
+  // Where another work-item's value came from is not known.
+  if (builtinOf(instruction).has(BuiltinInfo::kPassesBitsAround))
+    operands.push_back({builder.getTrue(), builder.getInt64(UnsetOrigin::kUnknown)});
   return {unsetBits(builder, instruction), firstOrigin(builder, operands)};
 }
 
@@ -228,6 +231,8 @@ Value* UnsetValues::unsetBitsOfCall(IRBuilderBase& builder, CallInst& call) {
       unset = either(builder, unset, spread(builder, trace(selector).unset, type));
     return unset;
   }
+  if (builtin.has(BuiltinInfo::kPassesBitsAround))
+    return callOnShadows(builtinName(call).starts_with("intel_") ? call.arg_size() - 1 : 1);
   // These move the bits of all their arguments, always in the same way.
   const bool convertsInteger = builtin.id == Builtin::Convert && !builtinName(call).contains("_sat") &&
                                call.getType()->isIntOrIntVectorTy() &&

@@ -7,6 +7,7 @@
 
 #include "abi/address_spaces.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/instrument/notes.hpp"
 
 namespace weft::compiler {
@@ -55,10 +56,23 @@ class LoopIterations {
 
 void surround(CheckEmitter& emitter, LoopIterations& iterations, CallInst& barrier, uint32_t site) {
   IRBuilder<> builder(&barrier);
-  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, {barrier.getArgOperand(0), iterations.at(builder)});
+  Value* fences = builtinOf(barrier).id == Builtin::Barrier ? barrier.getArgOperand(0) : builder.getInt32(0);
+  emitter.call(builder, kCheckArrive, builder.getVoidTy(), site, {fences, iterations.at(builder)});
   builder.SetInsertPoint(barrier.getNextNode());
   builder.SetCurrentDebugLocation(barrier.getDebugLoc());
   emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
+}
+
+// Those of the sub-group that will make the call together meet just before it.
+void meetBefore(CheckEmitter& emitter, CallInst& call, unsigned subGroupSize) {
+  IRBuilder<> builder(&call);
+  const bool isBarrier = builtinOf(call).id == Builtin::SubGroupBarrier;
+  const uint32_t site = emitter.addSite(call, {.kind = isBarrier ? CheckSite::Barrier : CheckSite::GroupFunction});
+  emitter.tables().ordersAccesses |= isBarrier;
+  emitter.call(builder, kCheckArriveInSubGroup, builder.getVoidTy(), site);
+  builder.CreateCall(call.getModule()->getOrInsertFunction(kMeetSymbol, builder.getVoidTy()))->setConvergent();
+  emitter.call(builder, kCheckResumeInSubGroup, builder.getVoidTy(), site,
+               {builder.getInt32(subGroupSize), isBarrier ? call.getArgOperand(0) : builder.getInt32(0)});
 }
 
 // The site of the copy's source is numbered right after that of its target.
@@ -91,12 +105,16 @@ void replaceWait(CheckEmitter& emitter, LoopIterations& iterations, CallInst& wa
 
 }  // namespace
 
-void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
+void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, unsigned subGroupSize) {
   LoopIterations iterations(emitter.entry());
-  for (Instruction& instruction : instructions(emitter.entry()))
-    if (builtinOf(instruction).id == Builtin::Barrier)
-      surround(emitter, iterations, cast<CallInst>(instruction),
-               emitter.addSite(instruction, {.kind = CheckSite::Barrier}));
+  for (Instruction& instruction : instructions(emitter.entry())) {
+    const Builtin id = builtinOf(instruction).id;
+    const CheckSite::Kind kind = id == Builtin::Barrier ? CheckSite::Barrier : CheckSite::GroupFunction;
+    if (id == Builtin::Barrier || id == Builtin::GroupFunction)
+      surround(emitter, iterations, cast<CallInst>(instruction), emitter.addSite(instruction, {.kind = kind}));
+    if (id == Builtin::SubGroupBarrier || id == Builtin::WholeSubGroupFunction)
+      meetBefore(emitter, cast<CallInst>(instruction), subGroupSize);
+  }
   for (const MemoryOperation& operation : operations) {
     const uint32_t site = operation.accesses.front().site;
     const CheckSite::Kind kind = emitter.tables().sites[site].kind;

@@ -6,6 +6,6 @@
 namespace weft::compiler {
 
 // The calls that make and await copies are deleted, so `operations` is of no use afterwards.
-void watchGroup(CheckEmitter& emitter, llvm::ArrayRef<MemoryOperation> operations);
+void watchGroup(CheckEmitter& emitter, llvm::ArrayRef<MemoryOperation> operations, unsigned subGroupSize);
 
 }  // namespace weft::compiler

@@ -110,7 +110,7 @@ class MemoryWatcher {
     if (access.space() == kPrivateSpace) {
       if (!followsUnset_) return nullptr;
       Value* start = origins_.choose(builder_, from, [&](uint32_t object) -> Value* {
-        auto* slot = cast_or_null<AllocaInst>(origins_.startOf(object));
+        auto* slot = dyn_cast_or_null<AllocaInst>(origins_.startOf(object));
         return slot ? shadowSlot(*slot) : nullptr;
       });
       return start ? builder_.CreatePtrAdd(start, from.offset) : nullptr;
@@ -144,7 +144,7 @@ class MemoryWatcher {
     const MemoryAccess& access = operation.accesses.front();
     const bool isLoad = isa<LoadInst>(instruction);
     builder_.SetInsertPoint(&instruction);
-    Value* bits = announce(access, isLoad ? kCheckRead : kCheckAtomic);
+    Value* bits = announce(access, !instruction.isAtomic() ? kCheckRead : isLoad ? kCheckAtomicRead : kCheckAtomic);
     if (!bits || (isLoad && instruction.getType()->isAggregateType())) return;
     Shadow shadow = loadShadow(access, bits, (isLoad ? &instruction : instruction.getOperand(1))->getType());
     if (!isLoad) updated_[&instruction] = {bits, shadow};
@@ -169,7 +169,8 @@ class MemoryWatcher {
     Value* data = ConstantPointerNull::get(builder_.getPtrTy());
     if (access.space() != kPrivateSpace && cast<ConstantInt>(access.bytes)->getZExtValue() <= kMaxAlignment)
       builder_.CreateAlignedStore(withDefinedPadding(builder_, value), data = emitter_.staging(), Align(1));
-    Value* bits = announce(access, kCheckWrite, data);
+    const bool isAtomic = emitter_.tables().sites[access.site].kind == CheckSite::Atomic;
+    Value* bits = isAtomic ? announce(access, kCheckAtomic) : announce(access, kCheckWrite, data);
     if (bits && isAggregate) builder_.CreateMemSet(bits, builder_.getInt8(kAllSet), access.bytes, Align(1));
     if (bits && !isAggregate) storeShadow(access, bits, values_.of(value));
   }

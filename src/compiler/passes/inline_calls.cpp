@@ -73,6 +73,8 @@ void bindFacts(Function& function, const BoundFacts& facts) {
   bool folded = replaceCalls(function, "__weft_bound_word", [&](CallInst& call) { return boundWord(call, facts); });
   folded |=
       replaceCalls(function, "__weft_has_fma", [&](auto&) { return ConstantInt::getBool(context, facts.hasFma); });
+  folded |= replaceCalls(function, "__weft_sub_group_size",
+                         [&](CallInst& call) { return ConstantInt::get(call.getType(), facts.subGroupSize); });
   if (folded) removeUnreachableBlocks(function);
 }
 

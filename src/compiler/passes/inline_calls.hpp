@@ -15,6 +15,7 @@ namespace weft::compiler {
 // What the library's intrinsics (runtime/builtins/intrinsics.h) stand for in one variant.
 struct BoundFacts {
   llvm::SmallDenseMap<uint64_t, uint32_t> wordAtSlot;  // by the slot's offset in the argument block
+  uint32_t subGroupSize = 0;
   bool hasFma = false;
 };
 

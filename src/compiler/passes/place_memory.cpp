@@ -8,6 +8,7 @@
 
 #include "abi/address_spaces.hpp"
 #include "abi/kernel_abi.hpp"
+#include "abi/program_contents.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/passes/entry_function.hpp"
 #include "compiler/passes/worker_copies.hpp"
@@ -52,6 +53,19 @@ Expected<uint64_t> placeLocalVariables(Function& entry, uint64_t reservedBytes) 
   if (end <= reservedBytes) return alignment;
   return createStringError("__local variables need " + Twine(end) + " bytes, but the build counted " +
                            Twine(reservedBytes));
+}
+
+void importProgramVariables(Module& module, function_ref<void(GlobalVariable&, GlobalVariable&)> describe) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    const std::optional<uint64_t> offset = offsetInProgram(variable);
+    if (!offset) continue;
+    auto* imported = new GlobalVariable(module, variable.getValueType(), /*isConstant=*/false,
+                                        GlobalValue::ExternalLinkage, nullptr, Twine(kVariableSymbol) + Twine(*offset),
+                                        &variable, GlobalValue::NotThreadLocal, variable.getAddressSpace());
+    describe(variable, *imported);
+    variable.replaceAllUsesWith(imported);
+    variable.eraseFromParent();
+  }
 }
 
 void lowerLocalAtomics(Function& entry) {

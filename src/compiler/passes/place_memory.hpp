@@ -10,6 +10,11 @@ namespace weft::compiler {
 // WorkContext::localMemory, where the launch has set `reservedBytes` aside. Returns the alignment that it needs.
 llvm::Expected<uint64_t> placeLocalVariables(llvm::Function& entry, uint64_t reservedBytes);
 
+// Makes each variable that has an offset in the program's block a symbol for the loader to find. `describe` gets the
+// old variable and the new.
+void importProgramVariables(llvm::Module& module,
+                            llvm::function_ref<void(llvm::GlobalVariable&, llvm::GlobalVariable&)> describe);
+
 // One thread runs a whole group, so atomics on local memory need no lock. Nor do those on a worker's copy.
 void lowerLocalAtomics(llvm::Function& entry);
 

@@ -23,6 +23,7 @@
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
@@ -37,6 +38,7 @@
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
 
+#include "abi/address_spaces.hpp"
 #include "compiler/analysis/memory_model.hpp"
 #include "compiler/passes/define_values.hpp"
 
@@ -66,6 +68,7 @@ constexpr std::pair<StringLiteral, void (*)(FunctionPassManager&)> kStockPasses[
     {"adce", add<ADCEPass>},
     {"early-cse", [](auto& passes) { passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true)); }},
     {"fix-irreducible", add<FixIrreduciblePass>},
+    {"infer-address-spaces", [](auto& passes) { passes.addPass(InferAddressSpacesPass(kGenericSpace)); }},
     {"instcombine", add<InstCombinePass>},
     {"instsimplify", add<InstSimplifyPass>},
     {"lcssa", add<LCSSAPass>},

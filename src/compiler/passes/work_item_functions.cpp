@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "abi/address_spaces.hpp"
 #include "abi/builtins.hpp"
 #include "abi/kernel_abi.hpp"
 #include "abi/printf_abi.hpp"
@@ -30,16 +31,37 @@ class Queries {
   Value* globalOffset(unsigned d) {
     return key_.zeroOffset ? constant(0) : field(offsetof(WorkContext, globalOffset), d);
   }
-  Value* localSize(unsigned d) {
+  Value* enqueuedSize(unsigned d) {
     return key_.localSize[d] != 0 ? constant(key_.localSize[d]) : field(offsetof(WorkContext, localSize), d);
   }
-  Value* globalId(unsigned d) { return add(add(add(boxStart(d), globalOffset(d)), gang(d)), lane(d)); }
+  Value* localSize(unsigned d) {
+    if (!key_.hasShortGroup(d)) return enqueuedSize(d);
+    Value* rest = builder_.CreateSub(globalSize(d), builder_.CreateMul(groupId(d), enqueuedSize(d)));
+    return builder_.CreateBinaryIntrinsic(Intrinsic::umin, enqueuedSize(d), rest);
+  }
+
+  Value* globalId(unsigned d) {
+    Value* start = add(boxStart(d), globalOffset(d));
+    return key_.flatGroups ? add(start, localId(d)) : add(add(start, gang(d)), lane(d));
+  }
+
+  Value* localLinearId(unsigned /*unused*/) {
+    if (key_.flatGroups)
+      return add(bounded(createMarker(builder_, Marker::Gang, builder_.getInt32(0)), 1U << 30), lane(0));
+    Value* row = add(builder_.CreateMul(localId(2), localSize(1)), localId(1));
+    return add(builder_.CreateMul(row, localSize(0)), localId(0));
+  }
 
   Value* localId(unsigned d) {
+    if (key_.flatGroups) {
+      Value* id = localLinearId(0);
+      for (unsigned inner = 0; inner < d; ++inner) id = builder_.CreateUDiv(id, localSize(inner));
+      return builder_.CreateURem(id, localSize(d));
+    }
     if (key_.groupBoxes) return add(gang(d), lane(d));
     Value* gangStart = add(boxStart(d), gang(d));
-    if (gangsStayInGroups(d)) return add(builder_.CreateURem(gangStart, localSize(d)), lane(d));
-    return builder_.CreateURem(add(gangStart, lane(d)), localSize(d));
+    if (gangsStayInGroups(d)) return add(builder_.CreateURem(gangStart, enqueuedSize(d)), lane(d));
+    return builder_.CreateURem(add(gangStart, lane(d)), enqueuedSize(d));
   }
 
   Value* groupId(unsigned d) {
@@ -48,7 +70,7 @@ class Queries {
       return key_.lanes == LaneLayout{static_cast<uint8_t>(d), true} ? add(first, laneNumber()) : first;
     }
     Value* gangStart = add(boxStart(d), gang(d));
-    return builder_.CreateUDiv(gangsStayInGroups(d) ? gangStart : add(gangStart, lane(d)), localSize(d));
+    return builder_.CreateUDiv(gangsStayInGroups(d) ? gangStart : add(gangStart, lane(d)), enqueuedSize(d));
   }
 
   Value* asSize(Value* value) { return builder_.CreateZExt(value, builder_.getInt64Ty(), "", /*IsNonNeg=*/true); }
@@ -74,7 +96,7 @@ class Queries {
 
   // Written so that the vectorizer can see which multiple of the width it is.
   Value* boxStart(unsigned d) {
-    if (key_.groupBoxes) return builder_.CreateMul(groupId(d), localSize(d), "", true, key_.smallIds);
+    if (key_.groupBoxes) return builder_.CreateMul(groupId(d), enqueuedSize(d), "", true, key_.smallIds);
     Value* start = field(offsetof(WorkContext, begin), d);
     return hasLanes(d) ? builder_.CreateAnd(start, ConstantInt::getSigned(type_, -key_.width)) : start;
   }
@@ -105,10 +127,15 @@ struct Query {
 };
 
 constexpr Query kQueries[] = {
-    {Builtin::GlobalId, &Queries::globalId, 0},         {Builtin::LocalId, &Queries::localId, 0},
-    {Builtin::GroupId, &Queries::groupId, 0},           {Builtin::GlobalSize, &Queries::globalSize, 1},
-    {Builtin::LocalSize, &Queries::localSize, 1},       {Builtin::GroupCount, &Queries::groupCount, 1},
+    {Builtin::GlobalId, &Queries::globalId, 0},
+    {Builtin::LocalId, &Queries::localId, 0},
+    {Builtin::GroupId, &Queries::groupId, 0},
+    {Builtin::GlobalSize, &Queries::globalSize, 1},
+    {Builtin::LocalSize, &Queries::localSize, 1},
+    {Builtin::GroupCount, &Queries::groupCount, 1},
     {Builtin::GlobalOffset, &Queries::globalOffset, 0},
+    {Builtin::EnqueuedLocalSize, &Queries::enqueuedSize, 1},
+    {Builtin::LocalLinearId, &Queries::localLinearId, 0},
 };
 
 void replaceCalls(Function& entry, StringRef symbol, function_ref<Value*(IRBuilderBase&, CallInst&)> lower) {
@@ -136,6 +163,7 @@ void lowerQuery(Function& entry, const VariantKey& key, const Query& query) {
     return answers[dimension];
   };
   replaceCalls(entry, symbolOf(query.function), [&](IRBuilderBase& builder, CallInst& call) {
+    if (call.arg_empty()) return answer(0);
     Value* dimension = call.getArgOperand(0);
     Value* result = builder.getInt64(query.pastLastDimension);
     if (auto* fixed = dyn_cast<ConstantInt>(dimension))
@@ -156,6 +184,9 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
   replaceCalls(entry, kPrintfBufferSymbol, [](IRBuilderBase& builder, CallInst& call) {
     return loadContextField(builder, call.getType(), offsetof(WorkContext, output));
   });
+  replaceCalls(entry, kExchangeSymbol, [](IRBuilderBase& builder, CallInst& call) {
+    return loadContextField(builder, call.getType(), offsetof(WorkContext, exchange));
+  });
   replaceCalls(entry, symbolOf(Builtin::Barrier),
                [](IRBuilderBase& builder, CallInst&) { return createMarker(builder, Marker::Barrier); });
   // One thread runs a whole group, so only a full fence on global memory must keep a load from passing a store.
@@ -165,6 +196,22 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
       const bool isFull = fence == Builtin::Fence && (!flags || (flags->getZExtValue() & kGlobalFence) != 0);
       return builder.CreateFence(isFull ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease);
     });
+}
+
+void findSpacesByAddress(Function& entry) {
+  replaceCalls(entry, kSpaceOfSymbol, [](IRBuilderBase& builder, CallInst& call) {
+    Value* address = builder.CreatePtrToInt(call.getArgOperand(0), builder.getInt64Ty());
+    const auto isWithin = [&](size_t start, size_t end) {
+      Value* first = loadContextField(builder, address->getType(), start);
+      Value* bytes = builder.CreateSub(loadContextField(builder, address->getType(), end), first);
+      return builder.CreateICmpULE(builder.CreateSub(address, first), bytes);
+    };
+    Value* isPrivate = builder.CreateOr(isWithin(offsetof(WorkContext, scratch), offsetof(WorkContext, scratchEnd)),
+                                        isWithin(offsetof(WorkContext, stack), offsetof(WorkContext, stackEnd)));
+    return builder.CreateSelect(
+        isWithin(offsetof(WorkContext, localMemory), offsetof(WorkContext, localEnd)), builder.getInt32(kLocalSpace),
+        builder.CreateSelect(isPrivate, builder.getInt32(kPrivateSpace), builder.getInt32(kGlobalSpace)));
+  });
 }
 
 void maskLanesPastBox(Function& entry, const VariantKey& key) {
@@ -188,9 +235,13 @@ void resolveForOneLane(Function& entry) {
 }
 
 Value* boxExtent(IRBuilderBase& builder, const VariantKey& key, unsigned dimension) {
-  if (key.groupBoxes && key.localSize[dimension] != 0) return builder.getInt32(key.localSize[dimension]);
-  Value* end = loadComponent(builder, builder.getInt32Ty(), offsetof(WorkContext, end), dimension);
-  return builder.CreateSub(end, loadComponent(builder, builder.getInt32Ty(), offsetof(WorkContext, begin), dimension));
+  const auto extent = [&](unsigned d) -> Value* {
+    if (key.groupBoxes && key.localSize[d] != 0 && !key.hasShortGroup(d)) return builder.getInt32(key.localSize[d]);
+    Value* end = loadComponent(builder, builder.getInt32Ty(), offsetof(WorkContext, end), d);
+    return builder.CreateSub(end, loadComponent(builder, builder.getInt32Ty(), offsetof(WorkContext, begin), d));
+  };
+  if (!key.flatGroups) return extent(dimension);
+  return dimension == 0 ? builder.CreateMul(builder.CreateMul(extent(0), extent(1)), extent(2)) : builder.getInt32(1);
 }
 
 }  // namespace weft::compiler

@@ -10,6 +10,9 @@ namespace weft::compiler {
 // Run once everything is inlined into the entry function. The result is right for any width up to the key's.
 void lowerWorkItemFunctions(llvm::Function& entry, const VariantKey& key);
 
+// Answers which space a generic pointer points into by where the worker's memory lies.
+void findSpacesByAddress(llvm::Function& entry);
+
 // Starts the entry function with a Marker::Mask for the lanes of a row's last gang that have a work-item.
 void maskLanesPastBox(llvm::Function& entry, const VariantKey& key);
 

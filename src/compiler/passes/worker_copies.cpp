@@ -57,7 +57,8 @@ std::vector<Pointers> rootsByArgument(Function& entry, const KernelInfo& kernel)
   std::vector<Pointers> roots(kernel.args.size());
   for (Instruction& instruction : instructions(entry)) {
     const Type* type = instruction.getType();
-    if (!type->isPtrOrPtrVectorTy() || type->getPointerAddressSpace() != kGlobalSpace || passesPointerOn(instruction))
+    if (!type->isPtrOrPtrVectorTy() || !is_contained({kGlobalSpace, kGenericSpace}, type->getPointerAddressSpace()) ||
+        passesPointerOn(instruction))
       continue;
     const std::optional<size_t> argument = argumentLoadedBy(instruction, kernel);
     if (!argument) return {};

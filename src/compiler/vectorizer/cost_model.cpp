@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
@@ -49,6 +50,7 @@ bool isBoundByLatency(const Loop& loop) {
 
 StringRef reasonToStayScalar(Function& function) {
   if (jumpsIntoBarrierLoop(function)) return "it jumps into a loop that has a barrier";
+  if (!findCollectives(function).empty()) return "";  // emulating them would cost more than anything below
   if (branchesScatterLanes(function)) return "its branches send each work-item its own way";
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);

@@ -10,6 +10,7 @@
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
 #include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/generic_pointers.hpp"
 #include "compiler/vectorizer/block_moves.hpp"
 #include "compiler/vectorizer/interleave.hpp"
 
@@ -38,7 +39,7 @@ bool keepsLocalPointersInSight(const Instruction& instruction) {
 
 // If part of a group may return early, the gangs would not agree on which lanes wait at which barrier.
 bool canRunGroupsAsLanes(Function& entry, AAResults& aliasing) {
-  if (!all_of(instructions(entry), keepsLocalPointersInSight)) return false;
+  if (!all_of(instructions(entry), keepsLocalPointersInSight) || hasGenericPointers(entry)) return false;
   markUnchangingLoads(entry, aliasing);
   const GroupUniformity uniformity(entry);
   return all_of(findMarkers(entry, Marker::Barrier),

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/address_spaces.hpp"
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/passes/unroll_loops.hpp"
 #include "compiler/passes/work_item_functions.hpp"
@@ -72,7 +73,7 @@ Survey surveyLoop(Loop& loop, const ShapeAnalysis& shapes) {
     survey.diverges |= loop.isLoopExiting(block) && !shapes.isUniform(block->getTerminator());
     for (Instruction& instruction : *block) {
       ++survey.size;
-      survey.hasBarrier |= markerOf(instruction) == Marker::Barrier;
+      survey.hasBarrier |= markerOf(instruction) == Marker::Barrier || isCollective(instruction);
       survey.retries |= isa<AtomicCmpXchgInst>(instruction);
       if (isa<LoadInst, StoreInst>(instruction))
         surveyAccess(survey, instruction, loop, shapes);

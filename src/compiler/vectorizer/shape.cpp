@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "compiler/analysis/address.hpp"
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
 
 namespace weft::compiler {
@@ -197,6 +198,23 @@ std::optional<Shape> shapeOfMarker(const Instruction& instruction, const VectorT
   }
 }
 
+Shape shapeOfCollective(const Instruction& call, unsigned width, function_ref<Shape(const Value*)> shapeOf) {
+  switch (collectiveOf(call)) {
+    case Collective::Shuffle: {
+      const Shape word = shapeOf(call.getOperand(0));
+      const Shape lane = shapeOf(call.getOperand(1));
+      if (word.kind == Shape::Kind::Unknown || lane.kind == Shape::Kind::Unknown) return {};
+      return word.isUniform() || lane.isUniform() ? Shape::uniform() : Shape::varying();
+    }
+    case Collective::Reduce: {
+      const auto* cluster = dyn_cast<ConstantInt>(call.getOperand(2));
+      return cluster && cluster->uge(width) ? Shape::uniform() : Shape::varying();
+    }
+    case Collective::Scan: return Shape::varying();
+    default: return Shape::uniform();
+  }
+}
+
 // Doing these once is not the same as doing them for each lane, even with the same operands.
 bool happensPerLane(const Instruction& instruction) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return true;
@@ -233,6 +251,7 @@ Shape Shape::meet(const Shape& other) const {
 Shape shapeOfResult(const Instruction& instruction, const VectorTarget& target,
                     function_ref<Shape(const Value*)> shapeOf) {
   if (const std::optional<Shape> shape = shapeOfMarker(instruction, target, shapeOf)) return *shape;
+  if (isCollective(instruction)) return shapeOfCollective(instruction, target.width, shapeOf);
   if (happensPerLane(instruction)) return Shape::varying();
 
   bool allUniform = true;

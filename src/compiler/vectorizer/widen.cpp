@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/copy_updates.hpp"
@@ -17,6 +18,7 @@
 #include "compiler/vectorizer/memory_order.hpp"
 #include "compiler/vectorizer/regroup.hpp"
 #include "compiler/vectorizer/shared_atomics.hpp"
+#include "compiler/vectorizer/widen_collectives.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -59,6 +61,7 @@ class Widener {
   void visit(Instruction& instruction) {
     builder_.startAt(instruction);
     if (visitMarker(instruction)) return;
+    if (isCollective(instruction)) return visitCollective(cast<CallInst>(instruction));
     const Shape shape = builder_.shapeOf(&instruction);
     if (const unsigned pieces = piecesInMemoryOrder(instruction); pieces != 0 && !shape.isExact())
       builder_.definePieces(&instruction, widenInMemoryOrder(instruction, pieces));
@@ -82,6 +85,15 @@ class Widener {
       Value* address = builder_.CreateGEP(element, load.getPointerOperand(), component->getOperand(1));
       component->replaceAllUsesWith(builder_.CreateAlignedLoad(element, address, Align(1)));
     }
+  }
+
+  void visitCollective(CallInst& call) {
+    Value* result = widenCollective(builder_, call);
+    if (result && builder_.isUniform(&call))
+      replacements_.emplace_back(&call, result);
+    else if (result)
+      builder_.define(&call, {result});
+    obsolete_.push_back(&call);
   }
 
   bool visitMarker(Instruction& call) {

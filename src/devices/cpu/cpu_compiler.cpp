@@ -77,10 +77,11 @@ class CpuCompiler final : public Compiler {
   BuildResult buildLoaded(const std::shared_ptr<const ProgramCode>& loaded, std::string_view options) const override {
     BuildResult result =
         loaded->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? BuildResult{loaded} : link({&loaded, 1}, "");
-    if (result.code && !result.code->offersArgInfo() &&
-        llvm::cantFail(parseBuildOptions(BuildStep::Build, options)).offersArgInfo) {
+    const bool wantsArgInfo = llvm::cantFail(parseBuildOptions(BuildStep::Build, options)).offersArgInfo;
+    // Each build starts the program's variables afresh.
+    if (result.code && ((wantsArgInfo && !result.code->offersArgInfo()) || result.code->variableBytes() != 0)) {
       ProgramContents contents = static_cast<const CpuProgram&>(*result.code).contents();
-      contents.compiled.offersArgInfo = true;
+      contents.compiled.offersArgInfo |= wantsArgInfo;
       result.code = std::make_shared<CpuProgram>(std::move(contents));
     }
     return result;

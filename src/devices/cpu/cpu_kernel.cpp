@@ -57,16 +57,19 @@ size_t largestGroup(const KernelInfo& kernel) {
 
 }  // namespace
 
-CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info)
+CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info,
+                     std::shared_ptr<std::byte> variables)
     : info_(info),
       subGroupSize_(info.requiredSubGroupSize != 0
                         ? info.requiredSubGroupSize
                         : std::max<unsigned>(targetCpu().vectorWidth, kSubGroupSizes.front())),
-      maxWidth_(settings().width != 0 ? settings().width : targetCpu().vectorWidth),
+      maxWidth_(settings().width != 0 ? settings().width
+                : info.hasCollectives ? subGroupSize_
+                                      : targetCpu().vectorWidth),
       maxGroupSize_(largestGroup(info)),
       offersPairs_(settings().width == 0),
       tuning_(settings().tuning),
-      variants_(std::move(program), info) {
+      variants_(std::move(program), info, std::move(variables)) {
   for (const ArgInfo& arg : info.args)
     if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
 }
@@ -79,7 +82,8 @@ LaunchPlan CpuKernel::plan(const NDRange& given, size_t localBytes, unsigned wor
                           given.localSize,
                           maxGroupSize_,
                           waits_.load(std::memory_order_relaxed),
-                          lanes};
+                          lanes,
+                          subGroupSize_};
   LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers, generic);
   if (generic) return plan;
   if (tuning_ != Tuning::Never) offerLayouts(plan, info_, localBytes, maxWidth_, workers, tuning_ == Tuning::Always);

@@ -9,8 +9,9 @@ namespace weft::cpu {
 // One kernel of a built program: for each launch it makes the plan, and finds the variant that suits the arguments.
 class CpuKernel final : public KernelCode {
  public:
-  // `info` is one of the program's.
-  CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info);
+  // `info` is one of the program's, and `variables` is its block of them.
+  CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info,
+            std::shared_ptr<std::byte> variables = {});
 
   size_t maxGroupSize() const override { return maxGroupSize_; }
   size_t preferredGroupMultiple() const override { return info_.hasCollectives ? subGroupSize_ : maxWidth_; }

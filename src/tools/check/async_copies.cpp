@@ -18,11 +18,11 @@ bool overlaps(const AsyncCopyOperands::Side& side, uint64_t count, uint64_t elem
 
 }  // namespace
 
-AsyncCopies::AsyncCopies(const LaunchState& launch, IncidentLog& log)
-    : launch_(launch), log_(log), calls_(launch.items.groupSize()) {}
+AsyncCopies::AsyncCopies(const LaunchState& launch, IncidentLog& log) : launch_(launch), log_(log) {}
 
-void AsyncCopies::beginGroup(uint64_t firstItem) {
+void AsyncCopies::beginGroup(uint64_t firstItem, uint64_t items) {
   firstItem_ = firstItem;
+  calls_.resize(items);
   if (std::exchange(started_, 0) != 0) std::ranges::fill(calls_, 0);
 }
 

@@ -17,7 +17,7 @@ class AsyncCopies {
 
   AsyncCopies(const LaunchState& launch, IncidentLog& log);
 
-  void beginGroup(uint64_t firstItem);
+  void beginGroup(uint64_t firstItem, uint64_t items);
   void endGroup();
 
   // Matches a work-item's call with those of the others. `start` must follow if it starts the copy.

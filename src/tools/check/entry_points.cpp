@@ -55,6 +55,27 @@ void arrive(uint32_t site, uint64_t item, uint32_t fences, uint64_t iteration, W
 
 void resume(uint32_t site, uint64_t item, Watcher& watcher) { watcher.resume(watcher.actor(site, item)); }
 
+void arriveInSubGroup(uint32_t site, uint64_t item, Watcher& watcher) {
+  watcher.arriveInSubGroup(watcher.actor(site, item));
+}
+
+void resumeInSubGroup(uint32_t site, uint64_t item, uint32_t subGroupSize, uint32_t fences, Watcher& watcher) {
+  watcher.resumeInSubGroup(watcher.actor(site, item), subGroupSize, fences);
+}
+
+void fence(uint32_t site, uint64_t item, uint32_t fences, MemoryOrder order, MemoryScope scope, Watcher& watcher) {
+  watcher.orderings().fence(watcher.actor(site, item).item, fences, order, scope);
+}
+
+void beginAtomic(uint32_t site, uint64_t item, uint64_t address, MemoryOrder order, MemoryScope scope, uint32_t writes,
+                 Watcher& watcher) {
+  watcher.orderings().beginAtomic(watcher.actor(site, item).item, address, order, scope, writes != 0);
+}
+
+void endAtomic(uint32_t site, uint64_t item, uint64_t address, MemoryOrder order, MemoryScope scope, Watcher& watcher) {
+  watcher.orderings().endAtomic(watcher.actor(site, item).item, address, order, scope);
+}
+
 uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands, Watcher& watcher) {
   try {
     return watcher.copy(watcher.actor(site, item), *operands);
@@ -76,13 +97,27 @@ std::pair<std::string_view, const void*> symbol(std::string_view name, Function*
 }  // namespace
 
 const void* findCheckSymbol(std::string_view name) {
-  for (const auto& [candidate, address] :
-       {symbol(kCheckFault, fault), symbol(kCheckWatcher, currentWatcher), symbol(kCheckRead, access<AccessKind::Read>),
-        symbol(kCheckWrite, write), symbol(kCheckAtomic, access<AccessKind::Atomic>),
-        symbol(kCheckBlockStore, blockStore), symbol(kCheckImageRead, imageRead), symbol(kCheckImageWrite, imageWrite),
-        symbol(kCheckImageFence, imageFence), symbol(kCheckArrive, arrive), symbol(kCheckResume, resume),
-        symbol(kCheckAsyncCopy, asyncCopy), symbol(kCheckAwait, await), symbol(kCheckSvmStart, svmStart),
-        symbol(kCheckSvmBytes, svmBytes)})
+  for (const auto& [candidate, address] : {symbol(kCheckFault, fault),
+                                           symbol(kCheckWatcher, currentWatcher),
+                                           symbol(kCheckRead, access<AccessKind::Read>),
+                                           symbol(kCheckWrite, write),
+                                           symbol(kCheckAtomic, access<AccessKind::Atomic>),
+                                           symbol(kCheckBlockStore, blockStore),
+                                           symbol(kCheckImageRead, imageRead),
+                                           symbol(kCheckImageWrite, imageWrite),
+                                           symbol(kCheckArrive, arrive),
+                                           symbol(kCheckResume, resume),
+                                           symbol(kCheckAsyncCopy, asyncCopy),
+                                           symbol(kCheckAwait, await),
+                                           symbol(kCheckAtomicRead, access<AccessKind::AtomicRead>),
+                                           symbol(kCheckArriveInSubGroup, arriveInSubGroup),
+                                           symbol(kCheckResumeInSubGroup, resumeInSubGroup),
+                                           symbol(kCheckFence, fence),
+                                           symbol(kCheckBeginAtomic, beginAtomic),
+                                           symbol(kCheckEndAtomic, endAtomic),
+                                           symbol(kCheckImageFence, imageFence),
+                                           symbol(kCheckSvmStart, svmStart),
+                                           symbol(kCheckSvmBytes, svmBytes)})
     if (candidate == name) return address;
   return nullptr;
 }

@@ -107,13 +107,16 @@ class Explainer {
         noteOther(concat(otherItem(), " waits here"));
         return describeDivergence("waits elsewhere instead of at");
       case Problem::OtherIteration: return describeDivergence("is in another turn of a loop when it reaches");
+      case Problem::MissedInSubGroup:
+        return say(Fault::BarrierDivergence, otherItem(), " of the same sub-group does not reach", meeting(),
+                   " with it");
       case Problem::CopyArguments:
         if (incident_.other->site != incident_.actor.site) noteOther(concat(otherItem(), " makes its copy here"));
         return say(Fault::AsyncCopy, "makes another copy than ", otherItem(),
                    "; the whole group must make the same call with the same arguments");
       case Problem::MissedCopy:
-        return say(Fault::AsyncCopy, "only ", incident_.first, " of the group's ", launch_.items.groupSize(),
-                   " work-items make this copy");
+        return say(Fault::AsyncCopy, "only ", incident_.first, " of the group's ",
+                   launch_.items.groupSize(incident_.actor.item), " work-items make this copy");
       case Problem::UnawaitedCopy: return say(Fault::AsyncCopy, "the kernel ends without waiting for this copy");
     }
   }
@@ -209,14 +212,23 @@ class Explainer {
       reason = launch_.items.shareGroup(incident_.actor.item, incident_.other->item)
                    ? concat("no barrier with ", fenceName(launch_.objects[incident_.object].fences), " orders the two")
                    : "they are in different groups, which no barrier orders";
+    if (site_.kind == CheckSite::Atomic && otherSite().kind == CheckSite::Atomic)
+      reason = "they are in different groups, and the scope of an atomic function leaves out other groups";
+    else if (launch_.releases)
+      reason += ", nor has one acquired a release that the other made afterwards, in a scope that holds both";
     say(Fault::DataRace, verb(site_), ' ', part(), ", which ", rival, ' ', verb(otherSite()), "; ", reason);
     noteOther(concat(rival, ' ', verb(otherSite()), " it here"));
   }
 
   void describeDivergence(std::string_view how) {
     const bool isWait = site_.kind == CheckSite::AsyncWait;
-    say(isWait ? Fault::AsyncCopy : Fault::BarrierDivergence, otherItem(), " of the same group ", how,
-        isWait ? " this wait" : " this barrier");
+    say(isWait ? Fault::AsyncCopy : Fault::BarrierDivergence, otherItem(), " of the same group ", how, meeting());
+  }
+
+  const char* meeting() const {
+    return site_.kind == CheckSite::AsyncWait ? " this wait"
+           : site_.kind == CheckSite::Barrier ? " this barrier"
+                                              : " this group function";
   }
 
   void noteOther(std::string message) {
@@ -242,7 +254,8 @@ class Explainer {
   }
 
   static const char* verb(const CheckSite& site) {
-    return site.kind == CheckSite::Atomic ? "atomically updates" : site.writes ? "writes" : "reads";
+    if (site.kind == CheckSite::Atomic) return site.writes ? "atomically updates" : "atomically reads";
+    return site.writes ? "writes" : "reads";
   }
 
   std::string name(uint32_t object) const {

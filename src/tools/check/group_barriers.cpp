@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "abi/memory_orders.hpp"
 #include "tools/check/launch_state.hpp"
 
 namespace weft::check {
 
-GroupBarriers::GroupBarriers(const LaunchState& launch, IncidentLog& log)
-    : launch_(launch), log_(log), stops_(launch.items.groupSize()) {}
+GroupBarriers::GroupBarriers(const LaunchState& launch, IncidentLog& log) : launch_(launch), log_(log) {}
 
-void GroupBarriers::beginGroup(uint64_t firstItem) {
+void GroupBarriers::beginGroup(uint64_t firstItem, uint64_t items) {
   firstItem_ = firstItem;
+  stops_.resize(items);
   epochs_ = {};
   hasDiverged_ = isScrambled_ = false;
 }

@@ -12,7 +12,7 @@ class GroupBarriers {
  public:
   GroupBarriers(const LaunchState& launch, IncidentLog& log);
 
-  void beginGroup(uint64_t firstItem);
+  void beginGroup(uint64_t firstItem, uint64_t items);
 
   // `iteration` is a hash of the iteration counts of all the loops around the barrier.
   void arrive(Actor actor, uint32_t fences, uint64_t iteration) {

@@ -12,6 +12,8 @@
 namespace weft::check {
 namespace {
 
+constexpr unsigned kMaxTickBits = 10;
+
 Size3 unravel(uint64_t index, const Size3& size) {
   return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
 }
@@ -39,10 +41,22 @@ ArgumentBounds boundsOfArgument(const KernelInfo& kernel, const KernelArguments&
 }
 
 WorkItems::WorkItems(const NDRange& range, bool sharesWithinGroup)
-    : localSize_(sharesWithinGroup ? range.localSize : Size3{1, 1, 1}),
+    : globalSize_(range.globalSize),
+      localSize_(sharesWithinGroup ? range.localSize : Size3{1, 1, 1}),
       offset_(range.globalOffset),
-      localBits_(std::bit_width(groupSize() - 1)) {
-  for (size_t d = 0; d < 3; ++d) groupCount_[d] = range.globalSize[d] / localSize_[d];
+      localBits_(std::bit_width(largestGroup() - 1)) {
+  for (size_t d = 0; d < 3; ++d) groupCount_[d] = (range.globalSize[d] + localSize_[d] - 1) / localSize_[d];
+}
+
+Size3 WorkItems::extentOf(const Size3& group) const {
+  Size3 extent;
+  for (size_t d = 0; d < 3; ++d) extent[d] = std::min(localSize_[d], globalSize_[d] - group[d] * localSize_[d]);
+  return extent;
+}
+
+uint64_t WorkItems::groupSize(uint64_t item) const {
+  const Size3 extent = extentOf(unravel(item >> localBits_, groupCount_));
+  return extent[0] * extent[1] * extent[2];
 }
 
 unsigned WorkItems::bits() const {
@@ -51,7 +65,7 @@ unsigned WorkItems::bits() const {
 
 Size3 WorkItems::globalId(uint64_t item) const {
   const Size3 group = unravel(item >> localBits_, groupCount_);
-  Size3 id = unravel(item & ((uint64_t{1} << localBits_) - 1), localSize_);
+  Size3 id = unravel(item & ((uint64_t{1} << localBits_) - 1), extentOf(group));
   for (size_t d = 0; d < 3; ++d) id[d] += offset_[d] + group[d] * localSize_[d];
   return id;
 }
@@ -66,7 +80,9 @@ LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const Ke
     if (siteBits + items.bits() > RecordLayout::kMaxIdentityBits)
       fail(CL_OUT_OF_RESOURCES, "the range ", range.globalSize, " is too large to check kernel ", code.kernel.name,
            " for data races; use a smaller one, or leave data-race out of WEFT_CHECK");
-    records = {siteBits, items.bits(), items.localBits()};
+    const unsigned spareBits = RecordLayout::kMaxIdentityBits - siteBits - items.bits();
+    if (code.tables.ordersAccesses) releases = std::make_unique<Releases>(items.bits(), items.localBits());
+    records = {siteBits, releases ? std::min(spareBits / 2, kMaxTickBits) : 0, items.bits(), items.localBits()};
   }
   for (const CheckObject& object : svm.tables().objects)
     objects.push_back({object.bytes, object.space == kLocalSpace ? kLocalFence : kGlobalFence});
@@ -84,7 +100,12 @@ void LaunchState::prepare() {
   keepsRuns = commandsMayRace();
   for (LaunchObject& object : objects)
     if (object.storage) object.mappings = object.storage->mappings();
-  if (kinds.has(Fault::DataRace)) allocateRaceCells();
+  if (!kinds.has(Fault::DataRace)) return;
+  allocateRaceCells();
+  for (size_t index = objectOfArgument(code.kernel.args.size()); index < objects.size(); ++index)
+    if (const CheckObject& variable = code.tables.objects[index];
+        variable.space == kGlobalSpace && variable.mayBeWritten)
+      objects[index].cells = cells_.emplace_back(RaceCell::bytesFor(variable.bytes)).data<RaceCell>();
 }
 
 // Arguments that overlap share their cells.

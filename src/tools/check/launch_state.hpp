@@ -3,14 +3,15 @@
 
 #include <vector>
 
-#include "abi/check_abi.hpp"
 #include "abi/check_kinds.hpp"
 #include "abi/check_tables.hpp"
+#include "abi/memory_orders.hpp"
 #include "abi/program_contents.hpp"
 #include "core/kernel_code.hpp"
 #include "core/memory.hpp"
 #include "tools/check/race_cells.hpp"
 #include "tools/check/reachable_svm.hpp"
+#include "tools/check/releases.hpp"
 #include "tools/check/storage.hpp"
 #include "tools/check/zeroed_memory.hpp"
 
@@ -37,13 +38,17 @@ class WorkItems {
  public:
   WorkItems(const NDRange& range, bool sharesWithinGroup);
 
-  uint64_t groupSize() const { return localSize_[0] * localSize_[1] * localSize_[2]; }
+  uint64_t largestGroup() const { return localSize_[0] * localSize_[1] * localSize_[2]; }
+  uint64_t groupSize(uint64_t item) const;
   unsigned localBits() const { return localBits_; }
   unsigned bits() const;
   bool shareGroup(uint64_t item, uint64_t other) const { return (item ^ other) >> localBits_ == 0; }
   Size3 globalId(uint64_t item) const;
 
  private:
+  Size3 extentOf(const Size3& group) const;
+
+  Size3 globalSize_;
   Size3 localSize_;
   Size3 groupCount_{};
   Size3 offset_;
@@ -54,7 +59,7 @@ class WorkItems {
 struct LaunchObject {
   uint64_t bytes = 0;
   uint32_t fences = kGlobalFence;  // a barrier with any of these orders accesses to it
-  // The rest is for a memory object that is an argument, or an SVM allocation.
+  // These four are for a memory object that is an argument, or an SVM allocation.
   const Memory* memory = nullptr;
   Storage* storage = nullptr;
   uint64_t storageOffset = 0;
@@ -75,6 +80,7 @@ struct LaunchState {
   FaultSet kinds;
   WorkItems items;
   RecordLayout records;
+  std::unique_ptr<Releases> releases;  // null unless races are checked and CheckTables::ordersAccesses
   std::vector<LaunchObject> objects;
   bool keepsRuns = false;  // of the bytes that it touches
 

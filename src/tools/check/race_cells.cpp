@@ -39,10 +39,12 @@ uint64_t storeValue(Slots& slots, uint64_t bytes, uint32_t value) {
 
 // Whether two concurrent accesses race. Stores of the same value do not. The word still holds the old write's value
 // unless that write is marked as replaced.
-bool conflict(uint64_t record, uint64_t old, uint64_t changed) {
+bool conflict(uint64_t record, uint64_t old, uint64_t changed, bool sameGroup) {
   const AccessKind kind = RecordLayout::kind(record);
-  if (kind != RecordLayout::kind(old)) return true;
-  if (kind != AccessKind::Write) return false;
+  const AccessKind oldKind = RecordLayout::kind(old);
+  if (!isWrite(kind) && !isWrite(oldKind)) return false;
+  if (isAtomic(kind) && isAtomic(oldKind)) return !sameGroup && ((record | old) & RecordLayout::kWithinGroup) != 0;
+  if (kind != oldKind) return true;
   return isReplaced(old) ? changed == 0 && covers(record, old) : (changed & old) != 0;
 }
 
@@ -73,7 +75,7 @@ uint64_t afterChange(uint64_t old, uint64_t record, uint64_t changed) {
     const bool sameGroup = layout.sameGroup(record, old);
     const bool pastBarrier = sameGroup && (!layout.sameEpoch(record, old) || isLastEpoch);
     const AccessKind oldKind = RecordLayout::kind(old);
-    Worth worth = pastBarrier ? Ordered : oldKind == AccessKind::Read ? ConcurrentRead : ConcurrentWrite;
+    Worth worth = pastBarrier ? Ordered : isWrite(oldKind) ? ConcurrentWrite : ConcurrentRead;
     const bool changesIt = oldKind == AccessKind::Write && (changed & old) != 0;
     if (changesIt) put(records[slot], afterChange(old, record, changed));
     if (isReplaced(records[slot])) worth = Replaced;
@@ -87,9 +89,9 @@ uint64_t afterChange(uint64_t old, uint64_t record, uint64_t changed) {
         put(records[slot], 0);
         worth = Nothing;
       }
-    } else if (conflict(record, old, changed)) {
+    } else if (conflict(record, old, changed, sameGroup)) {
       if (wantsRivals) rivals.records[rivals.count++] = old;
-    } else if (covers(old, record) && !isReplaced(old)) {
+    } else if (kind == oldKind && covers(old, record) && !isReplaced(old)) {
       peers[peerCount++] = slot;
     }
     if (worth < least) {
@@ -104,7 +106,7 @@ uint64_t afterChange(uint64_t old, uint64_t record, uint64_t changed) {
     if (!layout.sameGroup(records[peers[0]], records[peers[1]]) || layout.sameGroup(records[peers[0]], record)) return;
     target = peers[1];
   } else if (least == ConcurrentWrite) {
-    if (kind == AccessKind::Read) return;
+    if (!isWrite(kind)) return;
     target = layout.item(record) % kSlots;
   }
   put(records[target], access.byGroup ? layout.inLastEpoch(record) : record);

@@ -27,10 +27,13 @@ Watcher::Watcher(const LaunchState& launch)
       followsUnset_(launch.kinds.has(Fault::Uninitialized)),
       log_(launch),
       barriers_(launch, log_),
+      subGroupCalls_(log_),
+      orderings_(launch.releases ? std::make_unique<Orderings>(launch, barriers_) : nullptr),
       copies_(launch, log_),
       objects_(launch.objects.size()) {
   for (size_t index = 0; index < objects_.size(); ++index) {
     const LaunchObject& object = launch.objects[index];
+    objects_[index].cells = object.cells;
     if (!object.storage) continue;
     objects_[index] = {
         .shadow = followsUnset_ ? object.storage->shadow() + object.storageOffset : nullptr,
@@ -68,10 +71,18 @@ void Watcher::placeLocalShadows() {
 
 void Watcher::beginGroup(uint64_t group) {
   firstItem_ = group << launch_.items.localBits();
-  barriers_.beginGroup(firstItem_);
-  copies_.beginGroup(firstItem_);
+  const uint64_t items = launch_.items.groupSize(firstItem_);
+  barriers_.beginGroup(firstItem_, items);
+  copies_.beginGroup(firstItem_, items);
   unfenced_.clear();
+  if (launch_.code.kernel.hasCollectives) subGroupCalls_.beginGroup(firstItem_, items);
+  if (orderings_) orderings_->beginGroup(firstItem_);
   std::ranges::fill(localShadow_, std::byte{});
+}
+
+void Watcher::resumeInSubGroup(Actor actor, uint32_t subGroupSize, uint32_t fences) {
+  const auto [first, count] = subGroupCalls_.resume(actor, subGroupSize);
+  if (orderings_ && fences != 0) orderings_->completeSubGroupBarrier(first, count, fences);
 }
 
 void Watcher::finish(std::vector<Use>& uses) {
@@ -90,7 +101,7 @@ void Watcher::finish(std::vector<Use>& uses) {
 std::byte* Watcher::examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
                             const std::byte* data) {
   const ObjectState& state = objects_[object];
-  const bool writes = kind != AccessKind::Read;
+  const bool writes = isWrite(kind);
   if (!runs_.empty() && !state.isLocal)
     runs_[object][writes].add(launch_.objects[object].storageOffset + offset, bytes);
   if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
@@ -117,12 +128,18 @@ void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t 
   if (barriers_.isScrambled()) return;
   const ObjectState& state = objects_[object];
   const RecordLayout& layout = launch_.records;
-  const uint64_t record = layout.record(kind, actor.site, barriers_.epoch(launch_.objects[object].fences), actor.item);
+  const uint32_t fences = launch_.objects[object].fences;
+  const unsigned memory = std::countr_zero(fences);
+  const Orderings* orderings = std::has_single_bit(fences) ? orderings_.get() : nullptr;
+  const uint64_t time = orderings ? orderings->now(actor.item, memory) : layout.startOf(barriers_.epoch(fences));
+  uint64_t record = layout.record(kind, actor.site, time, actor.item);
+  if (orderings && isAtomic(kind) && orderings->isWithinGroup()) record |= RecordLayout::kWithinGroup;
   Rivals rivals;
   recordAccess(layout, state.cells, state.cellOffset + offset, bytes, data, {record, state.isLocal, isCopying_},
                rivals);
   for (const uint64_t rival : std::span(rivals.records).first(rivals.count))
-    log_.add({Problem::Race, actor, object, offset, 0, Actor{layout.site(rival), layout.item(rival)}});
+    if (!orderings || !orderings->precedes(rival, memory, actor.item))
+      log_.add({Problem::Race, actor, object, offset, 0, Actor{layout.site(rival), layout.item(rival)}});
 }
 
 // For memory that has no shadow: reads find it set, and writes go nowhere.

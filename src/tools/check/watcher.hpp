@@ -6,6 +6,8 @@
 #include "tools/check/async_copies.hpp"
 #include "tools/check/group_barriers.hpp"
 #include "tools/check/launch_state.hpp"
+#include "tools/check/orderings.hpp"
+#include "tools/check/sub_group_calls.hpp"
 #include "tools/check/touched_bytes.hpp"
 #include "tools/check/unfenced_writes.hpp"
 
@@ -35,7 +37,7 @@ class Watcher {
                     const std::byte* data = nullptr) {
     if (object == kUnknownObject) launch_.svm.resolve(object, offset, bytes);
     ObjectState& state = objects_[object];
-    state.touched[kind != AccessKind::Read].add(offset, bytes);
+    state.touched[isWrite(kind)].add(offset, bytes);
     if (kind == AccessKind::Read && state.readsNeedOnlyCells && !copies_.areInFlight() &&
         isKnownRead(actor, state, offset, bytes))
       return state.shadow + offset;
@@ -59,10 +61,17 @@ class Watcher {
   void arrive(Actor actor, uint32_t fences, uint64_t iteration) {
     fenceImages(actor, fences);
     barriers_.arrive(actor, fences, iteration);
+    if (orderings_) orderings_->arriveAtBarrier(actor.item);
   }
   void resume(Actor actor) {
-    if (barriers_.resume(actor.item)) copies_.retireAwaited();
+    if (!barriers_.resume(actor.item)) return;
+    copies_.retireAwaited();
+    if (orderings_) orderings_->completeBarrier();
   }
+  void arriveInSubGroup(Actor actor) { subGroupCalls_.arrive(actor); }
+  void resumeInSubGroup(Actor actor, uint32_t subGroupSize, uint32_t fences);
+  // Only for a launch that has Releases.
+  Orderings& orderings() { return *orderings_; }
   // Returns the event.
   uint64_t copy(Actor actor, const AsyncCopyOperands& operands);
   void await(std::span<const uint64_t> events) { copies_.await(events); }
@@ -85,7 +94,8 @@ class Watcher {
     const uint64_t at = state.cellOffset + offset;
     return state.isLocal && at % RaceCell::kWordBytes + bytes <= RaceCell::kWordBytes &&
            isRedundantRead(launch_.records, state.cells[at / RaceCell::kWordBytes],
-                           launch_.records.record(AccessKind::Read, 0, barriers_.epoch(kLocalFence), actor.item));
+                           launch_.records.record(AccessKind::Read, 0,
+                                                  launch_.records.startOf(barriers_.epoch(kLocalFence)), actor.item));
   }
 
   void placeLocalShadows();
@@ -103,6 +113,8 @@ class Watcher {
   const bool followsUnset_;
   IncidentLog log_;
   GroupBarriers barriers_;
+  SubGroupCalls subGroupCalls_;
+  std::unique_ptr<Orderings> orderings_;
   AsyncCopies copies_;
   UnfencedWrites unfenced_;
   uint64_t firstItem_ = 0;

@@ -4,7 +4,9 @@
 
 #include <deque>
 #include <mutex>
+#include <vector>
 
+#include "abi/address_spaces.hpp"
 #include "abi/builtins.hpp"
 #include "abi/debug_abi.hpp"
 #include "abi/printf_abi.hpp"
@@ -62,6 +64,16 @@ class BoxRunner {
 
   const WorkContext& context() const { return *context_; }
 
+  void yield() {
+    hasYielded_[current_] = true;
+    Fiber::pause();
+  }
+
+  AddressSpace spaceOf(const std::byte* address) const {
+    if (address >= context_->localMemory && address <= context_->localEnd) return kLocalSpace;
+    return fibers_[current_].hasOnStack(address) ? kPrivateSpace : kGlobalSpace;
+  }
+
   static BoxRunner& instance() {
     static PerProcess<BoxRunner> runner;
     return runner.get();
@@ -81,7 +93,6 @@ class BoxRunner {
     state.kernel = kernel_->name;
     state.dimensions = context_->dimensions;
     state.globalSize = context_->globalSize;
-    state.localSize = context_->localSize;
     state.groupCount = context_->groupCount;
     state.globalOffset = context_->globalOffset;
   }
@@ -90,8 +101,10 @@ class BoxRunner {
     for (size_t d = 0; d < 3; index /= extent_[d++]) {
       const uint64_t position = context_->begin[d] + index % extent_[d];
       state.globalId[d] = position + state.globalOffset[d];
-      state.localId[d] = position % state.localSize[d];
-      state.groupId[d] = position / state.localSize[d];
+      const uint64_t enqueued = context_->localSize[d];
+      state.localId[d] = position % enqueued;
+      state.groupId[d] = position / enqueued;
+      state.localSize[d] = std::min(enqueued, state.globalSize[d] - state.groupId[d] * enqueued);
     }
   }
 
@@ -103,6 +116,7 @@ class BoxRunner {
   }
 
   void runOneAfterAnother() {
+    current_ = 0;
     fibers_.front().start([] {
       const BoxRunner& box = instance();
       for (size_t index = 0; index < box.items(); ++index) {
@@ -120,12 +134,16 @@ class BoxRunner {
     groupCode_ = codeFor(extent_);
     for (size_t index = 0; index < items(); ++index)
       fibers_[index].start([] { instance().groupCode_(instance().arguments_, instance().context_); });
+    hasYielded_.assign(items(), false);
     for (size_t running = items(); running > 0;) {
-      for (size_t index = 0; index < items(); ++index) {
-        if (!fibers_[index].isRunning()) continue;
-        publishItem(index);
-        fibers_[index].resume();
-        running -= !fibers_[index].isRunning();
+      // Those at a barrier stay there for as long as any other has yielded.
+      const bool resumesYields = std::ranges::count(hasYielded_, true) != 0;
+      for (current_ = 0; current_ < items(); ++current_) {
+        if (!fibers_[current_].isRunning() || (resumesYields && !hasYielded_[current_])) continue;
+        hasYielded_[current_] = false;
+        publishItem(current_);
+        fibers_[current_].resume();
+        running -= !fibers_[current_].isRunning();
       }
     }
   }
@@ -137,6 +155,8 @@ class BoxRunner {
   const DebugKernel* kernel_ = nullptr;
   KernelEntry groupCode_ = nullptr;
   Triple extent_{};
+  size_t current_ = 0;  // of the fibers
+  std::vector<bool> hasYielded_;
 };
 
 void runBox(const std::byte* arguments, const WorkContext* context, const DebugKernel* kernel) {
@@ -150,6 +170,15 @@ uint64_t query(uint32_t dimension) {
 
 uint32_t workDimensions() { return state.dimensions; }
 cpu::PrintfBuffer* printfBuffer() { return BoxRunner::instance().context().output; }
+uint64_t enqueuedSize(uint32_t dimension) {
+  return dimension < 3 ? BoxRunner::instance().context().localSize[dimension] : 1;
+}
+uint64_t localLinearId() {
+  return (state.localId[2] * state.localSize[1] + state.localId[1]) * state.localSize[0] + state.localId[0];
+}
+std::byte* exchangeMemory() { return BoxRunner::instance().context().exchange; }
+uint32_t spaceOf(const std::byte* address) { return BoxRunner::instance().spaceOf(address); }
+void yield() { BoxRunner::instance().yield(); }
 void barrier(uint32_t /*flags*/) { Fiber::pause(); }
 void fence(uint32_t /*flags*/) {}  // the call is enough: work-items share one thread
 
@@ -162,8 +191,11 @@ std::pair<std::string_view, const void*> symbol(std::string_view name, Function*
 
 const void* findDebugSymbol(std::string_view name) {
   for (const auto& [known, address] :
-       {symbol(kRunBoxSymbol, runBox), symbol(symbolOf(Builtin::Barrier), barrier),
-        symbol(kPrintfBufferSymbol, printfBuffer), symbol(symbolOf(Builtin::WorkDimensions), workDimensions),
+       {symbol(kRunBoxSymbol, runBox), symbol(symbolOf(Builtin::Barrier), barrier), symbol(kYieldSymbol, yield),
+        symbol(kExchangeSymbol, exchangeMemory), symbol(kSpaceOfSymbol, spaceOf),
+        symbol(symbolOf(Builtin::EnqueuedLocalSize), enqueuedSize),
+        symbol(symbolOf(Builtin::LocalLinearId), localLinearId), symbol(kPrintfBufferSymbol, printfBuffer),
+        symbol(symbolOf(Builtin::WorkDimensions), workDimensions),
         symbol(symbolOf(Builtin::GlobalId), query<&DebugState::globalId, 0>),
         symbol(symbolOf(Builtin::LocalId), query<&DebugState::localId, 0>),
         symbol(symbolOf(Builtin::GroupId), query<&DebugState::groupId, 0>),

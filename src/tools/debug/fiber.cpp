@@ -24,6 +24,10 @@ Fiber::Fiber(size_t stackBytes)
 
 Fiber::~Fiber() { munmap(memory_, kGuardBytes + stackBytes_); }
 
+bool Fiber::hasOnStack(const std::byte* address) const {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory_) <= kGuardBytes + stackBytes_;
+}
+
 void Fiber::start(void (*body)()) {
   body_ = body;
   running_ = true;

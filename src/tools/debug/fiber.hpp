@@ -16,6 +16,7 @@ class Fiber {
   ~Fiber();
 
   size_t stackBytes() const { return stackBytes_; }
+  bool hasOnStack(const std::byte* address) const;
   bool isRunning() const { return running_; }
 
   // The body starts at the next `resume`, and may not throw.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "abi/collectives.h"
+#include "abi/device_limits.hpp"
 #include "abi/memory_slack.hpp"
 #include "devices/cpu/exec/arena.hpp"
 #include "support/own_stack.hpp"
@@ -14,10 +16,15 @@ namespace {
 // Half of the stack that a command is promised. The rest is for printf, tools and the host's signal handlers.
 constexpr size_t kMaxBorrowedStackBytes = 128 << 10;
 constexpr size_t kSpareStackBytes = 512 << 10;
+// More than the runtime's own frames take between the start of a run and the kernel's.
+constexpr size_t kOwnFrameBytes = 32 << 10;
+constexpr size_t kExchangeBytes = kExchangeGroupBytes + kExchangeItemBytes * kMaxWorkGroupSize;
+static_assert(kExchangeArrayBytes == kMaxWorkGroupSize / kSubGroupSizes.front() * sizeof(uint64_t));
 
 struct Arenas final : WorkerSlot::State {
   Arena local;
   Arena scratch;
+  Arena exchange;
   Arena stack;
   WorkerCopies copies;
 
@@ -72,11 +79,18 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   context.localMemory = arenas.local.reserve(localBytes_ * plan_.groupsPerBox + 2 * slack + padding) + slack;
   if (padding != 0) context.localMemory += -reinterpret_cast<uintptr_t>(context.localMemory) % padding;
   context.scratch = arenas.scratch.reserve(scratchBytes_);
+  context.localEnd = context.localMemory + localBytes_;
+  context.scratchEnd = context.scratch + scratchBytes_;
+  if (plan_.key.subGroupSize != 0) context.exchange = arenas.exchange.reserve(kExchangeBytes);
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
   context.copiedBuffers = copies_.buffers().empty() ? 0 : arenas.copies.substitute(copies_, block, slot.index);
   const FlushDenormals mode(variant_->program->compiled.flushesDenormals);
-  const auto runBoxes = [&] { plan_.run(variant_->entry, block->bytes, context, begin, end); };
+  const auto runBoxes = [&] {
+    context.stackEnd = static_cast<std::byte*>(__builtin_frame_address(0));
+    context.stack = context.stackEnd - traits_.stackBytes - kOwnFrameBytes;
+    plan_.run(variant_->entry, block->bytes, context, begin, end);
+  };
   if (traits_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();
   const size_t stackBytes = traits_.stackBytes + kSpareStackBytes;
   callOnStack({arenas.stack.reserve(stackBytes), stackBytes}, runBoxes);

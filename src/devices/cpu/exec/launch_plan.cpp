@@ -29,6 +29,12 @@ size_t largestDivisor(size_t value, size_t limit, size_t multipleOf) {
   return 0;
 }
 
+Size3 lastGroupOf(const LaunchRange& range) {
+  Size3 size;
+  for (size_t d = 0; d < 3; ++d) size[d] = (range.globalSize[d] - 1) % range.localSize[d] + 1;
+  return size;
+}
+
 // Whole vectors along x if the range allows, and no fewer groups than workers if it is large enough.
 Size3 chooseLocalSize(const Size3& global, size_t maxGroupSize, unsigned width, unsigned workers) {
   size_t room = std::clamp<size_t>(volume(global) / workers, kMinBoxItems, kDefaultGroupItems);
@@ -103,7 +109,20 @@ void planGroupBoxes(LaunchPlan& plan, unsigned maxWidth) {
   plan.key.lanes = plan.range.lanes.value_or(LaneLayout{chooseLaneDimension(local)});
   const size_t row = rowLength(plan, plan.key.lanes);
   plan.key.width = widthFor(row, maxWidth);
-  plan.key.fullVectors = row % plan.key.width == 0;
+  const size_t lastRow = plan.key.lanes.acrossGroups ? 0 : lastGroupOf(plan.range)[plan.key.lanes.dimension];
+  plan.key.fullVectors = row % plan.key.width == 0 && lastRow % plan.key.width == 0;
+}
+
+// Each vector is one sub-group, or there are no vectors.
+void planSubGroups(LaunchPlan& plan, unsigned size, unsigned maxWidth, bool generic) {
+  const Size3& local = plan.range.localSize;
+  const bool rowsHoldWhole = local[0] % size == 0 && lastGroupOf(plan.range)[0] % size == 0;
+  plan.boxSize = local;
+  plan.key.groupBoxes = true;
+  plan.key.subGroupSize = size;
+  plan.key.width = maxWidth < size ? 1 : size;
+  plan.key.flatGroups = generic || (volume(local) != local[0] && !rowsHoldWhole);
+  plan.key.fullVectors = rowsHoldWhole || (plan.key.shortGroups == 0 && volume(local) % size == 0);
 }
 
 bool hasSmallIds(const LaunchRange& range) {
@@ -123,7 +142,11 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   if (local[0] == 0)
     local = groupsMatter ? chooseLocalSize(range.globalSize, range.maxGroupSize, maxWidth, workers) : Size3{1, 1, 1};
 
-  if (range.needsWholeGroups || (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth)))
+  if (kernel.allowsShortGroups && groupsMatter)
+    for (size_t d = 0; d < 3; ++d) plan.key.shortGroups |= (range.globalSize[d] % local[d] != 0) << d;
+  if (kernel.hasCollectives)
+    planSubGroups(plan, range.subGroupSize, maxWidth, generic);
+  else if (range.needsWholeGroups || (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth)))
     planGroupBoxes(plan, maxWidth);
   else
     planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth),
@@ -144,9 +167,11 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
 void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes, unsigned maxWidth, unsigned workers,
                   bool isEager) {
   // People read what a kernel prints, and expect it in the order of the ids.
-  if (plan.range.lanes || plan.range.needsWholeGroups || kernel.printsOutput || !plan.key.smallIds || maxWidth == 1)
+  if (plan.range.lanes || plan.range.needsWholeGroups || kernel.printsOutput || kernel.hasCollectives ||
+      !plan.key.smallIds || maxWidth == 1)
     return;
-  const bool canSpanGroups = plan.key.groupBoxes && (isEager || plan.boxes() >= size_t{maxWidth} * workers) &&
+  const bool canSpanGroups = plan.key.groupBoxes && plan.key.shortGroups == 0 &&
+                             (isEager || plan.boxes() >= size_t{maxWidth} * workers) &&
                              localBytes + kernel.privateBytes * volume(plan.range.localSize) <= kMaxBytesPerLane;
   for (unsigned number = 0; number < LaneLayout::kCount; ++number) {
     const LaneLayout lanes = LaneLayout::numbered(number);
@@ -158,6 +183,7 @@ void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes,
 }
 
 void offerPairs(LaunchPlan& plan) {
+  if (plan.key.subGroupSize != 0) return;
   if (plan.key.lanes.acrossGroups) return;  // the groups' memory would crowd the cache
   const unsigned lane = plan.key.lanes.dimension;
   const unsigned pair = 2 * plan.key.width;
@@ -174,7 +200,7 @@ void LaunchPlan::fitBoxesTo(unsigned width) {
 
 uint64_t LaunchPlan::gangsPerGroup(unsigned width) const {
   if (key.lanes.acrossGroups) return volume(range.localSize);
-  const size_t row = range.localSize[key.lanes.dimension];
+  const size_t row = key.flatGroups ? volume(range.localSize) : range.localSize[key.lanes.dimension];
   return volume(range.localSize) / row * divideUp(row, width);
 }
 
@@ -186,7 +212,7 @@ void LaunchPlan::describe(WorkContext& context) const {
     context.localSize[d] = range.localSize[d];
     context.groupCount[d] = key.groupBoxes && groupsPerBox == 1 ? boxCount[d]
                             : range.localSize[d] == 1           ? range.globalSize[d]
-                                                                : range.globalSize[d] / range.localSize[d];
+                                                                : divideUp(range.globalSize[d], range.localSize[d]);
   }
 }
 

@@ -21,6 +21,8 @@ struct LaunchRange {
   bool needsWholeGroups = false;   // even if the kernel shares nothing within them
 
   std::optional<LaneLayout> lanes;  // one that the plan without it offered
+  unsigned subGroupSize = 0;
+
   bool operator==(const LaunchRange&) const = default;
 };
 

@@ -2,9 +2,11 @@
 
 #include <sys/mman.h>
 
+#include <charconv>
 #include <cstring>
 #include <system_error>
 
+#include "abi/program_contents.hpp"
 #include "core/error.hpp"
 #include "devices/cpu/jit/host_symbols.hpp"
 #include "support/own_file.hpp"
@@ -16,9 +18,16 @@ namespace {
   fail(CL_OUT_OF_RESOURCES, "cannot ", action, ": ", std::generic_category().message(errno));
 }
 
-void fillInPointers(const CodeImage& image, std::byte* start) {
+const void* findSymbol(std::string_view name, const std::byte* programVariables) {
+  if (!name.starts_with(kVariableSymbol)) return findHostSymbol(name);
+  uint64_t offset = 0;
+  std::from_chars(name.begin() + kVariableSymbol.size(), name.end(), offset);
+  return programVariables ? programVariables + offset : nullptr;
+}
+
+void fillInPointers(const CodeImage& image, std::byte* start, const std::byte* programVariables) {
   for (const CodeImage::Pointer& pointer : image.pointers) {
-    const void* base = pointer.symbol.empty() ? start : findHostSymbol(pointer.symbol);
+    const void* base = pointer.symbol.empty() ? start : findSymbol(pointer.symbol, programVariables);
     if (!base) fail(CL_OUT_OF_RESOURCES, "the code needs '", pointer.symbol, "', which kernels cannot use");
     const uintptr_t address = reinterpret_cast<uintptr_t>(base) + pointer.addend;
     std::memcpy(start + pointer.offset, &address, sizeof address);
@@ -34,13 +43,13 @@ bool replaceByExecutableFile(std::byte* start, size_t bytes) {
 
 }  // namespace
 
-std::shared_ptr<const std::byte> loadCode(const CodeImage& image) {
+std::shared_ptr<const std::byte> loadCode(const CodeImage& image, const std::byte* programVariables) {
   const size_t bytes = image.bytes.size();
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (pages == MAP_FAILED) failTo("find room for a kernel's code");
   const std::shared_ptr<std::byte> start(static_cast<std::byte*>(pages), [bytes](void* own) { munmap(own, bytes); });
   image.bytes.copy(static_cast<char*>(pages), bytes);
-  fillInPointers(image, start.get());
+  fillInPointers(image, start.get(), programVariables);
   if (mprotect(pages, image.executableBytes, PROT_READ | PROT_EXEC) != 0 &&
       !replaceByExecutableFile(start.get(), image.executableBytes))
     failTo("make a kernel's code executable");

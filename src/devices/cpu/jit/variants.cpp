@@ -100,10 +100,11 @@ std::shared_ptr<Variant> Variants::compile(Entry& entry) {
   const CompiledVariant& compiled = outcome->compiled;
   auto variant = std::make_shared<Variant>();
   variant->program = program_;
+  variant->variables = variables_;
   variant->traits = compiled.traits;
   for (const std::string& choice : compiled.traits.choices) logBuild("kernel ", kernel_.name, ": ", choice);
   if (compiled.traits.lanes == entry.key.lanes) {
-    variant->image = loadCode(compiled.image);
+    variant->image = loadCode(compiled.image, variables_.get());
     variant->entry = reinterpret_cast<KernelEntry>(const_cast<std::byte*>(variant->image.get()) + compiled.image.entry);
     notify(&Observer::variantLoaded, LoadedVariant{start, *program_, request, compiled, variant->image});
     logVariant(kernel_.name, *outcome, stopwatch.lap());

@@ -18,8 +18,9 @@ class Variants {
   // A kernel that has had this many keys may well have a new one at each launch.
   static constexpr size_t kMaxEagerKeys = 32;
 
-  Variants(std::shared_ptr<const ProgramContents> program, const KernelInfo& kernel)
-      : program_(std::move(program)), kernel_(kernel) {}
+  Variants(std::shared_ptr<const ProgramContents> program, const KernelInfo& kernel,
+           std::shared_ptr<std::byte> variables)
+      : program_(std::move(program)), kernel_(kernel), variables_(std::move(variables)) {}
 
   enum class IfNew : uint8_t {
     Compile,
@@ -34,6 +35,7 @@ class Variants {
 
   std::shared_ptr<const ProgramContents> program_;
   const KernelInfo& kernel_;
+  std::shared_ptr<std::byte> variables_;
   SpinLock lock_;                                // for the list, and for each entry's fields
   std::vector<std::shared_ptr<Entry>> entries_;  // the one used last comes first
 };
