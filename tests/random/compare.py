@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from case import Case
-from generator import generate
+from generator import KERNELS_PER_PROGRAM, generate
 from render import render
 from shrink import shrink
 from worker import CHOICES, Failure, Worker
@@ -22,7 +22,6 @@ EXTRA_WEIGHT = 2
 FORCED = {("host", "default", 1): 30, ("host", "default", 3): 8, ("host", "2", 1): 3, ("host", "16", 1): 5,
           ("x86-64-v4", "default", 1): 8, ("x86-64-v3", "default", 1): 8, ("x86-64-v3", "4", 1): 4,
           ("x86-64-v2", "default", 1): 6}
-KERNELS_PER_PROGRAM = 20
 COLUMNS = ["Runs", "Vectorized", "Paired", *CHOICES, "Failed"]
 
 

@@ -10,6 +10,10 @@ import images
 FEATURES = ["loops", "jumps", "indices", "builtins", "division", "narrow", "long", "float", "vectors", "loads", "rows",
             "stores", "arrays", "structs", "atomics", "images", "pointers", "helper", "groups", "local", "barriers",
             "arithmetic", "walks", "sums", "paths", "volatile", "tiles"]
+# These need OpenCL C 3.0.
+LATER_FEATURES = ["halves", "bits", "generic", "variables", "ordered", "boards", "collectives", "short groups"]
+# A program has one dialect, so a run of this many seeds has too.
+KERNELS_PER_PROGRAM = 20
 COMMON_FEATURES = {"loops", "jumps", "indices", "loads", "stores", "barriers", "tiles"}
 KERNEL_ONLY = {"helper", "local"}
 BYTES = {"uchar": 1, "ushort": 2, "uint": 4, "ulong": 8}
@@ -57,6 +61,8 @@ class Kernel:
     placement: str
     has_huge_buffer: bool
     is_generic: bool
+    is_later: bool
+    shortfall: tuple  # of the last group along each dimension
 
 
 @dataclass(frozen=True)
@@ -74,11 +80,16 @@ class Generator:
         self.random = random.Random(seed)
         self.pick = self.random.choice
         self.features = {"core"} | {name for name in FEATURES if self.chance(0.4 if name in COMMON_FEATURES else 0.17)}
+        self.is_later = seed // KERNELS_PER_PROGRAM % 3 == 2
+        if self.is_later:
+            self.features |= {name for name in LATER_FEATURES if self.chance(0.35)}
+        if "collectives" in self.features:
+            self.features.add("barriers")
         # Only a small kernel with a loop of pure arithmetic, on rows of 32, runs as two vectors of 16.
         self.is_small = self.chance(0.15)
         self.serial = 0
         self.views = [self.view(name) for name in ("a", "b")[:self.pick([1, 1, 2])]]
-        image_names, self.image_arguments = images.choose(self.random)
+        image_names, self.image_arguments = images.choose(self.random, self.is_later)
         self.names = self.kernel_names() | image_names
 
     def chance(self, share):
@@ -99,9 +110,11 @@ class Generator:
             self.seed, Node("Program", (helper, Node("Kernel", (together, apart)))), self.names, self.views,
             self.image_arguments, local, groups,
             offset=tuple(self.pick(OFFSETS) for _ in local) if self.chance(0.3) else (),
-            gives_local=bool(self.features & {"groups", "local", "barriers"}) or self.chance(0.5),
+            gives_local=bool(self.features & {"groups", "local", "barriers", "short groups"}) or self.chance(0.5),
             placement=self.pick(["device"] * 4 + ["page-start", "page-end"]), has_huge_buffer=self.chance(0.05),
-            is_generic=self.is_small and self.chance(0.03))
+            is_generic=self.is_small and self.chance(0.03), is_later=self.is_later,
+            shortfall=tuple(self.random.randrange(side) if "short groups" in self.features and count > 1 else 0
+                            for side, count in zip(local, groups)))
 
     def geometry(self):
         # Many small groups, or long rows along y and z, let the lanes lie in other ways than along x.
@@ -129,7 +142,7 @@ class Generator:
         return {"T": element, "S": element[1:], "N": self.pick([2, 2, 3, 3, 4, 4, 4, 8, 16]),
                 "A": self.pick(["uint", *BYTES]), "length": self.pick([2, 5, 8, 8, 13, 40, 300]),
                 "fields": self.pick([1, 2, 3, 6, 35]), "Tile": self.pick(["uint", *BYTES]),
-                "combine": self.pick(["sub", "max", "or", "xor"])}
+                "combine": self.pick(["sub", "max", "or", "xor"]), "lanes": self.pick([8, 8, 16, 32])}
 
     def pattern_names(self):
         """What each @name stands for within one pattern."""
@@ -145,6 +158,8 @@ class Generator:
             "lane": lanes[0], "swizzle": "s" + "".join(lanes), "channel": self.pick("xyzw"),
             "trips": self.pick([3, 24, 70, 96, 97, 200, 400]),
             "update": self.pick(["add", "sub", "max", "or", "xor"]),
+            "bound": self.pick(["add", "min", "max"]), "scan": self.pick(["inclusive", "exclusive"]),
+            "order": self.pick(["relaxed", "relaxed", "acq_rel", "seq_cst"]),
             "view": pointers[0], "twin": pointers[1], "index": view.index, "slots": view.slots,
             "first": owner if view.by_rows else f"{owner} * {view.slots}",
             "step": f"({view.index})items" if view.by_rows else "1",

@@ -3,7 +3,8 @@
 In a pattern, $Name is a symbol to expand, @name is a type or size that generator.py chose, and # makes a name unique.
 Each pattern keeps itself defined whatever its symbols become, which is what lets shrink.py swap them freely:
 expressions have no effects, signed arithmetic stays small, indices are brought into range, a work-item writes only its
-own places, atomics commute, and only group statements, whose conditions the whole group agrees on, hold barriers.
+own places, atomics commute, and only group statements, whose conditions the whole group agrees on, hold barriers
+and group functions.
 
 A symbol has `leaves`, which end the recursion and of which the first is the simplest, and patterns by feature. A kernel
 uses `core` and a few other features, so that each is dense when it is there.
@@ -107,6 +108,13 @@ EXPRESSIONS = {
                    "word_at((uchar*)grid + $Slot % 57u)"],
         "structs": ["record.a", "(uint)record.b[$Slot % 2u]", "record.d[$Slot % @fields]", "(uint)other.c",
                     "((global const Record*)in)[$Index % 128].d[$K % @fields]", "given.d[$Slot % @fields]"],
+        "halves": ["bits_of($H)", "(uint)convert_@s_sat@rounding($H)", "(uint)($H < $H)",
+                   "bits_of(((half@n)($H) * vload@n($Index, (global const half*)in) + (half@n)$H).s1)"],
+        "bits": ["bit_reverse($E)", "(uint)bit_reverse((@t)$E)", "bitfield_insert($E, $E, $E % 16u, $Slot % 17u)",
+                 "(uint)bitfield_extract_signed($E, $Slot % 16u, $E % 17u)", "ctz($E)",
+                 "(uint)dot_4x8packed_su_int($E, $E)", "dot_acc_sat(as_uchar4($E), as_uchar4($E), $E)"],
+        "generic": ["read_any($Anywhere)", "space_of($Anywhere)", "(uint)vload2(0, (const ushort*)$Anywhere).y"],
+        "variables": ["weights[$Slot % 8u]", "middle[$E % 4u]"],
         "images": ["$Texel.x", "$Texel.@channel", "folded($Texel)"],
     },
     "Q": {
@@ -125,6 +133,17 @@ EXPRESSIONS = {
                  "(float)sqrt(fma((double)$E, (double)$E, 0.3))", "ceil($F)", "trunc($F)", "fdim($F, $F)",
                  "convert_float@rounding($E)", "vload_half($Index, (global const half*)in)"],
         "long": ["(float)$Q", "(float)(double)(long)$Q"],
+    },
+    "H": {
+        "leaves": ["(half)($E % 4096u)", "(half)$I", "(half)0.37f", "((global const half*)in)[$Index]"],
+        "core": ["($H + $H)", "($H - $H)", "($H * $H)", "($H / $H)", "fma($H, $H, $H)", "(-$H)", "floor($H)",
+                 "($C ? $H : $H)", "(fmax($H, $H) + (half)0)", "convert_half@rounding($F)", "convert_half@rounding($I)"],
+    },
+    # A generic pointer to a word of the work-item's own.
+    "Anywhere": {
+        "leaves": ["((uint*)&v0)", "((uint*)&grid[1][$Slot % 5u])", "((uint*)&spare[id])"],
+        "core": ["($C ? $Anywhere : $Anywhere)"],
+        "local": ["((uint*)&words[lid])"],
     },
     "X": {
         "leaves": ["vec", "vec", "((@T@N)((@T)$E))", "vload@N($Index, (global const @T*)in)",
@@ -316,6 +335,24 @@ EFFECTS = {
         "{ uint* p[2] = {&v1, &v2}; uint t = $E; *p[$Slot % 2u] ^= t; }",
     ],
     "images": ["$V += folded($Texel);", "write_imageui(canvas, (int2)(sx, (int)row), (uint4)($E, $E, v0, id));"],
+    "generic": ["{ uint t = $E; stir($Anywhere, t); }", "{ uint t = $E; vstore2(as_ushort2(t), 0, (ushort*)$Anywhere); }",
+                "{ uint* p[2] = {$Anywhere, $Anywhere}; uint t = $E; *p[$Slot % 2u] += t; $V += *p[0]; }",
+                "{ uint* p = $Anywhere; if (to_private(p)) *to_private(p) ^= 5u; else if (to_global(p)) *p += 9u; }",
+                "{ Record* p = $C ? (Record*)&records[id] : &other; *p = record; p->a += $E; }"],
+    "variables": ["slots[id] = $E; $V += slots[id + (x & none)];"],
+    "ordered": [
+        "atomic_fetch_add_explicit((global atomic_uint*)&counters[$Slot % 4u], $E, memory_order_@order);",
+        "{ uint n = $E, old = atomic_fetch_add((global atomic_uint*)&counters[7], n); TRACK(old, old + n); }",
+        ("{ uint n = $E; atomic_uint* p = (global atomic_uint*)&counters[$Slot % 4u]; uint old = atomic_load(p); "
+        "while (!atomic_compare_exchange_weak(p, &old, old + n)) {} }"),
+        "atomic_fetch_add_explicit((global atomic_float*)&charges[$Slot % 4u], $E & 1u, memory_order_@order);",
+        "atomic_store_explicit((global atomic_uint*)&spare[id], $E, memory_order_release, memory_scope_work_group);",
+        "$V += atomic_load_explicit((global atomic_uint*)&spare[id], memory_order_acquire);",
+        ("{ uint n = $E; global atomic_flag* lock = (global atomic_flag*)&latch[0]; "
+        "while (atomic_flag_test_and_set(lock)) {} latch[1] += n; atomic_flag_clear(lock); }"),
+    ],
+    "boards": [("write_imageui(board, (int2)(sx, (int)row), read_imageui(board, (int2)(sx, (int)row)) + $E); "
+               "atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);")],
     "helper": ["{ uint t = $Call; $V += t; }"],
 }
 
@@ -339,7 +376,7 @@ GROUP_EFFECTS = {"core": [
     f"$V ^= trio[lid]; }} {BARRIER} $V += trio[$L % min(members, 3u)]; {BARRIER}"),
     (f"if (lid < 4u) tally[lid] = 0u; if (lid == 0u) for (uint i = members; i < 4u; i++) tally[i] = 0u; {BARRIER} "
     f"if ($C) atomic_@update(&tally[$Slot % 4u], $E); {BARRIER} $V += tally[$Slot % 4u]; {BARRIER}"),
-    (f"exchange[group * members + lid] = $E; {GLOBAL_BARRIER} $V += exchange[group * members + $L % members]; "
+    (f"exchange[group * largest + lid] = $E; {GLOBAL_BARRIER} $V += exchange[group * largest + $L % members]; "
     f"{GLOBAL_BARRIER}"),
     ("{ event_t e = async_work_group_copy(pairs, in + $U % 256u, members, 0); wait_group_events(1, &e); } "
     f"$V += pairs[lid]; {BARRIER}"),
@@ -372,6 +409,23 @@ GROUP_EFFECTS = {"core": [
            f"for (uint r = {rounds}; r > 0u; r--) {{ tile[lid] = $E + r; {BARRIER} {{}} {BARRIER} }}")
       for count, kind, trips, rounds in [(4, "uint", "@trips", "$U % 4u"), (20, "float", "24u", "3u + none"),
                                          (3, "float", "$U % @trips", "group % 3u"), (3, "uint", "2u", "$U % 5u")]),
+], "collectives": [
+    "$V += sub_group_reduce_@bound($E);", "$V += (uint)sub_group_scan_@scan_@bound((@s)$E);",
+    "$V += (uint)(sub_group_scan_@scan_add($Q) >> 9);", "$V += bits_of(sub_group_reduce_add($F));",
+    "$V += sub_group_broadcast($E, $U % get_sub_group_size());", "$V += sub_group_any($C) + 2 * sub_group_all($C);",
+    "$V += (uint)sub_group_shuffle((@t)$E, $E % get_sub_group_size());",
+    "{ uint t = sub_group_shuffle_xor($E, 1u); if ((get_sub_group_local_id() ^ 1u) < get_sub_group_size()) $V += t; }",
+    "{ ulong t = sub_group_shuffle_up($Q, 3u); if (get_sub_group_local_id() >= 3u) $V += (uint)(t >> 20); }",
+    "if (get_sub_group_size() == @lanes) $V += sub_group_rotate($E, $U % 8u) + sub_group_clustered_reduce_xor($E, 4);",
+    "if (get_sub_group_size() == @lanes) $V += intel_sub_group_shuffle_down($E, $E, $Slot % @lanes);",
+    "{ uint t = $E; if ($C) t = sub_group_non_uniform_scan_@scan_@bound(t) + sub_group_elect(); $V += t; }",
+    "for (uint n = $E % 4u; n > 0u; n--) v0 += sub_group_ballot(v1 >> n & 1u).x + sub_group_broadcast_first(v2);",
+    "$V += get_sub_group_id() * 64u + get_sub_group_local_id() + get_num_sub_groups();",
+    ("tile[lid] = $E; sub_group_barrier(CLK_LOCAL_MEM_FENCE); "
+     f"$V += tile[lid - get_sub_group_local_id() + $L % get_sub_group_size()]; {BARRIER}"),
+    "w0 += work_group_reduce_@bound($E);", "$V += work_group_scan_@scan_@bound($E);", "w0 += work_group_any($C);",
+    "$V += bits_of(work_group_scan_@scan_add($F));",
+    "w0 ^= work_group_broadcast($E, $U % get_local_size(0), 0, get_local_size(2) - 1);",
 ]}
 
 GROUP_CONTROL = {"core": [
@@ -415,6 +469,8 @@ VARIABLES = {
     "members": "const uint members = get_local_size(0) * get_local_size(1) * get_local_size(2);",
     "group": "const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + "
              "get_group_id(0);",
+    "largest": "const uint largest = @members;",
+    "words": "local uint words[@members];\nwords[lid] = id;",
     "tile": "local @Tile tile[@members];",
     "mixed": "local ulong mixed[@members];",
     "bundles": "local @T bundles[@members * @N];",
@@ -465,6 +521,11 @@ DEFINITIONS = {
     "divided": "uint divided(uint a, uint b) { return b == 0u ? 7u : a / b; }",
     "remainder_of": "uint remainder_of(int a, int b) { return b > 0 ? a % b : 3; }",
     "stir": "void stir(uint* p, uint x) { if (x & 1u) *p += x; else *p ^= x >> 3; }",
+    "read_any": "uint read_any(const uint* p) { return *p; }",
+    "space_of": "uint space_of(const uint* p) { return to_local(p) ? 1u : to_private(p) ? 2u : to_global(p) ? 3u : 0u; }",
+    "weights": "uint weights[8] = {9, 8, 7, 6, 5, 4};",
+    "middle": "global uint* middle = weights + 3;",
+    "slots": "uint slots[768];",
     "word_at": "uint word_at(const uchar* p) { return *(const uint*)p; }",
     "tidied": "float tidied(float x) { return isnan(x) ? 7.0f : x; }",
     "bits_of": "uint bits_of(float x) { return as_uint(tidied(x)); }",

@@ -1,6 +1,7 @@
 """Chooses a kernel's images and sampler, such that every read has one exact result."""
 
 ORDERS = {"R": (0x10B0, 1), "RG": (0x10B2, 2), "RGBA": (0x10B5, 4)}
+LATER_ORDERS = {"sRGBA": (0x10C1, 4)}
 # The channel type's code and bytes, its contents, and how a read becomes a uint4.
 TYPES = {
     "UNSIGNED_INT8": (0x10DA, 1, "words", "read_imageui({})"),
@@ -25,12 +26,12 @@ FILTERS = {"NEAREST": 0x1140, "LINEAR": 0x1141}
 
 
 def image(order, channel, shape, size):
-    (order_code, channels), (type_code, channel_bytes, contents, _) = ORDERS[order], TYPES[channel]
+    (order_code, channels), (type_code, channel_bytes, contents, _) = (ORDERS | LATER_ORDERS)[order], TYPES[channel]
     return {"kind": "image", "format": [order_code, type_code, SHAPES[shape][0]], "size": size,
             "texel": channels * channel_bytes, "contents": contents}
 
 
-def choose(random):
+def choose(random, is_later):
     """The @names of the grammar, and the declarations and arguments by parameter. The canvas has no size yet."""
     pick = random.choice
     channel = pick([*TYPES, "FLOAT", "FLOAT"])
@@ -50,12 +51,17 @@ def choose(random):
         coordinates = SHAPES[shape][2].format("$I", type="int")
     bits = f"CLK_NORMALIZED_COORDS_{str(normalized).upper()} | CLK_ADDRESS_{addressing} | CLK_FILTER_{filtering}"
     state = [int(normalized), ADDRESSING[addressing], FILTERS[filtering]]
+    order, read = pick([*ORDERS, "RGBA"]), TYPES[channel][3]
+    if is_later and channel == "UNORM_INT8":
+        order = "sRGBA"
+    if is_later and channel == "HALF_FLOAT" and filtering == "NEAREST":
+        read = "as_uint4(convert_float4(read_imageh({})) + 0.0f)"
     names = {
-        "texel": TYPES[channel][3].format(f"picture, {pick(['fixed', 'sampler'])}, {coordinates}"),
+        "texel": read.format(f"picture, {pick(['fixed', 'sampler'])}, {coordinates}"),
         "sampler": bits,
     }
     return names, {
-        "picture": (f"read_only {shape}", image(pick([*ORDERS, "RGBA"]), channel, shape, size)),
+        "picture": (f"read_only {shape}", image(order, channel, shape, size)),
         "sampler": ("sampler_t", {"kind": "sampler", "state": state}),
         "canvas": ("write_only image2d_t", image(pick(list(ORDERS)), pick(list(TYPES)[:3]), "image2d_t", None)),
     }

@@ -58,10 +58,11 @@ def parameters_of(kernel, size):
         "in": buffer("const uint", INPUT_BYTES, 1),
         "table": ("constant uint*", buffer("uint", 256)[1]),
         "order": buffer("const uint", items, 4, "permutation"),
-        **{name: buffer("uint", items) for name in ("result", "spare", "edge", "exchange")},
+        **{name: buffer("uint", items) for name in ("result", "spare", "edge")},
+        "exchange": buffer("uint", math.prod(kernel.local + kernel.groups)),
         **{name: buffer("uint", 16) for name in ("counters", "single")},
         **{name: buffer(kernel.names["T"], items * kernel.names["N"]) for name in ("vectors", "last")},
-        "locks": buffer("uint", 2, contents="zeros"),
+        **{name: buffer("uint", 2, contents="zeros") for name in ("locks", "latch")},
         "hops": buffer("uint", items + 256),
         "shifted": buffer(kernel.names["A"], items),
         "totals": buffer("ulong", 4),
@@ -80,8 +81,8 @@ def parameters_of(kernel, size):
         **{name: scalar("uint", lambda: 0) for name in ("none", "idle")},
         **kernel.image_arguments,
     }
-    canvas_type, canvas = table["canvas"]
-    table["canvas"] = (canvas_type, canvas | {"size": [size[0], items // size[0], 1]})
+    canvas = table["canvas"][1] | {"size": [size[0], items // size[0], 1]}
+    table |= {"canvas": ("write_only image2d_t", canvas), "board": ("read_write image2d_t", canvas)}
     for view in kernel.views:
         table[view.name] = table[view.name + "2"] = buffer(view.type, items * view.slots)
     return table
@@ -101,14 +102,18 @@ def render(kernel):
     helper, statements = map(str, kernel.tree.parts)
     if kernel.is_generic:
         statements = "if (idle * get_local_size(0) != 0) return;\n" + statements
-    code = f"kernel void k{kernel.seed}(PARAMETERS) {{\n" \
+    if kernel.is_later:
+        statements = "(void)memory_order_relaxed;\n" + statements
+    has_collectives = re.search(r"sub_group|\bwork_group_", statements)
+    attribute = "__attribute__((intel_reqd_sub_group_size(@lanes))) " if has_collectives else ""
+    code = f"{attribute}kernel void k{kernel.seed}(PARAMETERS) {{\n" \
            f"{function_body(statements, '0u', 'result[id] = sum;', variables)}\n}}"
     if "helper" in names_in(statements):
         body = function_body(helper, "operand + *outer", "*outer ^= sum;\nreturn sum * operand;", variables)
         code = f"uint helper(PARAMETERS, uint operand, uint* outer) {{\n{body}\n}}\n{code}"
     code = substitute(code, names)
 
-    size = [local * groups for local, groups in zip(kernel.local, kernel.groups)]
+    size = [local * groups - short for local, groups, short in zip(kernel.local, kernel.groups, kernel.shortfall)]
     used = names_in(code) | ({"counters"} if "TRACK" in code else set())
     parameters = {name: entry for name, entry in parameters_of(kernel, size).items() if name in used}
     for view in kernel.views:

@@ -13,7 +13,7 @@ from case import LAUNCHES
 
 PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
     f"#pragma OPENCL EXTENSION cl_khr_{name} : enable\n"
-    for name in ("fp64", "int64_base_atomics", "int64_extended_atomics"))
+    for name in ("fp16", "fp64", "int64_base_atomics", "int64_extended_atomics"))
 OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
 # The sentences about the cost model's choices, by the column of the summary that counts them.
