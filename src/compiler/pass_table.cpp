@@ -161,6 +161,15 @@ void onEach(Compilation& compilation) {
     if (!function.isDeclaration()) kPass(function);
 }
 
+void meetWithoutVectors(Compilation& c, Function& f) {
+  const SmallVector<const BasicBlock*> original(make_pointer_range(f));
+  c.runOn(&f, {"fix-irreducible"});
+  SmallPtrSet<const BasicBlock*, 8> made(from_range, make_pointer_range(f));
+  for (const BasicBlock* block : original) made.erase(block);
+  c.runOn(&f, {"loop-simplify"});
+  emulateSubGroups(f, c.request.key.subGroupSize, made);
+}
+
 constexpr Pass kPasses[] = {
     {"weft-add-checks", addChecks},
     {"weft-add-entry", nullptr, addEntry},
@@ -186,7 +195,7 @@ constexpr Pass kPasses[] = {
     {"weft-drop-pins", nullptr, onEach<[](Function& f) { replaceByOperand(f, Marker::Pin); }>},
     {"weft-drop-private-volatile", nullptr, onWhole<dropPrivateVolatile>},
     {"weft-drop-unreached", alone<removeUnreachedGlobals>},
-    {"weft-emulate-sub-groups", [](Compilation& c, Function& f) { emulateSubGroups(f, c.request.key.subGroupSize); }},
+    {"weft-emulate-sub-groups", meetWithoutVectors},
     {"weft-entry-mask", [](Compilation& c, Function& f) { maskLanesPastBox(f, c.request.key); }},
     {"weft-expand-conversions", nullptr, onEach<expandConversions>},
     {"weft-expose-shapes", [](Compilation& c, Function& f) { exposeShapes(f, c.vectorTarget()); }},

@@ -95,7 +95,7 @@ class Pipeline {
     if (!compilation_.waitingLoops.withinGroup.empty()) run({"weft-yield-in-waits", "sroa"});
     if (request_.kernel.hasCollectives && isVector()) run({"weft-gangs-as-sub-groups"});
     if (request_.kernel.hasCollectives && !isVector()) {
-      run({"lower-switch", "fix-irreducible", "loop-simplify", "weft-emulate-sub-groups"});
+      run({"lower-switch", "weft-barrier-loops", "weft-emulate-sub-groups"});
       if (!isDebuggable_) run({"weft-work-item-functions"});
     }
     if (!isVector()) run({"weft-one-lane"});

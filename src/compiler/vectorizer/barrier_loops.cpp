@@ -8,6 +8,7 @@
 
 #include <map>
 
+#include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
 
 namespace weft::compiler {
@@ -22,6 +23,7 @@ using Latches = std::map<size_t, Blocks>;
 Blocks blocksWithBarriers(Function& function) {
   Blocks blocks;
   for (CallInst* barrier : findMarkers(function, Marker::Barrier)) blocks.insert(barrier->getParent());
+  for (CallInst* collective : findCollectives(function)) blocks.insert(collective->getParent());
   return blocks;
 }
 

@@ -1,5 +1,6 @@
 // The lanes of a gang go round a loop together, so they meet at a barrier only if they reach it in the same iteration.
 // OpenCL demands that of `for`, `while` and `do`. It says nothing of the loops that `goto` makes.
+// A collective counts as a barrier here.
 #pragma once
 
 namespace llvm {

@@ -32,12 +32,12 @@ enum Part : uint8_t {
 static_assert(kLetGo + sizeof(uint32_t) == kExchangeItemBytes);
 
 // The collectives, and the branches that end an iteration of a loop around one, in the order of their places.
-SmallVector<Instruction*> findPlaces(Function& entry) {
+SmallVector<Instruction*> findPlaces(Function& entry, const SmallPtrSetImpl<const BasicBlock*>& madeHeaders) {
   const FlowGraph graph(entry);
   SmallPtrSet<const Instruction*, 8> iterationEnds;
   for (const CallInst* call : findCollectives(entry))
     for (const Loop* loop = graph[graph.nodeOf(call->getParent())].loop; loop; loop = loop->getParentLoop())
-      iterationEnds.insert(loop->getLoopLatch()->getTerminator());
+      if (!madeHeaders.contains(loop->getHeader())) iterationEnds.insert(loop->getLoopLatch()->getTerminator());
   SmallVector<Instruction*> places;
   for (unsigned node = 0; node < graph.size(); ++node)
     if (graph[node].kind == FlowGraph::Kind::Block)
@@ -50,8 +50,7 @@ class Emulator {
  public:
   Emulator(Function& entry, unsigned size) : entry_(entry), size_(size), builder_(entry.getContext()) {}
 
-  void run() {
-    const SmallVector<Instruction*> places = findPlaces(entry_);
+  void run(ArrayRef<Instruction*> places) {
     builder_.SetInsertPoint(entry_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     builder_.SetCurrentDebugLocation({});
     Value* item = query(Builtin::LocalLinearId, {});
@@ -187,6 +186,8 @@ class Emulator {
 
 }  // namespace
 
-void emulateSubGroups(Function& entry, unsigned subGroupSize) { Emulator(entry, subGroupSize).run(); }
+void emulateSubGroups(Function& entry, unsigned subGroupSize, const SmallPtrSetImpl<const BasicBlock*>& madeHeaders) {
+  Emulator(entry, subGroupSize).run(findPlaces(entry, madeHeaders));
+}
 
 }  // namespace weft::compiler

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace llvm {
+class BasicBlock;
 class Function;
-}
+}  // namespace llvm
 
 namespace weft::compiler {
 
@@ -13,7 +16,9 @@ namespace weft::compiler {
 // also gathers its work-items at the end of each iteration. So the same work-items meet as would in a vector.
 //
 // The function must be reducible, with loops in simplified form, and hold all of the kernel's collectives and barriers.
-// Its new code calls work-item functions.
-void emulateSubGroups(llvm::Function& entry, unsigned subGroupSize);
+// `madeHeaders` start the loops that had several entries, where work-items may be an iteration apart and so are not
+// gathered. The new code calls work-item functions.
+void emulateSubGroups(llvm::Function& entry, unsigned subGroupSize,
+                      const llvm::SmallPtrSetImpl<const llvm::BasicBlock*>& madeHeaders);
 
 }  // namespace weft::compiler

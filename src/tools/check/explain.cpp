@@ -215,7 +215,7 @@ class Explainer {
     if (site_.kind == CheckSite::Atomic && otherSite().kind == CheckSite::Atomic)
       reason = "they are in different groups, and the scope of an atomic function leaves out other groups";
     else if (launch_.releases)
-      reason += ", nor has one acquired a release that the other made afterwards, in a scope that holds both";
+      reason += ", and no release and acquire whose scopes hold both come between them";
     say(Fault::DataRace, verb(site_), ' ', part(), ", which ", rival, ' ', verb(otherSite()), "; ", reason);
     noteOther(concat(rival, ' ', verb(otherSite()), " it here"));
   }
