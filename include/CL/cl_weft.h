@@ -1,4 +1,4 @@
-/* Weft's own OpenCL extensions. docs/images.md describes them. */
+/* Weft's own OpenCL extensions. docs/images.md and docs/programs.md describe them. */
 #ifndef CL_WEFT_H_
 #define CL_WEFT_H_
 
@@ -37,6 +37,12 @@ typedef cl_ulong cl_sampler_properties_weft;
 typedef cl_sampler(CL_API_CALL* clCreateSamplerWithPropertiesWEFT_fn)(cl_context context,
                                                                       const cl_sampler_properties_weft* properties,
                                                                       cl_int* errcode_ret);
+
+/*
+ * For clGetProgramBuildInfo: a void* to the program-scope variables, of CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE
+ * bytes. It holds until the program is built again, or is released along with its kernels.
+ */
+#define CL_PROGRAM_VARIABLES_WEFT 0x57460010
 
 #ifdef __cplusplus
 }

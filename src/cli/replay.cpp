@@ -77,7 +77,7 @@ std::string describeValue(const CapturedArgument& argument) {
 }
 
 std::string describeMemory(const CapturedMemory& memory) {
-  if (memory.type == CL_MEM_OBJECT_BUFFER) return concat(memory.size, " bytes");
+  if (memory.type == CL_MEM_OBJECT_BUFFER || memory.type == kVariablesType) return concat(memory.size, " bytes");
   if (memory.type == kSvmType) return concat(memory.size, " bytes of SVM");
   const ImageLayout layout = layoutOf(memory);
   return concat(shape(memory.extent, layout.kind.axes()), ' ', layout.format.order.name, ' ', layout.format.type.name);
@@ -126,13 +126,15 @@ std::string describeRange(const Capture& capture) {
   return text;
 }
 
-// The arguments, and then the SVM allocations that are none.
+// The arguments, and then the program's variables and the SVM allocations that are none.
 std::vector<CapturedArgument> inputsOf(const Capture& capture) {
   std::vector<CapturedArgument> inputs = capture.arguments;
   for (uint32_t index = 0; index < capture.memory.size(); ++index)
-    if (capture.memory[index].type == kSvmType &&
+    if (isAddressed(capture.memory[index]) &&
         std::ranges::count(capture.arguments, index, &CapturedArgument::memory) == 0)
-      inputs.push_back({.kind = CapturedArgument::Kind::Svm, .name = concat("svm-", index), .memory = index});
+      inputs.push_back({.kind = CapturedArgument::Kind::Svm,
+                        .name = capture.memory[index].type == kSvmType ? concat("svm-", index) : "program-variables",
+                        .memory = index});
   return inputs;
 }
 

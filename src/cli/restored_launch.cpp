@@ -49,9 +49,21 @@ RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) :
   const cl::Program program(session.context, {session.device}, binaries);
   program.build("-cl-kernel-arg-info");
   kernel_ = cl::Kernel(program, capture.kernel.c_str());
+  findVariables(program);
   allocateSvm();
   for (uint32_t index = 0; index < capture.memory.size(); ++index) memory_.push_back(restore(index));
   for (cl_uint index = 0; index < capture.arguments.size(); ++index) setArgument(index, capture.arguments[index]);
+}
+
+void RestoredLaunch::findVariables(const cl::Program& program) {
+  if (capture_.memory.empty() || capture_.memory.front().type != kVariablesType) return;
+  size_t bytes = 0;
+  char* start = nullptr;
+  program.getBuildInfo(session_.device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, &bytes);
+  program.getBuildInfo(session_.device, CL_PROGRAM_VARIABLES_WEFT, &start);
+  requireContents(capture_.memory.front(), bytes);
+  requireContents(capture_.memory.front(), capture_.memory.front().size);
+  addresses_[0] = start;
 }
 
 // Before any contents, as those may point to any of the allocations.
@@ -63,7 +75,7 @@ void RestoredLaunch::allocateSvm() {
     requireContents(memory, memory.size);
     all.push_back(clSVMAlloc(session_.context(), memory.access, memory.size, 0));
     if (!all.back()) throw cl::Error(CL_MEM_OBJECT_ALLOCATION_FAILURE, "clSVMAlloc");
-    svm_[index] = {static_cast<char*>(all.back()), FreeSvm{session_.context()}};
+    addresses_[index] = allocations_.emplace_back(static_cast<char*>(all.back()), FreeSvm{session_.context()}).get();
   }
   for (const CapturedPointer& pointer : capture_.pointers)
     pointers_.emplace(std::pair(pointer.holder, pointer.index), pointer);
@@ -77,7 +89,7 @@ std::string RestoredLaunch::relocated(CapturedPointer::Holder holder, uint32_t i
   std::string result(bytes);
   for (auto [entry, end] = pointers_.equal_range({holder, index}); entry != end; ++entry) {
     const CapturedPointer& pointer = entry->second;
-    const auto address = reinterpret_cast<uintptr_t>(svm_.at(pointer.target).get() + pointer.targetOffset);
+    const auto address = reinterpret_cast<uintptr_t>(addresses_.at(pointer.target) + pointer.targetOffset);
     std::memcpy(&result[pointer.offset], &address, sizeof address);
   }
   return result;
@@ -87,17 +99,17 @@ cl::Memory RestoredLaunch::restore(uint32_t index) const {
   const CapturedMemory& memory = capture_.memory[index];
   if (isImage(memory)) return restoreImage(memory);
   std::string contents = relocated(CapturedPointer::Holder::Memory, index, memory.contents);
-  if (memory.type == kSvmType) {
-    require(clEnqueueSVMMemcpy(session_.queue(), CL_TRUE, svm_.at(index).get(), contents.data(), contents.size(), 0,
+  if (isAddressed(memory)) {
+    require(clEnqueueSVMMemcpy(session_.queue(), CL_TRUE, addresses_.at(index), contents.data(), contents.size(), 0,
                                nullptr, nullptr),
             "clEnqueueSVMMemcpy");
     return {};
   }
-  if (const auto allocation = svm_.find(memory.parent); allocation != svm_.end()) {
+  if (const auto allocation = addresses_.find(memory.parent); allocation != addresses_.end()) {
     if (saturatingAdd(memory.offset, memory.size) > capture_.memory[memory.parent].size)
       throw std::runtime_error("the capture is malformed: a buffer does not fit its SVM allocation");
     return cl::Buffer(session_.context, memory.access | CL_MEM_USE_HOST_PTR, memory.size,
-                      allocation->second.get() + memory.offset);
+                      allocation->second + memory.offset);
   }
   if (memory.parent != kNoMemory) {
     const cl_buffer_region region{memory.offset, memory.size};
@@ -142,7 +154,7 @@ void RestoredLaunch::setArgument(cl_uint index, const CapturedArgument& argument
     kernel_.setArg(index, argument.bytes.size(),
                    relocated(CapturedPointer::Holder::Argument, index, argument.bytes).c_str());
   } else if (argument.kind == Svm) {
-    require(clSetKernelArgSVMPointer(kernel_(), index, svm_.at(argument.memory).get() + argument.byteCount),
+    require(clSetKernelArgSVMPointer(kernel_(), index, addresses_.at(argument.memory) + argument.byteCount),
             "clSetKernelArgSVMPointer");
   } else if (argument.kind == Memory) {
     kernel_.setArg(index, argument.memory == kNoMemory ? cl::Memory() : memory_[argument.memory]);
@@ -171,7 +183,7 @@ double RestoredLaunch::run() const {
 
 std::string RestoredLaunch::read(uint32_t memory) const {
   const CapturedMemory& captured = capture_.memory[memory];
-  if (captured.type == kSvmType) return {svm_.at(memory).get(), captured.size};
+  if (isAddressed(captured)) return {addresses_.at(memory), captured.size};
   if (captured.type == CL_MEM_OBJECT_BUFFER) {
     std::string bytes(captured.size, '\0');
     session_.queue.enqueueReadBuffer(cl::Buffer(memory_[memory](), true), CL_TRUE, 0, bytes.size(), bytes.data());

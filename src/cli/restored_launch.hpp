@@ -10,7 +10,7 @@
 namespace weft::cli {
 
 inline bool isImage(const CapturedMemory& memory) {
-  return memory.type != CL_MEM_OBJECT_BUFFER && memory.type != kSvmType;
+  return memory.type != CL_MEM_OBJECT_BUFFER && !isAddressed(memory);
 }
 
 // Of a captured image. Throws if it describes none.
@@ -32,6 +32,7 @@ class RestoredLaunch {
     void operator()(char* allocation) const { clSVMFree(context, allocation); }
   };
 
+  void findVariables(const cl::Program& program);
   void allocateSvm();
   // With the addresses that this process has for the pointers in them.
   std::string relocated(CapturedPointer::Holder holder, uint32_t index, std::string_view bytes) const;
@@ -41,9 +42,10 @@ class RestoredLaunch {
 
   const Session& session_;
   const Capture& capture_;
-  std::map<uint32_t, std::unique_ptr<char, FreeSvm>> svm_;  // by index in the capture
+  std::vector<std::unique_ptr<char, FreeSvm>> allocations_;
+  std::map<uint32_t, char*> addresses_;  // of the allocations and the variables, by index in the capture
   std::multimap<std::pair<CapturedPointer::Holder, uint32_t>, CapturedPointer> pointers_;
-  std::vector<cl::Memory> memory_;  // null for an SVM allocation
+  std::vector<cl::Memory> memory_;  // null where there is an address
   std::vector<cl::Sampler> samplers_;
   cl::Kernel kernel_;
 };

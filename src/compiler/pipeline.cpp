@@ -33,7 +33,7 @@ class Pipeline {
     if (optimizes_) run({"weft-choose-lanes"});
     if (compilation_.wantsOtherLanes()) return;
     run({"weft-choose-pairing"});
-    if (rewritesAtomics()) run({"weft-worker-copies"});
+    if (rewritesAtomics() && !request_.key.sharesWithHost) run({"weft-worker-copies"});
     if (isVector())
       vectorize();
     else if (optimizes_)

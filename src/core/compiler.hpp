@@ -26,8 +26,8 @@ class ProgramCode {
   // Only an executable has kernels. `kernelCode` takes an index into `kernels`.
   virtual std::span<const KernelInfo> kernels() const = 0;
   virtual KernelCode& kernelCode(size_t index) const = 0;
-  // Of its program-scope variables.
-  virtual size_t variableBytes() const = 0;
+  // The memory of its program-scope variables.
+  virtual std::span<std::byte> variables() const = 0;
   // Whether the application asked for -cl-kernel-arg-info. ArgInfo is complete either way.
   virtual bool offersArgInfo() const = 0;
 };

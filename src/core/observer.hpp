@@ -28,6 +28,7 @@ struct LaunchDetails {
   const NDRange& range;  // as the application gave it
   Size3 localSize;       // as the device chose it
   const KernelArguments& arguments;
+  const std::byte* variables;  // the program's
 };
 
 struct LoadedVariant {

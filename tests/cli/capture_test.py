@@ -39,6 +39,15 @@ class Capture(CommandTest):
         self.weft("replay", "--buffers", "out", "launch.weft")
         self.assertEqual(self.buffer("o.after.bin"), [42])
 
+    def test_keeps_program_variables_and_pointers_into_them(self) -> None:
+        source = self.write("k.cl", """int table[4] = {10, 20, 30, 40};
+            global int* cursor = table;
+            kernel void k(global int* o, local int* l, constant int* c) { *o = ++*cursor + table[0]; cursor++; }""")
+        printed = self.weft("capture", "-n", "3", *sample(*["k:1,1,4,4"] * 3, source=source)).stdout
+        self.assertEqual(numbers(printed), [22, 32, 42])
+        self.assertRegex(self.weft("replay", "--buffers", "out", "launch.weft").stdout, "program-variables .* changed")
+        self.assertEqual(self.buffer("o.after.bin"), [42])
+
     def test_writes_images_before_and_after(self) -> None:
         printed = self.weft("capture", *sample("shift")).stdout
         self.assertIn(

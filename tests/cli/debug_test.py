@@ -32,7 +32,32 @@ def at(mark: str) -> str:
     return rf"\b{line_of(mark)}\t[^\n]*@{mark}\n"
 
 
+LATER = """int total = 5;
+int own(int* values, int lane) {
+  return values[lane] + sub_group_reduce_add(lane);
+}
+__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int* out, local int* near, constant int* unused) {
+  int id = get_local_id(0);
+  near[id] = total;
+  int sum = own(near, id);
+  int all = work_group_reduce_max(sum);
+  if (id == 0) *out = all + (to_local((int*)near) != 0);
+}"""
+
+
 class Debug(DebugTest):
+    def test_steps_over_group_functions(self) -> None:
+        steps = [
+            ("print total", "= 5\n"),
+            ("print values[lane]", "= 5\n"),
+            ("finish", r"Value returned is \$\d = 43"),
+            ("next", ""),
+            ("next", ""),
+            ("print all", "= 43\n"),
+            ("continue", "44 \n"),
+        ]
+        self.check(["-w", "9", "-b", "3"], steps, sample("k:12,12,48,4", source=self.write("k.cl", LATER)))
+
     def test_steps_through_functions_and_a_barrier_in_one_work_item(self) -> None:
         steps = [
             ("weft ids", r"kernel sum\nglobal \(21\) of \(64\)\nlocal  \(5\) of \(16\)\ngroup  \(1\) of \(4\)"),

@@ -1,3 +1,5 @@
+#include <CL/cl_weft.h>
+
 #include <algorithm>
 
 #include "core/api/api_call.hpp"
@@ -51,7 +53,9 @@ constexpr Query<DeviceBuild> kBuildQueries[] = {
     query<std::string>(CL_PROGRAM_BUILD_LOG, [](const DeviceBuild& b) { return b.log; }),
     query<cl_program_binary_type>(CL_PROGRAM_BINARY_TYPE, [](const DeviceBuild& b) { return b.type(); }),
     query<size_t>(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                  [](const DeviceBuild& b) { return b.code ? b.code->variableBytes() : 0; }),
+                  [](const DeviceBuild& b) { return b.code ? b.code->variables().size() : 0; }),
+    query<void*>(CL_PROGRAM_VARIABLES_WEFT,
+                 [](const DeviceBuild& b) -> void* { return b.code ? b.code->variables().data() : nullptr; }),
 };
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info parameter, size_t size, void* value, size_t* sizeReturned) {

@@ -79,7 +79,7 @@ class CpuCompiler final : public Compiler {
         loaded->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? BuildResult{loaded} : link({&loaded, 1}, "");
     const bool wantsArgInfo = llvm::cantFail(parseBuildOptions(BuildStep::Build, options)).offersArgInfo;
     // Each build starts the program's variables afresh.
-    if (result.code && ((wantsArgInfo && !result.code->offersArgInfo()) || result.code->variableBytes() != 0)) {
+    if (result.code && ((wantsArgInfo && !result.code->offersArgInfo()) || !result.code->variables().empty())) {
       ProgramContents contents = static_cast<const CpuProgram&>(*result.code).contents();
       contents.compiled.offersArgInfo |= wantsArgInfo;
       result.code = std::make_shared<CpuProgram>(std::move(contents));

@@ -115,7 +115,8 @@ std::unique_ptr<Command> CpuKernel::makeLaunch(const NDRange& range, const Kerne
 std::unique_ptr<Command> CpuKernel::makeObservedLaunch(const NDRange& range, const KernelArguments& arguments,
                                                        const std::shared_ptr<Variant>& variant,
                                                        const LaunchPlan& plan) const {
-  const LaunchDetails details{*variant->program, info_, variant->traits, range, plan.range.localSize, arguments};
+  const LaunchDetails details{*variant->program,    info_,     variant->traits,         range,
+                              plan.range.localSize, arguments, variant->variables.get()};
   std::vector<ArgumentChunk> block(arguments.block.begin(), arguments.block.end());
   notify(&Observer::extendArguments, block, details);
   KernelArguments extended = arguments;

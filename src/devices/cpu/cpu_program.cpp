@@ -26,9 +26,10 @@ std::shared_ptr<std::byte> makeVariables(const ProgramVariables& variables) {
 
 }  // namespace
 
-CpuProgram::CpuProgram(ProgramContents contents) : contents_(std::make_shared<ProgramContents>(std::move(contents))) {
-  const std::shared_ptr<std::byte> variables = makeVariables(contents_->compiled.variables);
-  for (const KernelInfo& kernel : kernels()) kernels_.emplace_back(contents_, kernel, variables);
+CpuProgram::CpuProgram(ProgramContents contents)
+    : contents_(std::make_shared<ProgramContents>(std::move(contents))),
+      variables_(makeVariables(contents_->compiled.variables)) {
+  for (const KernelInfo& kernel : kernels()) kernels_.emplace_back(contents_, kernel, variables_);
 }
 
 const std::string& CpuProgram::binary() const {

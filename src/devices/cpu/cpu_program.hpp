@@ -19,11 +19,12 @@ class CpuProgram final : public ProgramCode {
   const std::string& binary() const override;
   std::span<const KernelInfo> kernels() const override { return contents_->compiled.kernels; }
   CpuKernel& kernelCode(size_t index) const override { return kernels_[index]; }
-  size_t variableBytes() const override { return contents_->compiled.variables.bytes; }
+  std::span<std::byte> variables() const override { return {variables_.get(), contents_->compiled.variables.bytes}; }
   bool offersArgInfo() const override { return contents_->compiled.offersArgInfo; }
 
  private:
   std::shared_ptr<const ProgramContents> contents_;
+  std::shared_ptr<std::byte> variables_;
   mutable std::deque<CpuKernel> kernels_;
   mutable std::mutex binaryMutex_;
   mutable std::string binary_;

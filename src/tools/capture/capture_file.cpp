@@ -38,9 +38,8 @@ bool areStorableProperties(const std::vector<uint64_t>& properties) {
   return properties.size() % 2 == 0;
 }
 
-bool isWithinSvm(const Capture& capture, uint32_t memory, uint64_t offset) {
-  return memory < capture.memory.size() && capture.memory[memory].type == kSvmType &&
-         offset <= capture.memory[memory].size;
+bool isWithinAddressed(const Capture& capture, uint32_t memory, uint64_t offset) {
+  return memory < capture.memory.size() && isAddressed(capture.memory[memory]) && offset <= capture.memory[memory].size;
 }
 
 bool isConsistent(const Capture& capture, const CapturedPointer& pointer) {
@@ -50,7 +49,7 @@ bool isConsistent(const Capture& capture, const CapturedPointer& pointer) {
   if (pointer.holder == CapturedPointer::Holder::Argument && pointer.index < capture.arguments.size())
     room = capture.arguments[pointer.index].bytes.size();
   return saturatingAdd(pointer.offset, sizeof(void*)) <= room &&
-         isWithinSvm(capture, pointer.target, pointer.targetOffset);
+         isWithinAddressed(capture, pointer.target, pointer.targetOffset);
 }
 
 bool readBody(std::string_view body, uint32_t version, Capture& capture) {
@@ -61,14 +60,16 @@ bool readBody(std::string_view body, uint32_t version, Capture& capture) {
 
 bool isConsistent(const Capture& capture) {
   for (size_t index = 0; index < capture.memory.size(); ++index)
-    if (const uint32_t parent = capture.memory[index].parent; parent != kNoMemory && parent >= index) return false;
+    if (const CapturedMemory& memory = capture.memory[index];
+        (memory.parent != kNoMemory && memory.parent >= index) || (memory.type == kVariablesType && index != 0))
+      return false;
   return capture.dimensions >= 1 && capture.dimensions <= 3 &&
          std::ranges::all_of(capture.pointers,
                              [&](const CapturedPointer& pointer) { return isConsistent(capture, pointer); }) &&
          std::ranges::all_of(capture.arguments, [&](const CapturedArgument& argument) {
            return argument.kind <= CapturedArgument::Kind::Svm &&
                   (argument.kind != CapturedArgument::Kind::Svm ||
-                   isWithinSvm(capture, argument.memory, argument.byteCount)) &&
+                   isWithinAddressed(capture, argument.memory, argument.byteCount)) &&
                   areStorableProperties(argument.samplerProperties) &&
                   (argument.memory == kNoMemory || argument.memory < capture.memory.size());
          });

@@ -8,16 +8,16 @@
 #include <string_view>
 #include <vector>
 
-#include "abi/program_contents.hpp"
-
 namespace weft {
 
 inline constexpr uint32_t kNoMemory = UINT32_MAX;
 // The type of a CapturedMemory that is an allocation of clSVMAlloc.
 inline constexpr uint32_t kSvmType = 1;
+// And of one that is the block of the program-scope variables.
+inline constexpr uint32_t kVariablesType = 2;
 
 struct CapturedMemory {
-  uint32_t type = 0;            // a cl_mem_object_type, or kSvmType
+  uint32_t type = 0;            // a cl_mem_object_type, kSvmType or kVariablesType
   uint64_t access = 0;          // CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY or CL_MEM_READ_ONLY, and the flags of SVM
   uint32_t parent = kNoMemory;  // an earlier object, of which this is a view
   uint64_t offset = 0;          // within the parent
@@ -29,6 +29,11 @@ struct CapturedMemory {
   uint32_t levels = 0;
   std::string_view contents;  // empty for a view; an image's levels follow one another, with no padding
 };
+
+// Whether kernels may hold pointers into it from one launch to the next.
+inline bool isAddressed(const CapturedMemory& memory) {
+  return memory.type == kSvmType || memory.type == kVariablesType;
+}
 
 struct CapturedArgument {
   enum class Kind : uint8_t { Value, Memory, Local, Sampler, Svm };
@@ -42,14 +47,14 @@ struct CapturedArgument {
   std::vector<uint64_t> samplerProperties;  // names and values, as cl_weft_sampler_state takes them
 };
 
-// Eight bytes that hold an address within an SVM allocation, and need another in a replay.
+// Eight bytes that hold an address within an SVM allocation or the variables, and need another in a replay.
 struct CapturedPointer {
   enum class Holder : uint8_t { Memory, Argument };
 
   Holder holder = Holder::Memory;
   uint32_t index = 0;   // of the memory object or the argument
   uint64_t offset = 0;  // within its bytes
-  uint32_t target = 0;  // the allocation
+  uint32_t target = 0;  // the memory that it points into
   uint64_t targetOffset = 0;
 };
 
@@ -64,7 +69,6 @@ struct Capture {
   std::vector<CapturedMemory> memory;
   // Version 1 ends here.
   std::vector<CapturedPointer> pointers;
-  ProgramVariables variables;  // as the launch finds them; of no bytes if they are not saved
 };
 
 // The file appears whole or not at all. Throws the reason if it cannot be written.

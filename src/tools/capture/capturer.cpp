@@ -62,14 +62,19 @@ void describeSampler(const std::byte* slot, CapturedArgument& argument) {
 class CapturedLaunch final : public WrappedCommand {
  public:
   CapturedLaunch(std::unique_ptr<Command> launch, const ProgramContents& program, const KernelInfo& kernel,
-                 const NDRange& range, const KernelArguments& arguments)
+                 const NDRange& range, const KernelArguments& arguments, const std::byte* variables)
       : WrappedCommand(std::move(launch)),
         capture_{writeProgramBinary({program.type, program.units}, /*compilerId=*/""),
                  kernel.name,
                  range.dimensions,
                  range.globalSize,
                  range.globalOffset,
-                 range.localSize} {
+                 range.localSize},
+        variables_(textOf(variables, program.compiled.variables.bytes)) {
+    if (!variables_.empty()) {
+      capture_.memory.push_back({.type = kVariablesType, .size = variables_.size(), .contents = variables_});
+      objects_.emplace_back();
+    }
     for (size_t index = 0; index < kernel.args.size(); ++index) addArgument(kernel.args[index], arguments, index);
     if (arguments.svm.reachesSystemMemory && obstacle_.empty()) obstacle_ = "clSetKernelExecInfo says that it reaches";
     for (const void* pointer : arguments.svm.indirect) indexOf(findSvm(pointer).get());
@@ -153,13 +158,17 @@ class CapturedLaunch final : public WrappedCommand {
   // for one. The allocation joins the capture, and is searched in its turn.
   void findPointers() {
     const std::vector<Ref<Memory>> allocations = allSvm();
-    if (allocations.empty()) return;
-    const auto lowest = reinterpret_cast<uintptr_t>(allocations.front()->data());
-    const auto highest = reinterpret_cast<uintptr_t>(allocations.back()->data() + allocations.back()->size());
+    if (allocations.empty() && variables_.empty()) return;
+    const auto lowest = allocations.empty() ? UINTPTR_MAX : reinterpret_cast<uintptr_t>(allocations.front()->data());
+    const auto highest =
+        allocations.empty() ? 0 : reinterpret_cast<uintptr_t>(allocations.back()->data() + allocations.back()->size());
     const auto search = [&](CapturedPointer::Holder holder, uint32_t index, std::string_view bytes) {
       for (size_t offset = 0; offset + sizeof(uintptr_t) <= bytes.size(); offset += sizeof(uintptr_t)) {
         uintptr_t word = 0;
         std::memcpy(&word, &bytes[offset], sizeof word);
+        if (const uint64_t place = word - reinterpret_cast<uintptr_t>(variables_.data());
+            !variables_.empty() && place <= variables_.size())
+          capture_.pointers.push_back({holder, index, offset, 0, place});
         if (word < lowest || word > highest) continue;
         if (const Ref<Memory> target = findSvm(std::bit_cast<const void*>(word)))
           capture_.pointers.push_back(
@@ -170,8 +179,8 @@ class CapturedLaunch final : public WrappedCommand {
       if (capture_.arguments[index].kind == Kind::Value)
         search(CapturedPointer::Holder::Argument, index, capture_.arguments[index].bytes);
     for (size_t index = 0; index < objects_.size(); ++index)
-      if (const Memory& memory = *objects_[index]; memory.isBuffer() && !containerOf(memory))
-        search(CapturedPointer::Holder::Memory, index, textOf(memory.data(), memory.size()));
+      if (const Memory* memory = objects_[index].get(); !memory || (memory->isBuffer() && !containerOf(*memory)))
+        search(CapturedPointer::Holder::Memory, index, memory ? textOf(memory->data(), memory->size()) : variables_);
   }
 
   void save() {
@@ -180,6 +189,7 @@ class CapturedLaunch final : public WrappedCommand {
     findPointers();
     std::list<std::string> texels;
     for (size_t index = 0; index < objects_.size(); ++index) {
+      if (!objects_[index]) continue;
       const Memory& memory = *objects_[index];
       if (containerOf(memory)) continue;
       capture_.memory[index].contents = memory.isBuffer()
@@ -190,7 +200,8 @@ class CapturedLaunch final : public WrappedCommand {
   }
 
   Capture capture_;
-  std::vector<Ref<const Memory>> objects_;  // as in capture_.memory
+  std::string_view variables_;              // the first of capture_.memory, if there are any
+  std::vector<Ref<const Memory>> objects_;  // as in capture_.memory; null for the variables
   std::unordered_map<const Memory*, uint32_t> indices_;
   std::string obstacle_;  // how it comes to use system memory, if it does
 };
@@ -201,7 +212,7 @@ class Capturer final : public Observer {
     const CaptureSettings& wanted = settings().capture;
     if ((wanted.kernel.empty() || wanted.kernel == launch.kernel.name) && ++launches_ == wanted.launch)
       command = std::make_unique<CapturedLaunch>(std::move(command), launch.program, launch.kernel, launch.range,
-                                                 launch.arguments);
+                                                 launch.arguments, launch.variables);
   }
 
  private:

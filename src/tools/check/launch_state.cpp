@@ -104,7 +104,7 @@ void LaunchState::prepare() {
   allocateRaceCells();
   for (size_t index = objectOfArgument(code.kernel.args.size()); index < objects.size(); ++index)
     if (const CheckObject& variable = code.tables.objects[index];
-        variable.space == kGlobalSpace && variable.mayBeWritten)
+        !objects[index].memory && variable.space == kGlobalSpace && variable.mayBeWritten)
       objects[index].cells = cells_.emplace_back(RaceCell::bytesFor(variable.bytes)).data<RaceCell>();
 }
 
