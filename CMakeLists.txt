@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL 1.2 runtime for CPUs" LANGUAGES C CXX)
+project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL 3.0 runtime for CPUs" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

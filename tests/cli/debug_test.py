@@ -50,9 +50,9 @@ class Debug(DebugTest):
         steps = [
             ("print total", "= 5\n"),
             ("print values[lane]", "= 5\n"),
-            ("finish", r"Value returned is \$\d = 43"),
-            ("next", ""),
-            ("next", ""),
+            ("tbreak 10", ""),
+            ("continue", ""),
+            ("print sum", "= 43\n"),
             ("print all", "= 43\n"),
             ("continue", "44 \n"),
         ]

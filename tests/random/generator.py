@@ -111,7 +111,8 @@ class Generator:
             self.image_arguments, local, groups,
             offset=tuple(self.pick(OFFSETS) for _ in local) if self.chance(0.3) else (),
             gives_local=bool(self.features & {"groups", "local", "barriers", "short groups"}) or self.chance(0.5),
-            placement=self.pick(["device"] * 4 + ["page-start", "page-end"]), has_huge_buffer=self.chance(0.05),
+            placement=self.pick(["device"] * 4 + ["page-start", "page-end"] + ["svm", "system"] * self.is_later),
+            has_huge_buffer=self.chance(0.05),
             is_generic=self.is_small and self.chance(0.03), is_later=self.is_later,
             shortfall=tuple(self.random.randrange(side) if "short groups" in self.features and count > 1 else 0
                             for side, count in zip(local, groups)))

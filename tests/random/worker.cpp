@@ -84,6 +84,7 @@ class Launch {
     std::string bytes;
     std::array<size_t, 3> region{};
     std::unique_ptr<FencedMemory> host;
+    std::shared_ptr<char> shared;  // in place of `memory`
     Owned<cl_mem> memory;
     Owned<cl_sampler> sampler;
   };
@@ -92,10 +93,6 @@ class Launch {
     const auto set = [&](size_t size, const void* value) {
       check(clSetKernelArg(kernel_.get(), index, size, value), "clSetKernelArg");
     };
-    const auto setHandle = [&](const auto& owner) {
-      const auto handle = owner.get();
-      set(sizeof handle, &handle);
-    };
     const auto kind = next<std::string>();
     if (kind == "value") {
       const std::string value = nextBlob();
@@ -103,12 +100,37 @@ class Launch {
     } else if (kind == "local") {
       set(next(), nullptr);
     } else if (kind == "same") {
-      setHandle(arguments_.at(next()).memory);
+      bindMemory(index, arguments_.at(next()));
     } else if (kind == "sampler") {
-      setHandle(argument.sampler = makeSampler());
+      cl_sampler handle = (argument.sampler = makeSampler()).get();
+      set(sizeof(cl_sampler), static_cast<const void*>(&handle));
     } else {
-      setHandle(argument.memory = kind == "image" ? makeImage(argument) : makeBuffer(argument, kind));
+      argument.memory = kind == "image" ? makeImage(argument) : makeBuffer(argument, kind);
+      bindMemory(index, argument);
     }
+  }
+
+  void bindMemory(cl_uint index, const Argument& argument) {
+    cl_mem handle = argument.memory.get();
+    check(handle ? clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<const void*>(&handle))
+                 : clSetKernelArgSVMPointer(kernel_.get(), index, argument.shared.get()),
+          "setting an argument");
+  }
+
+  // An SVM pointer is to the middle of its allocation.
+  std::shared_ptr<char> share(const std::string& bytes, bool isSystemMemory) const {
+    constexpr size_t kBefore = 128;
+    if (isSystemMemory) {
+      const auto memory = std::make_shared<FencedMemory>(bytes, true);
+      return {memory, memory->data()};
+    }
+    cl_context context = session_.context();
+    const std::shared_ptr<void> memory(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, kBefore + bytes.size(), 0),
+                                       [context](void* start) { clSVMFree(context, start); });
+    if (!memory) throw std::runtime_error("clSVMAlloc has failed");
+    char* data = static_cast<char*>(memory.get()) + kBefore;
+    bytes.copy(data, bytes.size());
+    return {memory, data};
   }
 
   Owned<cl_mem> makeBuffer(Argument& argument, const std::string& kind) const {
@@ -122,6 +144,10 @@ class Launch {
       const auto placement = next<std::string>();
       argument.bytes = nextBlob();
       if (placement == "device") return session_.buffer(argument.bytes.data(), argument.bytes.size());
+      if (placement == "svm" || placement == "system") {
+        argument.shared = share(argument.bytes, placement == "system");
+        return {};
+      }
       argument.host = std::make_unique<FencedMemory>(argument.bytes, placement == "page-end");
       memory.reset(clCreateBuffer(session_.context(), CL_MEM_USE_HOST_PTR, argument.bytes.size(), argument.host->data(),
                                   &status));
@@ -153,6 +179,10 @@ class Launch {
   }
 
   void readBack(Argument& argument) const {
+    if (argument.shared) {
+      argument.bytes.assign(argument.shared.get(), argument.bytes.size());
+      return;
+    }
     const std::array<size_t, 3> origin{};
     check(argument.region[0] == 0
               ? clEnqueueReadBuffer(session_.queue(), argument.memory.get(), CL_TRUE, 0, argument.bytes.size(),
