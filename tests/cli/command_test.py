@@ -171,7 +171,7 @@ class Compile(CommandTest):
 
     def test_shows_the_code_and_the_remarks(self) -> None:
         remarks = self.weft("compile", "--remarks", "--width", "4", "--local-size", "16", KERNELS).stdout
-        self.assertEqual(re.findall(r"kernel (\w+) has width", remarks), ["sum", "shift", "views", "difference"])
+        self.assertEqual(re.findall(r"kernel (\w+) has width", remarks), ["sum", "shift", "views", "difference", "laterViews"])
         self.assertIn("kernel sum has width 4", remarks)
         self.assertIn(f"kernels.cl:{line_of('lookUp')}: remark: kernel sum needs a gather", remarks)
         code = self.weft("compile", "--ir", "--asm", "--width", "4", "-k", "difference", KERNELS).stdout

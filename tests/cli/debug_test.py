@@ -56,7 +56,7 @@ class Debug(DebugTest):
             ("print all", "= 43\n"),
             ("continue", "44 \n"),
         ]
-        self.check(["-w", "9", "-b", "3"], steps, sample("k:12,12,48,4", source=self.write("k.cl", LATER)))
+        self.check(["--item", "9", "--break", "3"], steps, sample("k:12,12,48,4", source=self.write("k.cl", LATER)))
 
     def test_steps_through_functions_and_a_barrier_in_one_work_item(self) -> None:
         steps = [

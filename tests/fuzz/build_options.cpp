@@ -41,7 +41,7 @@ std::vector<Sample> samples() {
           {"language", true, "-cl-std=CL1.1 -cl-opt-disable -cl-kernel-arg-info -g -O3"},
           {"warnings", true, "-w -Werror -Wall -Wno-error=unused \\\n -Wframe-larger-than=9"},
           {"library", true, "-create-library -enable-link-options"},
-          {"later-standard", false, "-cl-std=CL3.0"},
+          {"later-standard", false, "-cl-std=CL4.0"},
           {"open-quote", false, "-D 'A=1"},
           {"no-value", false, "-w -I"},
           {"clang-option", false, "-Xclang -load"},

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 
 LAUNCHES = 3  # with other data each time, which costs no further compilation
 POOL_BYTES = 1 << 18
+LATER_MARK = "// OpenCL C 3.0\n"
 FILE_MARK = "// launch: "
 
 

@@ -135,7 +135,7 @@ EXPRESSIONS = {
         "long": ["(float)$Q", "(float)(double)(long)$Q"],
     },
     "H": {
-        "leaves": ["(half)($E % 4096u)", "(half)$I", "(half)0.37f", "((global const half*)in)[$Index]"],
+        "leaves": ["(half)($E % 4096u)", "(half)$I", "(half)0.37f", "(((global const half*)in)[$Index])"],
         "core": ["($H + $H)", "($H - $H)", "($H * $H)", "($H / $H)", "fma($H, $H, $H)", "(-$H)", "floor($H)",
                  "($C ? $H : $H)", "(fmax($H, $H) + (half)0)", "convert_half@rounding($F)", "convert_half@rounding($I)"],
     },

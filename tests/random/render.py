@@ -4,7 +4,7 @@ import random
 import re
 
 import grammar
-from case import LAUNCHES, Case
+from case import LATER_MARK, LAUNCHES, Case
 from generator import BYTES, substitute
 
 INPUT_BYTES = 32768
@@ -102,8 +102,6 @@ def render(kernel):
     helper, statements = map(str, kernel.tree.parts)
     if kernel.is_generic:
         statements = "if (idle * get_local_size(0) != 0) return;\n" + statements
-    if kernel.is_later:
-        statements = "(void)memory_order_relaxed;\n" + statements
     has_collectives = re.search(r"sub_group|\bwork_group_", statements)
     attribute = "__attribute__((intel_reqd_sub_group_size(@lanes))) " if has_collectives else ""
     code = f"{attribute}kernel void k{kernel.seed}(PARAMETERS) {{\n" \
@@ -124,6 +122,7 @@ def render(kernel):
         parameters["huge"] = ("global uint*", {"kind": "untouched", "bytes": HUGE_BYTES})
     code = code.replace("PARAMETERS", ", ".join(f"{type} {name}" for name, (type, _) in parameters.items()))
     code = substitute(with_declarations(grammar.DEFINITIONS, code.replace("ARGUMENTS", ", ".join(parameters))), names)
+    code = LATER_MARK * kernel.is_later + code
     # Many kernels share a program.
     code = re.sub(rf"\b({'|'.join(grammar.DEFINITIONS)}|helper)\b", rf"\1_{kernel.seed}", code)
     return Case(f"k{kernel.seed}", indented(code), size, list(kernel.local) if kernel.gives_local else [],

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass, replace
 
-from case import LAUNCHES
+from case import LATER_MARK, LAUNCHES
 
 PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
     f"#pragma OPENCL EXTENSION cl_khr_{name} : enable\n"
@@ -137,7 +137,8 @@ class Worker:
 
     def build(self, source):
         if self.loaded != source:
-            self.request(b"build", blob((PRELUDE + source).encode()), blob(self.options.encode()))
+            options = self.options + " -cl-std=CL3.0" * (LATER_MARK in source)
+            self.request(b"build", blob((PRELUDE + source).encode()), blob(options.encode()))
             self.loaded = source
 
     def binary_of(self, source):

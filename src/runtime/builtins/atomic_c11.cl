@@ -46,8 +46,8 @@ HELPER bool needsTotalOrder(memory_order order, memory_scope scope) {
   }                                                                                                                 \
   DEFINE_SHORT_FORMS(T, name, (volatile space atomic_##T* p, Operand value), (p, value))
 
-// U is the unsigned integer as wide as T.
-#define DEFINE_ACCESSES(space, T, U)                                                                                  \
+// U is the unsigned integer as wide as T. Clang declares a store as taking a V, which for half is the atomic type.
+#define DEFINE_ACCESSES(space, T, U, V)                                                                                  \
   BUILTIN void atomic_init(volatile space atomic_##T* p, T value) { *(space T*)p = value; }                          \
   BUILTIN T atomic_load_explicit(volatile space atomic_##T* p, memory_order order, memory_scope scope) {             \
     if (needsTotalOrder(order, scope)) return as_##T(__atomic_load_n((space U*)p, __ATOMIC_SEQ_CST));                 \
@@ -55,16 +55,16 @@ HELPER bool needsTotalOrder(memory_order order, memory_scope scope) {
     fence(order, scope);                                                                                              \
     return value;                                                                                                     \
   }                                                                                                                   \
-  BUILTIN void atomic_store_explicit(volatile space atomic_##T* p, T value, memory_order order, memory_scope scope) { \
+  BUILTIN void atomic_store_explicit(volatile space atomic_##T* p, V value, memory_order order, memory_scope scope) { \
     fence(order == memory_order_relaxed ? order : memory_order_release, scope);                                       \
-    *(volatile space T*)p = value;                                                                                    \
+    *(volatile space T*)p = *(T*)&value;                                                                                   \
     if (needsTotalOrder(order, scope)) fence(order, scope);                                                           \
   }                                                                                                                   \
   BUILTIN T atomic_exchange_explicit(volatile space atomic_##T* p, T value, memory_order order, memory_scope scope) { \
     return as_##T(__atomic_exchange_n((space U*)p, as_##U(value), __ATOMIC_SEQ_CST));                                 \
   }                                                                                                                   \
   DEFINE_SHORT_FORMS(T, atomic_load, (volatile space atomic_##T* p), (p))                                            \
-  DEFINE_SHORT_FORMS(void, atomic_store, (volatile space atomic_##T* p, T value), (p, value))                        \
+  DEFINE_SHORT_FORMS(void, atomic_store, (volatile space atomic_##T* p, V value), (p, *(T*)&value))                        \
   DEFINE_SHORT_FORMS(T, atomic_exchange, (volatile space atomic_##T* p, T value), (p, value))
 
 #define DEFINE_COMPARE(name, space, T, U)                                                                      \
@@ -93,7 +93,7 @@ HELPER bool needsTotalOrder(memory_order order, memory_scope scope) {
   DEFINE_UPDATE(atomic_fetch_max, __atomic_fetch_max, space, T, T)
 
 #define DEFINE_INTEGER(T, U)                                           \
-  DEFINE_ACCESSES(any_space, T, U)                                     \
+  DEFINE_ACCESSES(any_space, T, U, T)                                     \
   DEFINE_COMPARES(any_space, T, U)                                     \
   DEFINE_ARITHMETIC(any_space, T)                                      \
   DEFINE_UPDATE(atomic_fetch_and, __atomic_fetch_and, any_space, T, T) \
@@ -110,14 +110,14 @@ DEFINE_UPDATE(atomic_fetch_sub, __atomic_fetch_sub, any_space, ulong, long)
 
 // With the generic address space Clang declares the forms for a named one only where cl_ext_float_atomics adds them.
 #define DEFINE_REAL_EXTENSION(space)                                                    \
-  DEFINE_ACCESSES(space, half, ushort)                                                  \
+  DEFINE_ACCESSES(space, half, ushort, atomic_half)                                                  \
   DEFINE_ARITHMETIC(space, half) DEFINE_ARITHMETIC(space, float) DEFINE_ARITHMETIC(space, double)
 DEFINE_REAL_EXTENSION(global)
 DEFINE_REAL_EXTENSION(local)
 DEFINE_REAL_EXTENSION(any_space)
 
-DEFINE_ACCESSES(any_space, float, uint)
-DEFINE_ACCESSES(any_space, double, ulong)
+DEFINE_ACCESSES(any_space, float, uint, float)
+DEFINE_ACCESSES(any_space, double, ulong, double)
 DEFINE_COMPARES(any_space, float, uint)
 DEFINE_COMPARES(any_space, double, ulong)
 
