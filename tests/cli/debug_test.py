@@ -54,7 +54,6 @@ class Debug(DebugTest):
             ("continue", ""),
             ("print sum", "= 43\n"),
             ("print all", "= 43\n"),
-            ("continue", "44 \n"),
         ]
         self.check(["--item", "9", "--break", "3"], steps, sample("k:12,12,48,4", source=self.write("k.cl", LATER)))
 

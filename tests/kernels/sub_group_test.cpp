@@ -115,6 +115,16 @@ TEST_P(SubGroups, MeetOnceInEachIteration) {
   }
 }
 
+TEST_P(SubGroups, MoveBlocksOfShorts) {
+  const Ints out = results(R"(global ushort* block = (global ushort*)out + 2 * (i - l);
+                              intel_sub_group_block_write_us2(block, (ushort2)(l, 100 + l));
+                              sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+                              r = intel_sub_group_shuffle(intel_sub_group_block_read_us(block + S), l ^ 1);
+                              sub_group_barrier(CLK_GLOBAL_MEM_FENCE);)",
+                           {64});
+  for (int i = 0; i < 64; ++i) ASSERT_EQ(out[i], 100 + ((i % size()) ^ 1)) << i;
+}
+
 TEST_P(SubGroups, ReduceInClusters) {
   const Ints out = results("r = sub_group_clustered_reduce_add(x, 4);", {32});
   for (int i = 0; i < 32; ++i) ASSERT_EQ(out[i], sumBeside(i, 32, [&](int j) { return j / 4 == i / 4; })) << i;

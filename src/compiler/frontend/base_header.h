@@ -45,6 +45,16 @@ __WEFT_BLOCKS(uint, intel_sub_group_block_read, intel_sub_group_block_write)
 __WEFT_BLOCKS(uint2, intel_sub_group_block_read2, intel_sub_group_block_write2)
 __WEFT_BLOCKS(uint4, intel_sub_group_block_read4, intel_sub_group_block_write4)
 __WEFT_BLOCKS(uint8, intel_sub_group_block_read8, intel_sub_group_block_write8)
+// Programs for halves take these parts of cl_intel_subgroups_short for granted.
+#define __WEFT_SHORT_BLOCKS(T, read, write)               \
+  __WEFT_FUNCTION T read(const __global unsigned short*); \
+  __WEFT_FUNCTION void write(__global unsigned short*, T);
+__WEFT_VECTOR_SHUFFLES(short, short2, short3, short4, short8, short16)
+__WEFT_VECTOR_SHUFFLES(ushort, ushort2, ushort3, ushort4, ushort8, ushort16)
+__WEFT_SHORT_BLOCKS(ushort, intel_sub_group_block_read_us, intel_sub_group_block_write_us)
+__WEFT_SHORT_BLOCKS(ushort2, intel_sub_group_block_read_us2, intel_sub_group_block_write_us2)
+__WEFT_SHORT_BLOCKS(ushort4, intel_sub_group_block_read_us4, intel_sub_group_block_write_us4)
+__WEFT_SHORT_BLOCKS(ushort8, intel_sub_group_block_read_us8, intel_sub_group_block_write_us8)
 #endif
 
 // The specification lacks these, but the header that other compilers read has them.

@@ -144,6 +144,8 @@ DEFINE_LOGICAL(xor)
   VECTORIZE_VS(T, intel_sub_group_shuffle_xor, T, uint)      \
   VECTORIZE_VVS(T, intel_sub_group_shuffle_down, T, T, uint) \
   VECTORIZE_VVS(T, intel_sub_group_shuffle_up, T, T, uint)
+DEFINE_INTEL_VECTOR_SHUFFLES(short)
+DEFINE_INTEL_VECTOR_SHUFFLES(ushort)
 DEFINE_INTEL_VECTOR_SHUFFLES(int)
 DEFINE_INTEL_VECTOR_SHUFFLES(uint)
 DEFINE_INTEL_VECTOR_SHUFFLES(float)
@@ -153,13 +155,16 @@ DEFINE_INTEL_SHUFFLES(half)
 DEFINE_INTEL_SHUFFLES(double)
 
 #define BLOCK_WORD(i, p) p[subGroupLane() + i * WHOLE_SUB_GROUP]
-#define DEFINE_BLOCKS(N, unused)                                                                                  \
-  BUILTIN uint##N intel_sub_group_block_read##N(const global uint* p) { return (uint##N)(COMPONENTS_##N(BLOCK_WORD, p)); } \
-  BUILTIN void intel_sub_group_block_write##N(global uint* p, uint##N words) {                                    \
-    _Pragma("unroll") for (uint i = 0; i < N; ++i) BLOCK_WORD(i, p) = words[i];                                   \
+#define DEFINE_VECTOR_BLOCKS(N, T, suffix)                                               \
+  BUILTIN T##N intel_sub_group_block_read##suffix##N(const global T* p) {                \
+    return (T##N)(COMPONENTS_##N(BLOCK_WORD, p));                                        \
+  }                                                                                      \
+  BUILTIN void intel_sub_group_block_write##suffix##N(global T* p, T##N words) {         \
+    _Pragma("unroll") for (uint i = 0; i < N; ++i) BLOCK_WORD(i, p) = words[i];          \
   }
-BUILTIN uint intel_sub_group_block_read(const global uint* p) { return BLOCK_WORD(0, p); }
-BUILTIN void intel_sub_group_block_write(global uint* p, uint word) { BLOCK_WORD(0, p) = word; }
-DEFINE_BLOCKS(2, )
-DEFINE_BLOCKS(4, )
-DEFINE_BLOCKS(8, )
+#define DEFINE_BLOCKS(T, suffix)                                                                     \
+  BUILTIN T intel_sub_group_block_read##suffix(const global T* p) { return BLOCK_WORD(0, p); }       \
+  BUILTIN void intel_sub_group_block_write##suffix(global T* p, T word) { BLOCK_WORD(0, p) = word; } \
+  DEFINE_VECTOR_BLOCKS(2, T, suffix) DEFINE_VECTOR_BLOCKS(4, T, suffix) DEFINE_VECTOR_BLOCKS(8, T, suffix)
+DEFINE_BLOCKS(uint, )
+DEFINE_BLOCKS(ushort, _us)
