@@ -114,5 +114,24 @@ TEST_P(LaterMemory, AtomicsLoseNoUpdate) {
   EXPECT_THAT(sums, ElementsAre(2000, 3999));
 }
 
+TEST_P(LaterMemory, HalvesAreUpdatedAtomically) {
+  Ints results(3);
+  run(kernel(program(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    global atomic_half sum, most;
+    kernel void k(global int* results) {
+      local atomic_half least;
+      if (get_local_id(0) == 0) atomic_store(&least, (half)NAN);
+      work_group_barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_fetch_add(&sum, 0.5h);
+      atomic_fetch_max(&most, (half)get_local_id(0));
+      atomic_fetch_min(&least, get_local_id(0) == 3 ? (half)NAN : (half)(50 - (int)get_local_id(0)));
+      work_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+      vstore3((int3)(atomic_load(&sum), atomic_load(&most), atomic_load(&least)), 0, results);
+    })")),
+      {{100}, {100}}, results);
+  EXPECT_THAT(results, ElementsAre(50, 99, -49));
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -40,16 +40,25 @@ Value* pickThroughMemory(WideBuilder& builder, Value* words, Value* lanes) {
   return result;
 }
 
+// Words that came from unchanging memory are read there again, which takes no permute and frees their register.
+Value* broadcast(WideBuilder& builder, Value* words, Value* lane) {
+  const auto* cast = dyn_cast<BitCastInst>(words);
+  if (cast && cast->getSrcTy()->getScalarType()->isFloatTy()) words = cast->getOperand(0);
+  const auto* load = dyn_cast<LoadInst>(words);
+  const bool isInMemory = load && load->hasMetadata(LLVMContext::MD_invariant_load);
+  Value* word = isa<Constant>(lane) && !isInMemory ? builder.CreateExtractElement(words, lane)
+                                                   : builder.loadLane(builder.toMemory(words), lane);
+  return builder.CreateBitCast(isInMemory ? word : builder.CreateFreeze(word), builder.getInt32Ty());
+}
+
 Value* shuffle(WideBuilder& builder, CallInst& call) {
   Value* word = call.getArgOperand(0);
   Value* lane = call.getArgOperand(1);
   if (builder.isUniform(word)) return word;
+  const uint64_t last = builder.width() - 1;
+  if (builder.isUniform(lane)) return broadcast(builder, builder.vectorOf(word), builder.CreateAnd(lane, last));
   // A lane that is not active may hold poison, in either operand.
   Value* words = builder.CreateFreeze(builder.vectorOf(word));
-  const uint64_t last = builder.width() - 1;
-  if (const auto* known = dyn_cast<ConstantInt>(lane))
-    return builder.CreateExtractElement(words, known->getZExtValue() & last);
-  if (builder.isUniform(lane)) return builder.loadLane(builder.toMemory(words), builder.CreateAnd(lane, last));
   Value* lanes = builder.CreateAnd(builder.CreateFreeze(builder.vectorOf(lane)), last);
   const VectorTarget& target = builder.target();
   return target.mostPermutedWords == 0

@@ -108,10 +108,27 @@ DEFINE_INTEGER(ulong, ulong)
 DEFINE_UPDATE(atomic_fetch_add, __atomic_fetch_add, any_space, ulong, long)
 DEFINE_UPDATE(atomic_fetch_sub, __atomic_fetch_sub, any_space, ulong, long)
 
+// The code generator would call the C library for an update of a half.
+#define DEFINE_HALF_UPDATE(name, result, space)                                                                     \
+  BUILTIN half name##_explicit(volatile space atomic_half* p, half value, memory_order order, memory_scope scope) { \
+    ushort found = *(volatile space ushort*)p, wanted;                                                              \
+    do {                                                                                                            \
+      const float x = as_half(wanted = found), y = value;                                                           \
+      found = __sync_val_compare_and_swap((space ushort*)p, wanted, as_ushort((half)(result)));                     \
+    } while (found != wanted);                                                                                      \
+    return as_half(found);                                                                                          \
+  }                                                                                                                 \
+  DEFINE_SHORT_FORMS(half, name, (volatile space atomic_half * p, half value), (p, value))
+#define DEFINE_HALF_ARITHMETIC(space)                                \
+  DEFINE_HALF_UPDATE(atomic_fetch_add, x + y, space)                 \
+  DEFINE_HALF_UPDATE(atomic_fetch_sub, x - y, space)                 \
+  DEFINE_HALF_UPDATE(atomic_fetch_min, y < x || x != x ? y : x, space) \
+  DEFINE_HALF_UPDATE(atomic_fetch_max, y > x || x != x ? y : x, space)
+
 // With the generic address space Clang declares the forms for a named one only where cl_ext_float_atomics adds them.
 #define DEFINE_REAL_EXTENSION(space)                                                    \
   DEFINE_ACCESSES(space, half, ushort, atomic_half)                                                  \
-  DEFINE_ARITHMETIC(space, half) DEFINE_ARITHMETIC(space, float) DEFINE_ARITHMETIC(space, double)
+  DEFINE_HALF_ARITHMETIC(space) DEFINE_ARITHMETIC(space, float) DEFINE_ARITHMETIC(space, double)
 DEFINE_REAL_EXTENSION(global)
 DEFINE_REAL_EXTENSION(local)
 DEFINE_REAL_EXTENSION(any_space)
