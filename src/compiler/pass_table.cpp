@@ -45,6 +45,7 @@
 #include "compiler/vectorizer/expose_shapes.hpp"
 #include "compiler/vectorizer/group_lanes.hpp"
 #include "compiler/vectorizer/linearize.hpp"
+#include "compiler/vectorizer/loop_exits.hpp"
 #include "compiler/vectorizer/merge_accesses.hpp"
 #include "compiler/vectorizer/pack_vectors.hpp"
 #include "compiler/vectorizer/prefetch.hpp"
@@ -225,6 +226,7 @@ constexpr Pass kPasses[] = {
        require(placeLocalVariables(f, c.request.kernel.localBytes).moveInto(alignment));
        c.traits.localAlignment = std::max(c.traits.localAlignment, alignment);
      }},
+    {"weft-loop-exits", nullptr, onWhole<keepCollectivesInLoops>},
     {"weft-lower-halves", nullptr,
      [](Compilation& c) {
        for (Function& function : c.module) lowerHalves(function, halfSupportOf(c.machine));

@@ -49,6 +49,7 @@ class Pipeline {
 
   // The checks go in before anything has optimised the faults away.
   void addEntryAndChecks() {
+    if (request_.kernel.hasCollectives) run({"weft-loop-exits"});
     const bool keepsLines = isDebuggable_ || request_.findsScatteredLines;
     if (!keepsLines && !request_.checks) run({"weft-strip-lines"});
     run({"weft-opaque-handles", "weft-add-entry"});

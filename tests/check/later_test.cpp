@@ -78,6 +78,14 @@ TEST_F(Later, ProgramVariablesHaveBoundsAndRaces) {
       {{5}}, ints(5));
 }
 
+TEST_F(Later, TheEndOfOneVariableIsNotTheStartOfTheNext) {
+  run(R"(
+    int before = 1, after = 4;
+    global int *start = &after, *end = &before + 1;
+    kernel void k(global int* out) { *out = *start + before + end[-1] + after; })",
+      {{1}}, ints(1));
+}
+
 TEST_F(Later, AtomicLoadsAndStoresRaceOnlyWithPlainAccesses) {
   run(R"(
     kernel void k(global atomic_int* a, global atomic_int* b, global atomic_int* c, global int* out) {

@@ -89,6 +89,18 @@ TEST_P(LaterMemory, ABinaryHasTheVariablesFirstValues) {
   }
 }
 
+TEST_P(LaterMemory, AConstantHasOneAddressInAllKernels) {
+  const Owned<cl_program> both = program(R"(
+    constant int table[3] = {4, 5, 6};
+    constant int* global kept;
+    kernel void keep() { kept = table + 1; }
+    kernel void k(global int* out) { out[0] = kept - table; out[1] = *kept + table[2]; })");
+  Ints out(2);
+  run(kernel(both, "keep"), {{1}});
+  run(kernel(both), {{1}}, out);
+  EXPECT_THAT(out, ElementsAre(1, 11));
+}
+
 TEST_P(LaterMemory, AtomicsLoseNoUpdate) {
   Ints counts(3);
   std::vector<cl_float> sums{0, -1};

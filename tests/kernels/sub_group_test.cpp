@@ -115,6 +115,31 @@ TEST_P(SubGroups, MeetOnceInEachIteration) {
   }
 }
 
+TEST_P(SubGroups, WhatLeadsOutOfALoopIsStillInItsIteration) {
+  const std::string count = "r = sub_group_ballot_bit_count(sub_group_ballot(1));";
+  const std::string isFirst = "sub_group_broadcast_first(x & 3) == (x & 3)";
+  for (const char* options : {"", "-cl-opt-disable"})
+    for (const std::string& body : {
+             "for (;;) if (" + isFirst + ") { " + count + " break; }",
+             "for (int a = 0;; ++a) for (int b = 0; b < 2; ++b) if (2 * a + b == (x & 3)) { " + count +
+                 " out[i] = r; return; }",
+             "int n = -1; while (++n < 4) { if (n != (x & 3)) continue; " + count + " }",
+         }) {
+      const Ints out = results(body, {40}, options);
+      for (int i = 0; i < 40; ++i) {
+        int alike = 0;
+        for (int j = i / size() * size(); j < std::min(40, (i / size() + 1) * size()); ++j)
+          alike += (valueOf(j) & 3) == (valueOf(i) & 3);
+        ASSERT_EQ(out[i], alike) << i << " in " << body;
+      }
+    }
+}
+
+TEST_P(SubGroups, AShortOneHasMasksOfTheFullSize) {
+  EXPECT_THAT(results("r = sub_group_ballot_bit_count((uint4)~0u) + 100 * sub_group_ballot_find_msb((uint4)~0u);", {3}),
+              testing::Each(101 * size() - 100));
+}
+
 TEST_P(SubGroups, MoveBlocksOfShorts) {
   const Ints out = results(R"(global ushort* block = (global ushort*)out + 2 * (i - l);
                               intel_sub_group_block_write_us2(block, (ushort2)(l, 100 + l));

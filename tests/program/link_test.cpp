@@ -229,5 +229,11 @@ TEST_F(Binary, IsRefusedAfterAnyDamage) {
   }
 }
 
+TEST_F(Link, UnitsThatNameNoDialectFollowALaterOne) {
+  const Program early = compile("void bump(int* p) { ++*p; }");
+  const Program later = compile("void bump(int* p); kernel void k(global int* out) { *out = 4; bump(out); }");
+  EXPECT_EQ(resultOf(link({early.get(), later.get()})), 5);
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -420,6 +420,8 @@ GROUP_EFFECTS = {"core": [
     "if (get_sub_group_size() == @lanes) $V += intel_sub_group_shuffle_down($E, $E, $Slot % @lanes);",
     "{ uint t = $E; if ($C) t = sub_group_non_uniform_scan_@scan_@bound(t) + sub_group_elect(); $V += t; }",
     "for (uint n = $E % 4u; n > 0u; n--) v0 += sub_group_ballot(v1 >> n & 1u).x + sub_group_broadcast_first(v2);",
+    ("for (uint key = $E % 3u;;) if (sub_group_broadcast_first(key) == key) { "
+     "v0 += sub_group_non_uniform_reduce_add(v1); break; }"),
     "$V += get_sub_group_id() * 64u + get_sub_group_local_id() + get_num_sub_groups();",
     ("tile[lid] = $E; sub_group_barrier(CLK_LOCAL_MEM_FENCE); "
      f"$V += tile[lid - get_sub_group_local_id() + $L % get_sub_group_size()]; {BARRIER}"),

@@ -23,6 +23,7 @@ enum class Collective : uint8_t {
   Scan,     // T (T, i32 Combine, i1 exclusive)
 };
 
+inline constexpr const char* kBallotSymbol = "weft.subgroup.ballot";
 inline constexpr const char* kMeetSymbol = "weft.subgroup.meet";
 // i32 (): the work-item's place in its sub-group.
 inline constexpr const char* kSubGroupLaneSymbol = "weft.subgroup.lane";

@@ -20,6 +20,14 @@ bool isPlain(const NamedDecl* function) {
   return !function->hasAttr<clang::OverloadableAttr>() && !function->hasAttr<clang::DeviceKernelAttr>();
 }
 
+// A program that was written for OpenCL 1.2 cannot have meant these.
+bool comesWithLaterDevice(llvm::StringRef name) {
+  constexpr llvm::StringLiteral kStarts[] = {"bit_reverse", "bitfield_",   "convert_half",
+                                             "dot_",        "read_imageh", "write_imageh"};
+  return name.contains("sub_group") ||
+         llvm::any_of(kStarts, [&](llvm::StringRef start) { return name.starts_with(start); });
+}
+
 }  // namespace
 
 void BuiltinOverloads::see(const clang::Token& token) {
@@ -53,6 +61,8 @@ void BuiltinOverloads::reveal(const clang::Token& name) {
   clang::LookupResult own(sema_, identifier, call, clang::Sema::LookupOrdinaryName);
   own.suppressDiagnostics();
   if (!sema_.LookupName(own, sema_.getCurScope()) || !llvm::all_of(own, isProgramsFunction)) return;
+  if (language_.OpenCLVersion < 200 && comesWithLaterDevice(identifier->getName()) && llvm::any_of(own, isPlain))
+    return;
 
   clang::LookupResult builtins(sema_, identifier, call, clang::Sema::LookupOrdinaryName);
   builtins.suppressDiagnostics();

@@ -40,8 +40,8 @@ void resolveAliases(llvm::Module& module) {
 // Gathers units into one module. Each step returns false after logging why it failed.
 class ProgramBuilder {
  public:
-  ProgramBuilder(const ProgramRequest& request, ReadFile readFile)
-      : request_(request), readFile_(request.readsDisk ? readFile : nullptr) {
+  ProgramBuilder(const ProgramRequest& request, ReadFile readFile, bool prefersLater = false)
+      : request_(request), readFile_(request.readsDisk ? readFile : nullptr), prefersLater_(prefersLater) {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(logDiagnostic, &result_.log);
     contents_.compiled.keepsVariables = request.keepsVariables;
@@ -49,7 +49,10 @@ class ProgramBuilder {
   }
 
   ProgramResult run() {
-    if (llvm::all_of(request_.inputs, [&](const ProgramContents& input) { return addInput(input); })) finish();
+    if (!llvm::all_of(request_.inputs, [&](const ProgramContents& input) { return addInput(input); }))
+      return std::move(result_);
+    if (!prefersLater_ && mixesDialects(*module_)) return ProgramBuilder(request_, readFile_, true).run();
+    finish();
     return std::move(result_);
   }
 
@@ -62,7 +65,7 @@ class ProgramBuilder {
 
   bool addInput(const ProgramContents& input) {
     const CompiledUnits& compiled = input.compiled;
-    if (compiled.shards.empty() || (compiled.pruned && !isAlone()))
+    if (compiled.shards.empty() || prefersLater_ || (compiled.pruned && !isAlone()))
       return llvm::all_of(input.units, [&](const Unit& unit) { return addUnit(unit); });
     auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(compiled.shards.front(), "input"), context_);
     if (!module) return refuse(llvm::toString(module.takeError()));
@@ -86,7 +89,7 @@ class ProgramBuilder {
                                   {"-debug-info-kind=limited", "-main-file-name", kSourceName,
                                    "-fdebug-compilation-dir=" + request_.sourceFolders[contents_.units.size()]});
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, readFile_);
-    ClangResult compiled = compileUnit(unit.source, options, request_.device, files, context_);
+    ClangResult compiled = compileUnit(unit.source, options, request_.device, prefersLater_, files, context_);
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     if (!compiled.module || !verify(*compiled.module)) return false;
@@ -154,6 +157,7 @@ class ProgramBuilder {
 
   const ProgramRequest& request_;
   ReadFile readFile_;
+  bool prefersLater_;  // for the units that name no dialect
   ProgramResult result_;
   ProgramContents contents_;
   llvm::LLVMContext context_;

@@ -1,6 +1,7 @@
 #include "compiler/frontend/dialects.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 namespace weft::compiler {
@@ -13,13 +14,16 @@ std::string firstErrorOf(llvm::StringRef log) {
 
 }  // namespace
 
-ClangResult compileUnit(const std::string& source, UnitOptions options, Version device,
+ClangResult compileUnit(const std::string& source, UnitOptions options, Version device, bool prefersLater,
                         const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
   const auto compileAs = [&](Dialect dialect) {
     options.dialect = std::move(dialect);
     return runClang(source, options, files, context);
   };
   const bool isDefault = options.build.standard.empty();
+  if (isDefault) options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");
+  if (isDefault && prefersLater)
+    if (ClangResult later = compileAs({"CL3.0", Version::k30}); later.module) return later;
   const Dialect asked{isDefault ? "CL1.2" : options.build.standard, device};
   if (asked.hasFeatures() && device == Version::k12)
     return {.log = "error: -cl-std=" + asked.standard +
@@ -32,7 +36,6 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
     if (ClangResult earlier = compileAs({asked.standard, Version::k12}); earlier.module) return earlier;
   if (!isDefault) return result;
 
-  options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");
   ClangResult later = compileAs({"CL3.0", Version::k30});
   if (device == Version::k12) {
     if (later.module) result.log += "note: this source needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off\n";
@@ -47,6 +50,14 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
                      "other devices may need\nnote: as 1.2, " +
                          llvm::join(llvm::split(firstErrorOf(result.log), " error:"), "") + "\n");
   return later;
+}
+
+bool mixesDialects(const llvm::Module& module) {
+  const llvm::NamedMDNode* versions = module.getNamedMetadata("opencl.ocl.version");
+  const auto isEarly = [](const llvm::MDNode* version) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(version->getOperand(0))->isOne();
+  };
+  return versions && llvm::any_of(versions->operands(), isEarly) && !llvm::all_of(versions->operands(), isEarly);
 }
 
 }  // namespace weft::compiler

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
@@ -14,12 +15,30 @@ namespace {
 
 using namespace llvm;
 
+bool holdsPointer(const Type* type) { return type->isPointerTy() || any_of(type->subtypes(), holdsPointer); }
+
+bool isOnlyRead(const Value& address) {
+  return all_of(address.users(), [](const User* user) {
+    return isa<LoadInst>(user) || (isa<GEPOperator, AddrSpaceCastOperator>(user) && isOnlyRead(*user));
+  });
+}
+
+// A string has no address of its own, and printf needs to see it.
+bool mayBePointedTo(const GlobalVariable& variable) {
+  return variable.isConstant() && !variable.hasGlobalUnnamedAddr() && !isOnlyRead(variable);
+}
+
 // In the module's order, but with those that start as zeros last, so that their bytes need not be stored.
 SmallVector<GlobalVariable*> variablesToShare(Module& module) {
   SetVector<Constant*> linked;
   for (GlobalVariable& variable : module.globals())
     if (variable.getAddressSpace() == kGlobalSpace && !variable.isConstant() && variable.hasInitializer())
       linked.insert(&variable);
+  // A pointer that one kernel leaves in a variable must mean the same to the next.
+  if (any_of(linked,
+             [](const Constant* variable) { return holdsPointer(cast<GlobalVariable>(variable)->getValueType()); }))
+    for (GlobalVariable& variable : module.globals())
+      if (mayBePointedTo(variable)) linked.insert(&variable);
   for (size_t next = 0; next < linked.size(); ++next) {
     const auto add = [&](Value* value) {
       if (isa<GlobalVariable, ConstantExpr, ConstantAggregate>(value)) linked.insert(cast<Constant>(value));
@@ -105,7 +124,8 @@ Expected<ProgramVariables> layOutVariables(Module& module) {
   const SmallVector<GlobalVariable*> variables = variablesToShare(module);
   ProgramVariables block;
   for (GlobalVariable* variable : variables) {
-    const uint64_t offset = alignTo(block.bytes, variable->getAlign().valueOrOne());
+    // With a gap, so that the checker can tell a pointer to the end of one from a pointer to the next.
+    const uint64_t offset = alignTo(block.bytes + (block.bytes != 0), variable->getAlign().valueOrOne());
     block.bytes = SaturatingAdd(offset, std::max<uint64_t>(layout.getTypeAllocSize(variable->getValueType()), 1));
     if (block.bytes > kMaxProgramVariableBytes)
       return createStringError("with '" + variable->getName() + "', the program's variables have " +

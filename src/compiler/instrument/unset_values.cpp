@@ -233,6 +233,7 @@ Value* UnsetValues::unsetBitsOfCall(IRBuilderBase& builder, CallInst& call) {
   }
   if (builtin.has(BuiltinInfo::kPassesBitsAround))
     return callOnShadows(builtinName(call).starts_with("intel_") ? call.arg_size() - 1 : 1);
+  if (builtinName(call).contains("_scan_exclusive_")) return Constant::getNullValue(type);  // its operand has no part
   // These move the bits of all their arguments, always in the same way.
   const bool convertsInteger = builtin.id == Builtin::Convert && !builtinName(call).contains("_sat") &&
                                call.getType()->isIntOrIntVectorTy() &&

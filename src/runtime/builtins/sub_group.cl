@@ -26,7 +26,7 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
 // Votes and ballots.
 
 HELPER uint4 asMask(uint bits) { return (uint4)(bits, 0, 0, 0); }
-HELPER uint allLanes(void) { return UINT_MAX >> (32 - get_sub_group_size()); }
+HELPER uint allLanes(void) { return UINT_MAX >> (32 - WHOLE_SUB_GROUP); }
 HELPER uint ownLane(void) { return 1u << subGroupLane(); }
 HELPER uint earlierLanes(void) { return ownLane() - 1; }
 HELPER uint firstActiveLane(void) { return __builtin_ctz(ballot(true)); }
