@@ -116,14 +116,13 @@ TEST_P(SubGroups, MeetOnceInEachIteration) {
 }
 
 TEST_P(SubGroups, WhatLeadsOutOfALoopIsStillInItsIteration) {
-  const std::string count = "r = sub_group_ballot_bit_count(sub_group_ballot(1));";
-  const std::string isFirst = "sub_group_broadcast_first(x & 3) == (x & 3)";
   for (const char* options : {"", "-cl-opt-disable"})
-    for (const std::string& body : {
-             "for (;;) if (" + isFirst + ") { " + count + " break; }",
-             "for (int a = 0;; ++a) for (int b = 0; b < 2; ++b) if (2 * a + b == (x & 3)) { " + count +
-                 " out[i] = r; return; }",
-             "int n = -1; while (++n < 4) { if (n != (x & 3)) continue; " + count + " }",
+    for (const std::string body : {
+             "for (;;) if (sub_group_broadcast_first(x & 3) == (x & 3)) { r = sub_group_non_uniform_reduce_add(1); "
+             "break; }",
+             R"(for (int a = 0;; ++a) for (int b = 0; b < 2; ++b)
+                  if (2 * a + b == (x & 3)) { out[i] = sub_group_non_uniform_reduce_add(1); return; })",
+             "int n = -1; while (++n < 4) { if (n != (x & 3)) continue; r = sub_group_non_uniform_reduce_add(1); }",
          }) {
       const Ints out = results(body, {40}, options);
       for (int i = 0; i < 40; ++i) {

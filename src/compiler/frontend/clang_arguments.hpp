@@ -12,8 +12,8 @@
 namespace weft::compiler {
 
 struct Dialect {
-  std::string standard;  // as -cl-std names it
-  Version device;        // whose extensions and features it has
+  std::string standard;           // as -cl-std names it
+  Version device = Version::k30;  // whose extensions and features it has
 
   bool hasFeatures() const { return standard >= "CL2.0"; }
 };

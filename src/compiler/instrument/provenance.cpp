@@ -130,7 +130,7 @@ bool noteUnknownPointer(CheckTables& tables, const Type& pointer) {
 }
 
 // An SVM allocation that is no argument counts as an array within kUnknownObject.
-Provenance holdToSvm(IRBuilderBase& builder, Provenance found, Value* address) {
+Provenance holdToSvm(IRBuilderBase& builder, const Provenance& found, Value* address) {
   Value* nullPage = builder.getInt64(kNullPageBytes);
   Value* isUnknown = builder.CreateIsNull(found.object);
   Value* bytes = askAboutSvm(builder, kCheckSvmBytes, address);

@@ -4,7 +4,7 @@ namespace llvm {
 class Function;
 class IRBuilderBase;
 class Value;
-}
+}  // namespace llvm
 
 namespace weft::compiler {
 

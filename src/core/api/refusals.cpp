@@ -105,7 +105,7 @@ void refuseOpenCl31(DispatchTable& table) {
 
 }  // namespace
 
-#define WEFT_REFUSE(slot, reason) fill<#slot, because<reason>>(table.slot)
+#define WEFT_REFUSE(slot, reason) fill<#slot, because<(reason)>>(table.slot)
 #define WEFT_REFUSE_UNTYPED(slot, Function) fillUntyped<#slot, Function>(table.slot)
 #define WEFT_REFUSE_IF_LATER(slot, since) \
   if (!deviceHasCall(#slot)) fill<#slot, becauseOfVersion<(since)>>(table.slot);
