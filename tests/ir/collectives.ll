@@ -6,7 +6,8 @@ declare i32 @weft.subgroup.ballot(i1) convergent
 declare float @weft.subgroup.reduce.f32(float, i32, i32) convergent
 
 ; CHECK-LABEL: @a_broadcast_is_one_scalar
-; CHECK: [[WORD:%.*]] = extractelement <8 x i32> {{.*}}, i64 3
+; CHECK: extractelement <8 x i32> {{.*}}, i32 3
+; CHECK-NEXT: [[WORD:%.*]] = freeze i32
 ; CHECK: store i32 [[WORD]]
 define void @a_broadcast_is_one_scalar(ptr addrspace(1) %out) {
   %lane = call i32 @weft.lane()
