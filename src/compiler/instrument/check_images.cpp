@@ -193,8 +193,9 @@ std::vector<ImageCall> findImageCalls(CheckEmitter& emitter, PointerOrigins& ori
 void watchImageFences(CheckEmitter& emitter, ArrayRef<ImageCall> calls) {
   if (none_of(calls, [](const ImageCall& image) { return image.color(); })) return;
   for (Instruction& instruction : instructions(emitter.entry())) {
-    const StringRef name = builtinName(instruction);
-    if (!name.ends_with("mem_fence") && name != "atomic_work_item_fence" && name != "sub_group_barrier") continue;
+    using enum Builtin;
+    if (!is_contained({Fence, ReadFence, WriteFence, ScopedFence, SubGroupBarrier}, builtinOf(instruction).id))
+      continue;
     IRBuilder<> builder(&instruction);
     emitter.call(builder, kCheckImageFence, builder.getVoidTy(), 0, instruction.getOperand(0));
   }

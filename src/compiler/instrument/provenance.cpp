@@ -124,7 +124,7 @@ Value* askAboutSvm(IRBuilderBase& builder, StringRef symbol, Value* address) {
 
 // Any allocation of clSVMAlloc may be where such a pointer leads, so the checker must watch them all.
 bool noteUnknownPointer(CheckTables& tables, const Type& pointer) {
-  if (is_contained({kPrivateSpace, kLocalSpace}, pointer.getPointerAddressSpace())) return false;
+  if (isOwnMemory(pointer.getPointerAddressSpace())) return false;
   tables.objects[kUnknownObject].space = kGlobalSpace;
   return true;
 }
