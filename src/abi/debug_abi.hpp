@@ -21,6 +21,8 @@ struct DebugKernel {
 inline constexpr const char* kRunBoxSymbol = "weft.debug.run";
 // void (): the group's other work-items run, up to their next barrier or yield, before this one goes on.
 inline constexpr const char* kYieldSymbol = "weft.yield";
+// void (): precedes a read that may be part of a wait. After many, the group's other work-items get a turn.
+inline constexpr const char* kPollSymbol = "weft.debug.poll";
 // Of every DebugKernel::watched, so that gdb can stop in a kernel whose name it does not know.
 inline constexpr const char* kWatchedSymbol = "weft_kernel";
 

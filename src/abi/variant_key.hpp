@@ -37,6 +37,8 @@ struct VariantKey {
   // By number, the width that the launch could have in each other layout, or zero. The compiler may ask for one of
   // them.
   std::array<uint8_t, LaneLayout::kCount> offeredWidths{};
+  // For lanes across groups, taken or offered: how many have a group, if the workers' shares fill no vector. Else zero.
+  uint8_t busyLanes = 0;
   // Any offset within any memory argument, give or take kOffsetMargin, fits a signed integer of this many bits.
   uint8_t offsetBits = 32;
   // Each box is one work-group, or one for each lane. Always so for a kernel that shares within groups.

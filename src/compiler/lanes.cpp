@@ -58,6 +58,7 @@ class Comparison {
  private:
   double busyLanes(LaneLayout lanes, unsigned width) const {
     const uint32_t row = key_.localSize[lanes.dimension];
+    if (lanes.acrossGroups && key_.busyLanes != 0) return key_.busyLanes;
     if (lanes.acrossGroups || !key_.groupBoxes || row == 0) return width;
     return row / static_cast<double>(divideCeil(row, width));
   }

@@ -190,6 +190,7 @@ constexpr Pass kPasses[] = {
     {"weft-debug-keep-calls", nullptr,
      [](Compilation& c) { keepFunctionsApart(c.module, c.request.kernel.hasCollectives); }},
     {"weft-debug-local-variables", alone<pointToLocalVariables>},
+    {"weft-debug-polls", nullptr, onWhole<announcePolls>},
     {"weft-debug-prepare-entry", [](Compilation& c, Function& f) { c.kernelDescription = prepareDebugEntry(f); }},
     {"weft-define-values", nullptr, onEach<defineValues>},
     {"weft-drop-hints", nullptr, onEach<dropHints>},

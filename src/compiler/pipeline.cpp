@@ -160,6 +160,7 @@ class Pipeline {
     if (isVector()) run({"weft-guide-selection"});
     if (isPlain_) run({"weft-shorten-blocks"});
     run({"weft-program-variables"});
+    if (isDebuggable_ && compilation_.traits.waits) run({"weft-debug-polls"});
     if (isDebuggable_) run({"weft-debug-box-entry"});
     if (!isDebuggable_ && request_.findsScatteredLines) run({"weft-strip-lines"});
     compilation_.verify("the last pass");

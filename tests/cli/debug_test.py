@@ -163,6 +163,15 @@ class Debug(DebugTest):
         steps = [("step", "util.cl:41\n41\t  return 2 \\* x;")]
         self.check(["--break", "main.cl:2"], steps, sample("k:1,1,4,4", source=source), start=r"2\t  \*o = twice")
 
+    def test_lets_a_work_item_wait_for_a_later_one(self) -> None:
+        source = """kernel void k(volatile global int* o, local int* l, constant int* c) {
+          int turn = 3 - get_local_id(0);
+          while (*o != turn) {}
+          atomic_inc(o);
+        }"""
+        scene = sample("k:4,4,4,4", source=self.write("k.cl", source))
+        self.assertEqual(self.weft("run", *scene, WEFT_DEBUG="sources").stdout, "4 \n")
+
     def test_computes_what_the_optimised_code_does(self) -> None:
         scenes = sample("sum", "shift", "views")
         self.assertEqual(self.weft("run", *scenes, WEFT_DEBUG="sources").stdout, self.weft("run", *scenes).stdout)

@@ -43,6 +43,27 @@ TEST_F(Tuning, LanesAlongAnyDimensionSeeTheirOwnIds) {
   }
 }
 
+// Each worker has fewer groups than a vector has lanes.
+TEST_F(Tuning, AFewLongGroupsRunOnceEach) {
+  const auto program = build(R"(kernel void k(global uint* out) {
+    local uint table[40];
+    uint group = get_group_id(0), sum = 0;
+    for (uint i = 0; i < 40; i++) table[i] = group * i;
+    for (uint round = 0; round < 100 + group; round++)
+      for (uint i = 0; i < 40; i++) sum += table[i] ^ round;
+    out[group] += sum;
+  })");
+  for (cl_uint groups = 1; groups <= 50; ++groups) {
+    Words wanted(groups + 1);
+    for (cl_uint group = 0; group < groups; ++group)
+      for (cl_uint round = 0; round < 100 + group; ++round)
+        for (cl_uint i = 0; i < 40; ++i) wanted[group] += group * i ^ round;
+    Words got(wanted.size());
+    run(kernel(program), {{groups}, {1}}, got);
+    EXPECT_EQ(got, wanted);
+  }
+}
+
 // The number of groups leaves the last vector part empty, and neighbouring groups pass different numbers of barriers.
 TEST_F(Tuning, EachGroupKeepsItsOwnLocalMemory) {
   constexpr size_t kGroups = 531;

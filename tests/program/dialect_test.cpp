@@ -35,6 +35,12 @@ TEST_F(Dialect, LeavesLaterNamesToEarlierPrograms) {
       resultOf("constant int HALF_MAX = 5; typedef struct { int x; } half4;" + storing("HALF_MAX + sizeof(half4)")), 9);
 }
 
+TEST_F(Dialect, LeavesTheNamesOfHalvesToLaterProgramsThatHaveTheirOwn) {
+  const std::string source =
+      "typedef struct { int x, y; } half2;" + storing("work_group_reduce_add((int)sizeof(half2))");
+  for (const char* options : {"", "-cl-std=CL2.0", "-cl-std=CL3.0"}) EXPECT_EQ(resultOf(source, options), 8);
+}
+
 TEST_F(Dialect, LetsAProgramsFunctionHideALaterBuiltIn) {
   EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; } float convert_half(float x) { return 10; }" +
                      storing("bit_reverse(get_global_id(0) + 2) + convert_half(1)")),

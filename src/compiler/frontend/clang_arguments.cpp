@@ -54,6 +54,7 @@ std::vector<std::string> clangArguments(const BuildOptions& options, const Diale
     if (offer.kind == Offer::ForHost) continue;
     if (offer.kind == Offer::Feature && !offer.isInEveryDialect && !dialect.hasFeatures()) continue;
     const std::string name(offer.name);
+    if (!dialect.hasHalves && llvm::StringRef(name).contains("_fp16")) continue;
     supported += ",+" + name;
     // Clang itself defines no macro for an extension that it does not know, or knows only from OpenCL C 2.0.
     arguments.push_back("-D" + name + "=1");

@@ -18,7 +18,13 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
                         const llvm::IntrusiveRefCntPtr<HeaderFiles>& files, llvm::LLVMContext& context) {
   const auto compileAs = [&](Dialect dialect) {
     options.dialect = std::move(dialect);
-    return runClang(source, options, files, context);
+    ClangResult result = runClang(source, options, files, context);
+    if (result.module || !options.dialect.hasFeatures() || !llvm::StringRef(result.log).contains_insensitive("half"))
+      return result;
+    // A program for a device without halves may have a half2 or a HALF_MAX of its own.
+    options.dialect.hasHalves = false;
+    ClangResult without = runClang(source, options, files, context);
+    return without.module ? std::move(without) : std::move(result);
   };
   const bool isDefault = options.build.standard.empty();
   if (isDefault) options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");

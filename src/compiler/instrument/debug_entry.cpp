@@ -95,10 +95,18 @@ void keepFunctionsApart(Module& module, bool hasCollectives) {
   }
 }
 
+void announcePolls(Module& module) {
+  for (Function& function : module)
+    for (Instruction& access : instructions(function))
+      if ((access.isAtomic() || access.isVolatile()) && access.mayReadFromMemory())
+        IRBuilder<>(&access).CreateCall(module.getOrInsertFunction(kPollSymbol, Type::getVoidTy(module.getContext())));
+}
+
 void addBoxEntry(Function& item, const KernelInfo& kernel, bool anyItemMayStop) {
   Module& module = *item.getParent();
   const uint64_t privateBytes = privateBytesOf(module);
-  const bool hasBarriers = module.getFunction(symbolOf(Builtin::Barrier)) || module.getFunction(kYieldSymbol);
+  const bool hasBarriers = module.getFunction(symbolOf(Builtin::Barrier)) || module.getFunction(kYieldSymbol) ||
+                           module.getFunction(kPollSymbol);
   item.setName(kWatchedSymbol);
   item.setLinkage(GlobalValue::InternalLinkage);
   Function* unwatched = anyItemMayStop ? &item : &copyUnwatched(item);

@@ -25,4 +25,7 @@ void keepFunctionsApart(llvm::Module& module, bool hasCollectives);
 // were not chosen get a copy of the code in which no breakpoint lands.
 void addBoxEntry(llvm::Function& item, const KernelInfo& kernel, bool anyItemMayStop);
 
+// Calls kPollSymbol before each atomic or volatile read, so that a work-item which waits lets the others run.
+void announcePolls(llvm::Module& module);
+
 }  // namespace weft::compiler

@@ -223,6 +223,9 @@ void maskLanesPastBox(Function& entry, const VariantKey& key) {
       areGroups ? field(offsetof(WorkContext, groupId)) : createMarker(builder, Marker::Gang, builder.getInt32(d));
   Value* position = builder.CreateAdd(first, createMarker(builder, Marker::Lane));
   Value* end = areGroups ? field(offsetof(WorkContext, groupCount)) : boxExtent(builder, key, d);
+  if (areGroups && key.busyLanes != 0)
+    end =
+        builder.CreateBinaryIntrinsic(Intrinsic::smin, end, builder.CreateAdd(first, builder.getInt32(key.busyLanes)));
   createMarker(builder, Marker::Mask, builder.CreateICmpSLT(position, end));
 }
 

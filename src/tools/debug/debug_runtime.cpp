@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 #include <vector>
@@ -42,6 +43,12 @@ namespace {
 // For the code generator's spills, and for printf and the checker, which run on a work-item's stack.
 constexpr size_t kSpareStackBytes = 512 << 10;
 
+// Enough that a loop which is being stepped through keeps its turn.
+constexpr unsigned kPollsPerTurn = 4096;
+
+// Where a work-item stands. It goes on only when none stands at an earlier kind of stop.
+enum class Stop : uint8_t { Poll, Yield, Barrier, End };
+
 DebugState& state = weft_debug_state;
 
 // One box runs at a time, so that no other thread reaches a breakpoint while one is being stepped.
@@ -64,9 +71,13 @@ class BoxRunner {
 
   const WorkContext& context() const { return *context_; }
 
-  void yield() {
-    hasYielded_[current_] = true;
+  void stopAt(Stop stop) {
+    stops_[current_] = stop;
     Fiber::pause();
+  }
+
+  void poll() {
+    if (++polls_ % kPollsPerTurn == 0) stopAt(Stop::Poll);
   }
 
   AddressSpace spaceOf(const std::byte* address) const {
@@ -134,16 +145,14 @@ class BoxRunner {
     groupCode_ = codeFor(extent_);
     for (size_t index = 0; index < items(); ++index)
       fibers_[index].start([] { instance().groupCode_(instance().arguments_, instance().context_); });
-    hasYielded_.assign(items(), false);
-    for (size_t running = items(); running > 0;) {
-      // Those at a barrier stay there for as long as any other has yielded.
-      const bool resumesYields = std::ranges::count(hasYielded_, true) != 0;
+    stops_.assign(items(), Stop::Poll);
+    for (Stop first = Stop::Poll; first != Stop::End; first = std::ranges::min(stops_)) {
       for (current_ = 0; current_ < items(); ++current_) {
-        if (!fibers_[current_].isRunning() || (resumesYields && !hasYielded_[current_])) continue;
-        hasYielded_[current_] = false;
+        if (stops_[current_] != first) continue;
+        stops_[current_] = Stop::End;
+        polls_ = 0;
         publishItem(current_);
         fibers_[current_].resume();
-        running -= !fibers_[current_].isRunning();
       }
     }
   }
@@ -156,7 +165,8 @@ class BoxRunner {
   KernelEntry groupCode_ = nullptr;
   Triple extent_{};
   size_t current_ = 0;  // of the fibers
-  std::vector<bool> hasYielded_;
+  std::vector<Stop> stops_;
+  unsigned polls_ = 0;
 };
 
 void runBox(const std::byte* arguments, const WorkContext* context, const DebugKernel* kernel) {
@@ -178,8 +188,9 @@ uint64_t localLinearId() {
 }
 std::byte* exchangeMemory() { return BoxRunner::instance().context().exchange; }
 uint32_t spaceOf(const std::byte* address) { return BoxRunner::instance().spaceOf(address); }
-void yield() { BoxRunner::instance().yield(); }
-void barrier(uint32_t /*flags*/) { Fiber::pause(); }
+void poll() { BoxRunner::instance().poll(); }
+void yield() { BoxRunner::instance().stopAt(Stop::Yield); }
+void barrier(uint32_t /*flags*/) { BoxRunner::instance().stopAt(Stop::Barrier); }
 void fence(uint32_t /*flags*/) {}  // the call is enough: work-items share one thread
 
 template <class Function>
@@ -190,21 +201,26 @@ std::pair<std::string_view, const void*> symbol(std::string_view name, Function*
 }  // namespace
 
 const void* findDebugSymbol(std::string_view name) {
-  for (const auto& [known, address] :
-       {symbol(kRunBoxSymbol, runBox), symbol(symbolOf(Builtin::Barrier), barrier), symbol(kYieldSymbol, yield),
-        symbol(kExchangeSymbol, exchangeMemory), symbol(kSpaceOfSymbol, spaceOf),
-        symbol(symbolOf(Builtin::EnqueuedLocalSize), enqueuedSize),
-        symbol(symbolOf(Builtin::LocalLinearId), localLinearId), symbol(kPrintfBufferSymbol, printfBuffer),
-        symbol(symbolOf(Builtin::WorkDimensions), workDimensions),
-        symbol(symbolOf(Builtin::GlobalId), query<&DebugState::globalId, 0>),
-        symbol(symbolOf(Builtin::LocalId), query<&DebugState::localId, 0>),
-        symbol(symbolOf(Builtin::GroupId), query<&DebugState::groupId, 0>),
-        symbol(symbolOf(Builtin::GlobalSize), query<&DebugState::globalSize, 1>),
-        symbol(symbolOf(Builtin::LocalSize), query<&DebugState::localSize, 1>),
-        symbol(symbolOf(Builtin::GroupCount), query<&DebugState::groupCount, 1>),
-        symbol(symbolOf(Builtin::GlobalOffset), query<&DebugState::globalOffset, 0>),
-        symbol(symbolOf(Builtin::Fence), fence), symbol(symbolOf(Builtin::ReadFence), fence),
-        symbol(symbolOf(Builtin::WriteFence), fence)})
+  for (const auto& [known, address] : {symbol(kRunBoxSymbol, runBox),
+                                       symbol(symbolOf(Builtin::Barrier), barrier),
+                                       symbol(kYieldSymbol, yield),
+                                       symbol(kPollSymbol, poll),
+                                       symbol(kExchangeSymbol, exchangeMemory),
+                                       symbol(kSpaceOfSymbol, spaceOf),
+                                       symbol(symbolOf(Builtin::EnqueuedLocalSize), enqueuedSize),
+                                       symbol(symbolOf(Builtin::LocalLinearId), localLinearId),
+                                       symbol(kPrintfBufferSymbol, printfBuffer),
+                                       symbol(symbolOf(Builtin::WorkDimensions), workDimensions),
+                                       symbol(symbolOf(Builtin::GlobalId), query<&DebugState::globalId, 0>),
+                                       symbol(symbolOf(Builtin::LocalId), query<&DebugState::localId, 0>),
+                                       symbol(symbolOf(Builtin::GroupId), query<&DebugState::groupId, 0>),
+                                       symbol(symbolOf(Builtin::GlobalSize), query<&DebugState::globalSize, 1>),
+                                       symbol(symbolOf(Builtin::LocalSize), query<&DebugState::localSize, 1>),
+                                       symbol(symbolOf(Builtin::GroupCount), query<&DebugState::groupCount, 1>),
+                                       symbol(symbolOf(Builtin::GlobalOffset), query<&DebugState::globalOffset, 0>),
+                                       symbol(symbolOf(Builtin::Fence), fence),
+                                       symbol(symbolOf(Builtin::ReadFence), fence),
+                                       symbol(symbolOf(Builtin::WriteFence), fence)})
     if (known == name) return address;
   return nullptr;
 }

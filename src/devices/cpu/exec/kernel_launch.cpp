@@ -75,8 +75,9 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   plan_.describe(context);
   const size_t padding = traits_.localAlignment > kMaxAlignment ? traits_.localAlignment : 0;
   // Interleaving multiplies each offset, also that of an access which strays a little outside.
-  const size_t slack = kMemorySlack * (plan_.groupsPerBox - 1);
-  context.localMemory = arenas.local.reserve(localBytes_ * plan_.groupsPerBox + 2 * slack + padding) + slack;
+  const size_t copies = plan_.key.lanes.acrossGroups ? traits_.width : 1;
+  const size_t slack = kMemorySlack * (copies - 1);
+  context.localMemory = arenas.local.reserve(localBytes_ * copies + 2 * slack + padding) + slack;
   if (padding != 0) context.localMemory += -reinterpret_cast<uintptr_t>(context.localMemory) % padding;
   context.scratch = arenas.scratch.reserve(scratchBytes_);
   context.localEnd = context.localMemory + localBytes_;

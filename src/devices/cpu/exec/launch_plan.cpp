@@ -17,6 +17,7 @@ constexpr size_t kMinRowItems = 4;
 constexpr uint64_t kLargeKernelInstructions = 10'000;
 // Lanes across groups each have a group's local and private memory, and all of it should fit the second-level cache.
 constexpr size_t kMaxBytesPerLane = 32 << 10;
+constexpr size_t kMinBusyLanes = 3;
 constexpr size_t kUncachedItems = size_t{1} << 23;
 constexpr size_t kSmallIdLimit = (size_t{1} << 31) - 256;
 
@@ -98,18 +99,33 @@ void planFreeBoxes(LaunchPlan& plan, size_t givenGroupItems, unsigned maxWidth, 
 size_t rowLength(const LaunchPlan& plan, LaneLayout lanes) {
   const size_t global = plan.range.globalSize[lanes.dimension];
   const size_t local = plan.range.localSize[lanes.dimension];
-  if (lanes.acrossGroups) return global / local;
+  if (lanes.acrossGroups)
+    return std::min<size_t>(global / local, plan.key.busyLanes != 0 ? plan.key.busyLanes : SIZE_MAX);
   return plan.key.groupBoxes ? local : global;
 }
 
-void planGroupBoxes(LaunchPlan& plan, unsigned maxWidth) {
+// Code written for CPUs launches a few long-running groups for each core, each of one work-item or a few. Such a share
+// of one row of groups is worth a vector, even one that it does not fill. Zero for any other range.
+size_t fewGroupsPerWorker(const LaunchRange& range, unsigned maxWidth, unsigned workers) {
+  const size_t groups = range.globalSize[0] / range.localSize[0];
+  const size_t share = divideUp(groups, workers);
+  const bool isOneRow = volume(range.globalSize) == groups * volume(range.localSize);
+  return isOneRow && volume(range.localSize) < kMinRowItems && share >= kMinBusyLanes &&
+                 groups < size_t{maxWidth} * workers
+             ? share
+             : 0;
+}
+
+void planGroupBoxes(LaunchPlan& plan, unsigned maxWidth, unsigned workers) {
   const Size3& local = plan.range.localSize;
   plan.boxSize = local;
   plan.key.groupBoxes = true;
   plan.key.lanes = plan.range.lanes.value_or(LaneLayout{chooseLaneDimension(local)});
+  if (plan.key.lanes.acrossGroups) plan.key.busyLanes = fewGroupsPerWorker(plan.range, maxWidth, workers);
   const size_t row = rowLength(plan, plan.key.lanes);
   plan.key.width = widthFor(row, maxWidth);
-  const size_t lastRow = plan.key.lanes.acrossGroups ? 0 : lastGroupOf(plan.range)[plan.key.lanes.dimension];
+  const unsigned d = plan.key.lanes.dimension;
+  const size_t lastRow = plan.key.lanes.acrossGroups ? plan.range.globalSize[d] / local[d] : lastGroupOf(plan.range)[d];
   plan.key.fullVectors = row % plan.key.width == 0 && lastRow % plan.key.width == 0;
 }
 
@@ -147,7 +163,7 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   if (kernel.hasCollectives)
     planSubGroups(plan, range.subGroupSize, maxWidth, generic);
   else if (range.needsWholeGroups || (generic ? groupsMatter : needsGroupBoxes(kernel, local, maxWidth)))
-    planGroupBoxes(plan, maxWidth);
+    planGroupBoxes(plan, maxWidth, workers);
   else
     planFreeBoxes(plan, volume(range.localSize), widthWorthCompiling(kernel, volume(range.globalSize), maxWidth),
                   workers);
@@ -171,13 +187,15 @@ void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes,
       !plan.key.smallIds || maxWidth == 1)
     return;
   const bool canSpanGroups = plan.key.groupBoxes && plan.key.shortGroups == 0 &&
-                             (isEager || plan.boxes() >= size_t{maxWidth} * workers) &&
                              localBytes + kernel.privateBytes * volume(plan.range.localSize) <= kMaxBytesPerLane;
+  if (canSpanGroups) plan.key.busyLanes = fewGroupsPerWorker(plan.range, maxWidth, workers);
+  const bool fillsWorkers = isEager || plan.key.busyLanes != 0 || plan.boxes() >= size_t{maxWidth} * workers;
   for (unsigned number = 0; number < LaneLayout::kCount; ++number) {
     const LaneLayout lanes = LaneLayout::numbered(number);
-    if (lanes == plan.key.lanes || (lanes.acrossGroups && !canSpanGroups)) continue;
+    if (lanes == plan.key.lanes || (lanes.acrossGroups && !(canSpanGroups && fillsWorkers))) continue;
     const size_t row = rowLength(plan, lanes);
-    if (row >= (isEager ? 2 : lanes.acrossGroups ? maxWidth : kMinRowItems))
+    const size_t leastGroups = plan.key.busyLanes != 0 ? kMinBusyLanes : maxWidth;
+    if (row >= (isEager ? 2 : lanes.acrossGroups ? leastGroups : kMinRowItems))
       plan.key.offeredWidths[number] = widthFor(row, maxWidth);
   }
 }
@@ -194,8 +212,8 @@ void offerPairs(LaunchPlan& plan) {
 
 void LaunchPlan::fitBoxesTo(unsigned width) {
   const unsigned d = key.lanes.dimension;
-  groupsPerBox = width;
-  boxCount[d] = divideUp(range.globalSize[d], range.localSize[d] * width);
+  groupsPerBox = key.busyLanes != 0 ? std::min<unsigned>(key.busyLanes, width) : width;
+  boxCount[d] = divideUp(range.globalSize[d], range.localSize[d] * groupsPerBox);
 }
 
 uint64_t LaunchPlan::gangsPerGroup(unsigned width) const {

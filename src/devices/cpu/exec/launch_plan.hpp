@@ -37,7 +37,7 @@ struct LaunchPlan {
   // How many vectors of `width` work-items make up a work-group.
   uint64_t gangsPerGroup(unsigned width) const;
 
-  // For lanes across groups: makes each box as many groups as the code has lanes.
+  // For lanes across groups: makes each box as many groups as the code has busy lanes.
   void fitBoxesTo(unsigned width);
 
   // Sets the fields that are the same for every box.

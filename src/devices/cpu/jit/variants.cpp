@@ -22,6 +22,7 @@ bool isSameButWider(VariantKey key, const VariantKey& other) {
   key.paired = other.paired;
   key.fullVectors = other.fullVectors;
   key.offeredWidths = other.offeredWidths;
+  if (!key.lanes.acrossGroups) key.busyLanes = other.busyLanes;
   return key == other;
 }
 
