@@ -22,10 +22,19 @@ weft_llvm_config(WEFT_LLVM_BIN --bindir)
 weft_llvm_config(WEFT_LLVM_LIB --libdir)
 weft_llvm_config(llvm_include --includedir)
 weft_llvm_config(llvm_archives --link-static --libfiles
-  x86codegen x86asmparser orcjit passes irreader linker lto option coverage windowsdriver
+  x86codegen x86asmparser debuginfodwarf orcjit passes irreader linker lto option coverage windowsdriver
   frontenddriver frontendhlsl frontendopenmp)
 find_library(WEFT_ZLIB libz.a REQUIRED)
 find_library(WEFT_ZSTD libzstd.a REQUIRED)
+
+# It comes with GCC, beside that compiler's own headers, which Clang must not see first.
+find_library(WEFT_BACKTRACE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+cmake_path(GET WEFT_BACKTRACE PARENT_PATH backtrace_folder)
+find_file(WEFT_BACKTRACE_HEADER backtrace.h HINTS ${backtrace_folder}/include REQUIRED)
+configure_file(${WEFT_BACKTRACE_HEADER} ${PROJECT_BINARY_DIR}/backtrace/backtrace.h COPYONLY)
+add_library(weft_backtrace INTERFACE)
+target_include_directories(weft_backtrace SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/backtrace)
+target_link_libraries(weft_backtrace INTERFACE ${WEFT_BACKTRACE})
 
 add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE ${llvm_include})

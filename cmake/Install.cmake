@@ -3,14 +3,14 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS weft_command weft RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS weft-compiler RUNTIME DESTINATION lib) # the library looks for it beside itself
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share) # the gdb scripts and the manual page
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share PATTERN __pycache__ EXCLUDE) # scripts and the manual page
 install(FILES src/cli/completion.bash DESTINATION share/bash-completion/completions RENAME weft)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/weft)
 install(SCRIPT cmake/InstallIcd.cmake)
 
 # The notices of what is linked in.
-foreach(package IN ITEMS llvm-22-dev libpng-dev libzstd-dev zlib1g-dev)
+foreach(package IN ITEMS libgcc-12-dev llvm-22-dev libpng-dev libzstd-dev zlib1g-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   string(REGEX REPLACE "-dev$" "" name ${package})
   install(FILES ${notice} DESTINATION share/doc/weft/notices RENAME ${name} OPTIONAL)

@@ -7,6 +7,7 @@
 #include <CL/opencl.hpp>
 #include <CL/weft_texture.hpp>
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -35,7 +36,7 @@ struct Example {
 };
 
 // `body` returns whether the device's answer was right.
-inline int runExample(bool (*body)(const Example&)) {
+inline int runExample(const std::function<bool(const Example&)>& body) {
   try {
     if (body(Example())) return 0;
     std::fputs("The device's answer differs from the host's.\n", stderr);

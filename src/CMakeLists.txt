@@ -36,7 +36,7 @@ target_link_libraries(weft_device PUBLIC weft_common weft_llvm_support)
 
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 add_library(weft_tools OBJECT ${tool_sources})
-target_link_libraries(weft_tools PUBLIC weft_common weft_llvm_support)
+target_link_libraries(weft_tools PUBLIC weft_common weft_llvm_support weft_backtrace)
 
 add_library(weft SHARED platform.cpp fork_safe_statics.cpp no_static_destructors.cpp)
 target_link_libraries(weft PRIVATE weft_core weft_device weft_compiler_id weft_tools weft_precompiled ${WEFT_ZLIB})
@@ -61,6 +61,6 @@ add_dependencies(weft_product weft)
 # As an archive, for the command and the tests, which take a few parts each.
 add_library(weft_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_core>,EXCLUDE,/core/api/> $<TARGET_OBJECTS:weft_device>
   $<TARGET_OBJECTS:weft_compiler_id> $<TARGET_OBJECTS:weft_tools>)
-target_link_libraries(weft_parts PUBLIC weft_shared weft_precompiled weft_llvm_support ${WEFT_ZLIB})
+target_link_libraries(weft_parts PUBLIC weft_shared weft_precompiled weft_llvm_support weft_backtrace ${WEFT_ZLIB})
 
 add_subdirectory(cli)

@@ -10,7 +10,10 @@
 #include "support/llvm_errors.hpp"
 #include "tools/capture/capturer.hpp"
 #include "tools/check/checker.hpp"
+#include "tools/coverage/counter.hpp"
 #include "tools/debug/debugger.hpp"
+#include "tools/source_files.hpp"
+#include "tools/supervise/supervisor.hpp"
 #include "tools/trace/tracer.hpp"
 
 namespace weft {
@@ -31,9 +34,10 @@ Platform& Platform::instance() {
     throwWhenLlvmRunsOutOfMemory();
     cpu::compilerPath();  // now, as the library's path may be relative to a folder that the application leaves
     observers.clear();    // in case an earlier try ran out of memory
-    for (const auto make : {debug::makeDebuggerIfAsked, check::makeCheckerIfAsked, trace::makeTracerIfAsked,
-                            capture::makeCapturerIfAsked})
+    for (const auto make : {supervise::makeSupervisorIfAsked, debug::makeDebuggerIfAsked, check::makeCheckerIfAsked,
+                            coverage::makeCounterIfAsked, trace::makeTracerIfAsked, capture::makeCapturerIfAsked})
       if (std::unique_ptr<Observer> tool = make()) observers.push_back(std::move(tool));
+    if (!observers.empty()) sourceRoot();  // now, for the same reason
     return cpu::makeCpuDevice();
   }());
   return platform;

@@ -15,15 +15,33 @@ namespace weft {
 inline constexpr const char* kCheckFault = "weft.check.fault";
 // Returns the thread's Watcher. The functions below take that as their last operand, to avoid thread-local storage.
 inline constexpr const char* kCheckWatcher = "weft.check.watcher";
-// These four return the address of the accessed bytes' shadow, in which a 1 marks a bit that has been set.
-inline constexpr const char* kCheckRead = "weft.check.read";
+// These two return tables that hold for as long as the call of the kernel's code lasts. The first has the address of
+// each object's shadow, with kMemorySlack around it. The second has a byte for each site, which is 0 if the runtime
+// need not hear of its accesses.
+inline constexpr const char* kCheckShadows = "weft.check.shadows";
+inline constexpr const char* kCheckWatchedSites = "weft.check.watchedSites";
+// A GangFunction that takes the site and the watcher. Its operands are the work-item, the object above
+// kGangOffsetBits of offset, and what a plain store stores, in pieces of 8 bytes.
+inline constexpr const char* kCheckGangAccess = "weft.check.gangAccess";
+inline constexpr unsigned kGangOffsetBits = 48;
+inline constexpr unsigned kMaxGangStoreBytes = 32;
+// These two serve the other accesses; the second is for plain stores. They return the address of the accessed bytes'
+// shadow, in which a 1 marks a bit that has been set.
+inline constexpr const char* kCheckAccess = "weft.check.access";
 inline constexpr const char* kCheckWrite = "weft.check.write";
-inline constexpr const char* kCheckAtomic = "weft.check.atomic";
-inline constexpr const char* kCheckAtomicRead = "weft.check.atomicRead";
 inline constexpr const char* kCheckBlockStore = "weft.check.blockStore";
+inline constexpr const char* kCheckUnsetCopy = "weft.check.unsetCopy";
+inline constexpr const char* kCheckKeepUnset = "weft.check.keepUnset";
+inline constexpr const char* kCheckMoveUnset = "weft.check.moveUnset";
+inline constexpr const char* kCheckMakeNan = "weft.check.makeNan";
+inline constexpr const char* kCheckStoreNan = "weft.check.storeNan";
+inline constexpr const char* kCheckLoadNan = "weft.check.loadNan";
+inline constexpr const char* kCheckMoveNans = "weft.check.moveNans";
 inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
 inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
 inline constexpr const char* kCheckImageFence = "weft.check.imageFence";
+// Where all of a group surely reach each barrier, its first work-item calls this after one, in place of the next two.
+inline constexpr const char* kCheckPassBarrier = "weft.check.passBarrier";
 inline constexpr const char* kCheckArrive = "weft.check.arrive";
 inline constexpr const char* kCheckResume = "weft.check.resume";
 inline constexpr const char* kCheckArriveInSubGroup = "weft.check.arriveInSubGroup";
@@ -40,12 +58,12 @@ enum class Problem : uint32_t {
   OutsideArray,   // the offset within the array; the array's bytes
   OutsideVector,  // the subscript; the number of components
   Misaligned,     // the offset; the alignment
-  UnsetBranch,    // an UnsetOrigin, as for the next three
+  UnsetBranch,    // an UnsetOrigin, as for the next three; the runtime adds where that memory got it
   UnsetAddress,
   UnsetCoordinate,
   UnsetStore,
   DivisionByZero,    // the component, or -1 for a scalar
-  DivisionOverflow,  // the same; the dividend
+  DivisionOverflow,  // the same; the bits of the type
   OutsideImage,      // the bits of x and y; those of z and of the mip level
   ImageType,
   LinearIntegerRead,
@@ -56,7 +74,8 @@ enum class Problem : uint32_t {
   ForbiddenAccess,  // the offset, as for the next two; whether it writes
   MappedAccess,
   CopyInFlight,
-  Race,  // the offset
+  Race,          // the offset
+  UnfencedRace,  // the offset; the site of a barrier between the two
   MissedBarrier,
   OtherBarrier,
   OtherIteration,
@@ -64,13 +83,16 @@ enum class Problem : uint32_t {
   CopyArguments,
   MissedCopy,  // how many work-items made it
   UnawaitedCopy,
+  WaitArguments,
+  Nan,  // the site of the store
 };
 
 // Where an unset value came from: a variable's declaration, or a read from memory.
 struct UnsetOrigin {
   static constexpr unsigned kOffsetBits = 28;
   static constexpr unsigned kObjectBits = 16;
-  static constexpr unsigned kSiteBits = 64 - kOffsetBits - kObjectBits;
+  static constexpr unsigned kSiteBits = 63 - kOffsetBits - kObjectBits;
+  static constexpr uint64_t kComputed = uint64_t{1} << 63;  // it has been through arithmetic since
   static constexpr uint64_t kNoOffset = (uint64_t{1} << kOffsetBits) - 1;
   static constexpr uint64_t kUnknown = UINT64_MAX;
 
@@ -80,7 +102,8 @@ struct UnsetOrigin {
     return {(site << kObjectBits | object) << kOffsetBits | std::min(offset, kNoOffset)};
   }
 
-  uint32_t site() const { return bits >> (kOffsetBits + kObjectBits); }
+  uint32_t site() const { return (bits & ~kComputed) >> (kOffsetBits + kObjectBits); }
+  bool isComputed() const { return (bits & kComputed) != 0; }
   uint32_t object() const { return static_cast<uint16_t>(bits >> kOffsetBits); }
   uint64_t offset() const { return bits & kNoOffset; }
 };
@@ -113,6 +136,9 @@ struct ImageOperands {
   std::array<uint32_t, 4> unsetBits;
   uint64_t unsetOrigin;
 };
+
+// An operation's result, and then the components of its operands.
+using NanOperands = std::array<double, 13>;
 
 // A checked launch appends each argument's size in bytes to the argument block, as a uint64_t.
 constexpr uint64_t sizeSlot(const KernelInfo& kernel, uint64_t argument) {

@@ -5,20 +5,52 @@
 #include <string>
 #include <vector>
 
+#include "abi/source_frame.hpp"
+
 namespace weft {
 
-struct SourceFrame {
-  uint32_t unit = 0;
-  std::string file;
-  uint32_t line = 0;
-  uint32_t column = 0;
-  std::string function;
-  uint32_t caller = 0;  // the frame of the call; 0 in the kernel itself
+// A step in the arithmetic that gives an access its place. The runtime works it out for a launch's arguments and range.
+struct IndexNode {
+  enum Operation : uint8_t {
+    Unknown,
+    Constant,   // `value`
+    Argument,   // the bytes at offset `value` in the argument block
+    Query,      // the Builtin `first`, for dimension `value`
+    ImageSize,  // along axis `value` of the image that is argument `first`
+    // Below, `first` and `second` are earlier nodes.
+    Counter,  // starts at `first`, and grows by `second` in each iteration of the loop that `value` numbers
+    SignedCast,
+    UnsignedCast,
+    Add,
+    Subtract,
+    Multiply,
+    ShiftLeft,
+    // These are followed only for operands that are not negative, and that all work-items share.
+    ShiftRight,
+    Divide,
+    And,
+    Least,
+    Greatest,
+  };
+
+  Operation operation = Unknown;
+  uint8_t bits = 0;  // of its result
+  uint32_t first = 0;
+  uint32_t second = 0;
+  int64_t value = 0;
+};
+
+// A comparison of two nodes that holds wherever an access is made.
+struct IndexBound {
+  uint32_t lesser = 0;
+  uint32_t greater = 0;
+  bool mayBeEqual = false;
+  bool isUnsigned = false;
 };
 
 // One operation of the kernel, on one path of calls.
 struct CheckSite {
-  enum Kind : uint8_t { Other, Memory, Atomic, Image, Barrier, AsyncCopy, AsyncWait, GroupFunction, Ordering };
+  enum Kind : uint8_t { Other, Memory, Atomic, Image, Barrier, AsyncCopy, AsyncWait, GroupFunction, Ordering, Real };
 
   Kind kind = Other;
   uint32_t frame = 0;
@@ -31,6 +63,19 @@ struct CheckSite {
   char imageForm = 0;  // 'f', 'h', 'i' or 'u', as in read_imagef; 'w' for a word of a block, whose x counts bytes
   bool realCoordinates = false;
   bool hasLod = false;
+
+  bool isInStruct = false;     // its address is that of a struct or of a part of one
+  bool seedsExchange = false;  // what it reads is a compare-and-swap's first guess
+  uint32_t fences = 0;         // of a barrier: the flags that it surely has
+
+  // These three are for the accesses that the runtime may watch.
+  std::vector<uint32_t> objects;  // that it may touch
+  std::vector<uint32_t> index;    // nodes: its offset, or its texel's coordinates
+  std::vector<IndexBound> bounds;
+
+  // Of an operation on real numbers.
+  std::string operation;              // "/", or a function's name
+  std::vector<uint8_t> operandSizes;  // how many components of each are reported
 };
 
 // Something that pointers come from, or a variable that an unset value can.
@@ -47,6 +92,9 @@ struct CheckTables {
   std::vector<CheckSite> sites;
   std::vector<CheckObject> objects;  // kUnknownObject, the kernel's arguments, then its variables
   bool ordersAccesses = false;       // by more than work-group barriers
+  std::vector<IndexNode> indices;    // node 0 is unknown
+  // Each lists the accesses to local memory that may be made between two barriers that fence it.
+  std::vector<std::vector<uint32_t>> intervals;
 };
 
 inline constexpr uint32_t kUnknownObject = 0;

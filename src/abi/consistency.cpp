@@ -55,6 +55,8 @@ bool isConsistentImage(const CodeImage& image) {
 bool isConsistent(const CompiledVariant& variant, const VariantKey& key) {
   constexpr uint64_t kMaxGangBytes = uint64_t{1} << 30;
   const VariantTraits& traits = variant.traits;
+  if (variant.image.bytes.empty() && !traits.coverage.frames.empty() && traits.lanes == key.lanes)
+    return true;  // only a list
   if (traits.lanes != key.lanes) return traits.lanes.dimension < 3 && key.offeredWidths[traits.lanes.number()] != 0;
   return isConsistentImage(variant.image) && traits.width >= 1 && traits.width <= key.width &&
          std::has_single_bit(traits.localAlignment) && traits.localAlignment <= kMaxGangBytes &&

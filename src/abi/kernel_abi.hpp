@@ -34,6 +34,8 @@ struct WorkContext {
   std::byte* stack;
   std::byte* stackEnd;
   cpu::PrintfBuffer* output;
+  // Under VariantRequest::locates: the place in the box of the first work-item of the vector that is running.
+  std::array<uint32_t, 3>* gang;
   uint32_t dimensions;
   // Bit i says that the argument of VariantTraits::updatedBuffers[i] points to this worker's own copy.
   uint32_t copiedBuffers;

@@ -56,6 +56,12 @@ enum class Preset : uint8_t {
   Debuggable,   // as Plain, with debug information; the runtime supplies the ids and the barriers
 };
 
+enum class Coverage : uint8_t {
+  None,
+  Count,
+  List,  // there is no code, only the table for all of the shard
+};
+
 // Makes a kernel's machine code for one kind of launch.
 struct VariantRequest {
   std::string bitcode;  // the kernel's shard
@@ -69,6 +75,8 @@ struct VariantRequest {
   bool findsScatteredLines = false;  // which slows every pass
   bool showsIr = false;
   bool showsAssembly = false;
+  bool locates = false;  // the result has a LineTable, and its code keeps WorkContext::gang up to date
+  Coverage coverage = Coverage::None;
 };
 
 // What a launch must know to call a variant.
@@ -89,7 +97,10 @@ struct VariantTraits {
   // A work-item may wait for another. Such code is right only under VariantKey::groupBoxes.
   bool waits = false;
   bool hasLoops = true;  // of its own, besides those over its work-items
+  bool refillsLanes = false;
   CheckTables checkTables;
+  LineTable lines;
+  CoverageTable coverage;
   std::vector<UpdatedBuffer> updatedBuffers;  // those that a worker may replace by a copy
 };
 
@@ -98,6 +109,7 @@ struct ScatteredLine {
   std::string file;
   uint32_t line = 0;
   bool stores = false;
+  bool isOccasional = false;  // only where a test at run time finds the lanes apart
 
   auto operator<=>(const ScatteredLine&) const = default;
 };

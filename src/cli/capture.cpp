@@ -1,11 +1,14 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
+#include <fstream>
 
+#include "cli/captures.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
 #include "cli/process.hpp"
+#include "cli/table.hpp"
 #include "support/text.hpp"
 
 namespace weft::cli {
@@ -19,12 +22,29 @@ ino_t fileAt(const std::string& path) {
   return status.st_ino;
 }
 
+int captureAll(const Invocation& invocation) {
+  if (invocation.has("launch")) throw UsageError("--all and --launch exclude each other");
+  const std::string folder = invocation.value("output", "launches");
+  makeFolder(folder);
+  if (!capturesIn(folder).empty())
+    throw std::runtime_error(folder + " has captures already; remove them, or name another folder with --output");
+  requireWritable(folder + "/000001.weft");
+  setenv("WEFT_CAPTURE_ALL", absolutePath(folder).c_str(), 1);
+  prepareForApplication();
+  const Ending ending = superviseProgram(invocation.operands());
+  const size_t saved = capturesIn(folder).size();
+  std::fprintf(stderr, "weft capture: saved %s to %s\n", counted(saved, "launch", "launches").c_str(), folder.c_str());
+  return saved == 0 && ending.succeeded() ? EXIT_FAILURE : ending.passOn();
+}
+
 int capture(const Invocation& invocation) {
+  if (invocation.has("all")) return captureAll(invocation);
   const std::string path = invocation.value("output", "launch.weft");
   requireWritable(path);
   const ino_t earlier = fileAt(path);
+  const std::ifstream keptOpen(path);  // or a new file might get its number
   setenv("WEFT_CAPTURE", absolutePath(path).c_str(), 1);
-  selectWeft();
+  prepareForApplication();
   const Ending ending = superviseProgram(invocation.operands());
 
   const std::string launch = concat("launch ", invocation.value("launch", "1"),
@@ -43,16 +63,18 @@ int capture(const Invocation& invocation) {
 constexpr Command kCapture{
     .name = "capture",
     .operands = kApplication,
-    .summary = "Save one launch of an application to a file",
+    .summary = "Save one launch of an application, or all of them",
     .description =
         "Runs APP and saves one launch, just before it starts: the source, build options, range, arguments\n"
         "and memory. `weft replay` runs the file. The exit status is 1 if APP succeeds without that launch.\n",
     .options = {{"kernel", "NAME", "Count only the launches of this kernel", "WEFT_CAPTURE_KERNEL", 'k'},
                 {"launch", "N", "Save the Nth launch; the first by default", "WEFT_CAPTURE_LAUNCH", 'n'},
-                {"output", "FILE", "Write FILE instead of launch.weft", nullptr, 'o'}},
+                {"all", nullptr, "Save every launch, into the folder `launches`"},
+                {"output", "PATH", "Write this file, or with --all this folder, instead", nullptr, 'o'}},
     .takesDeviceOptions = true,
     .examples = {{"weft capture -- ./app", "Save the first launch as launch.weft"},
-                 {"weft capture -k blur -n 30 -o blur.weft -- ./app in.mp4", "Save the 30th launch of blur"}},
+                 {"weft capture -k blur -n 30 -o blur.weft -- ./app in.mp4", "Save the 30th launch of blur"},
+                 {"weft capture --all -o good -- ./app", "Save a whole run, for `weft diff`"}},
     .run = capture};
 
 }  // namespace weft::cli

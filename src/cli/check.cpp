@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "cli/baseline.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
@@ -26,15 +27,18 @@ struct Verdict {
 void say(const std::string& text) { std::fprintf(stderr, "weft check: %s\n", printable(text).c_str()); }
 
 // Says how much was checked, since a run that checks nothing also finds nothing.
-void conclude(const std::string& coveragePath, bool hasFindings) {
+void conclude(const std::string& coveragePath, bool hasFindings, const Ending& ending) {
   std::set<std::string> kernels;
   forEachLine(coveragePath, [&](std::string_view name) { kernels.emplace(name); });
   for (const std::string& pattern : settings().check.kernels)
     if (std::ranges::none_of(kernels,
                              [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; }))
       say("warning: no checked kernel matches '" + pattern + "'");
+  if (!ending.ranToItsEnd())
+    return say(hasFindings ? "the application failed or was cut short, so there may be more to find"
+                           : "the application failed or was cut short; nothing was found up to then");
   if (hasFindings) return;
-  if (settings().check.kinds == check::FaultSet::of({check::Fault::Api}))
+  if (!settings().check.kinds.without(check::kHostKinds))
     say("no findings");
   else
     say(kernels.empty() ? "warning: no findings, but no kernel was checked"
@@ -46,21 +50,26 @@ Verdict runChecked(const Invocation& invocation) {
   const char* inherited = std::getenv("WEFT_REPORT");
   const std::string reportPath = invocation.value("report", inherited ? inherited : "");
   const std::string sarifPath = invocation.value("sarif");
-  for (const std::string& path : {reportPath, sarifPath})
+  const std::string baselinePath = invocation.value("write-suppressions");
+  for (const std::string& path : {reportPath, sarifPath, baselinePath})
     if (!path.empty()) requireWritable(path);
   switchCheckerOn(invocation);
   const TemporaryFile report;
   setenv("WEFT_REPORT", report.path().c_str(), 1);
   const TemporaryFile coverage;
   setenv("WEFT_CHECK_COVERAGE", coverage.path().c_str(), 1);
-  selectWeft();
+  setenv("WEFT_PYTEST", baselinePath.empty() ? "1" : "0", 1);
+  prepareForApplication();
   const Ending ending = superviseProgram(invocation.operands());
 
   const std::string findings = readFile(report.path());
   if (!reportPath.empty()) writeFile(reportPath, findings, invocation.has("report") ? "we" : "ae");
-  if (!sarifPath.empty()) writeFile(sarifPath, sarifOf(findings));
-  conclude(coverage.path(), !findings.empty());
-  return {ending, !findings.empty()};
+  if (!sarifPath.empty()) writeFile(sarifPath, sarifOf(findings, invocation.operands()));
+  conclude(coverage.path(), !findings.empty(), ending);
+  if (baselinePath.empty()) return {ending, !findings.empty()};
+  const std::string& inUse = settings().check.suppressionsFile;
+  say(concat("added ", counted(writeBaseline(baselinePath, inUse, findings), "rule", "rules"), " to ", baselinePath));
+  return {ending, false};
 }
 
 int runCheck(const Invocation& invocation) {
@@ -97,10 +106,14 @@ constexpr Command kCheck{
     .options = {kKindsOption,
                 kKernelsOption,
                 kSuppressOption,
+                {"write-suppressions", "FILE", "Add a rule for each finding to FILE, as a baseline for --suppress"},
+                kTimeoutOption,
                 {"sarif", "FILE", "Write the findings to FILE as SARIF 2.1.0"},
                 {"report", "FILE", "Write the findings to FILE as JSON lines"}},
     .takesDeviceOptions = true,
-    .examples = {{"weft check -- ./app", "Look for every kind of bug"},
+    .examples = {{"weft check -- ./app", "Look for every fault by the specification"},
+                 {"weft check --kinds 1,nan,unwritten,leak -- ./app", "Look for the other kinds too"},
+                 {"weft check -- pytest", "Fail each test that has a finding"},
                  {"weft check --kinds out-of-bounds,image-bounds -- ./app",
                   "Check only bounds, at close to full speed"},
                  {"weft check --suppress known.txt --sarif weft.sarif -- ctest", "Check a whole test suite in CI"}},

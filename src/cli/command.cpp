@@ -56,9 +56,13 @@ struct Grammar {
 
 void requireOperands(const Command& command, const Words& operands) {
   const bool runsApplication = command.operands == kApplication;
-  const size_t wanted = command.operands.empty() ? 0 : 1;
+  const size_t wanted = command.operands.empty() ? 0
+                        : runsApplication        ? 1
+                                                 : 1 + std::ranges::count(command.operands, ' ');
   if (operands.size() < wanted)
-    throw UsageError(runsApplication ? "name the application to run" : concat(command.operands, " is missing"));
+    throw UsageError(runsApplication ? "name the application to run"
+                     : wanted == 1   ? concat(command.operands, " is missing")
+                                     : concat("give both of ", command.operands));
   if (operands.size() > wanted && !runsApplication) throw UsageError("unexpected argument '" + operands[wanted] + "'");
 }
 

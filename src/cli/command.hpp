@@ -38,7 +38,7 @@ inline constexpr std::string_view kApplication = "[--] APP [ARGUMENT...]";
 
 struct Command {
   const char* name;
-  // With kApplication, options end at the first word that is none. Otherwise one word, or none, among the options.
+  // With kApplication, options end at the first word that is none. Otherwise its words stand among the options.
   std::string_view operands;
   const char* summary;
   const char* description;

@@ -64,8 +64,8 @@ void printRemarks(const ProgramContents& program, const std::string& kernel, con
     std::puts(printable(concat(path, ": remark: in kernel ", kernel, ", ", choice)).c_str());
   for (const ScatteredLine& place : compiled.scattered)
     std::puts(printable(concat(place.file == kSourceName ? path : place.file, ':', place.line, ": remark: kernel ",
-                               kernel, " needs a ", place.stores ? "scatter" : "gather", ": ",
-                               quoteLine(program, place.file, place.line)))
+                               kernel, place.isOccasional ? " may need a " : " needs a ",
+                               place.stores ? "scatter" : "gather", ": ", quoteLine(program, place.file, place.line)))
                   .c_str());
 }
 

@@ -52,12 +52,25 @@ void requireWritable(const std::string& path) {
   if (access(tested.c_str(), W_OK) != 0) cannot("write " + path);
 }
 
+void makeFolder(const std::string& path) {
+  if (std::error_code error; fs::create_directories(path, error), error) cannot("create " + path, error.value());
+}
+
 std::string absolutePath(const std::string& path) { return fs::absolute(path); }
 
 TemporaryFile::TemporaryFile() : path_(fs::absolute(fs::temp_directory_path()) / "weft-XXXXXX") {
   const int descriptor = mkstemp(path_.data());
   if (descriptor < 0) cannot("create " + path_);
   close(descriptor);
+}
+
+TemporaryFolder::TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path()) / "weft-XXXXXX") {
+  if (!mkdtemp(path_.data())) cannot("create " + path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace weft::cli

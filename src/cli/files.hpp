@@ -16,6 +16,8 @@ void writeFile(const std::string& path, std::string_view bytes, const char* mode
 // Changes nothing. For finding out before an application has run, and not after.
 void requireWritable(const std::string& path);
 
+void makeFolder(const std::string& path);
+
 // For a setting, since the application may change its working directory.
 std::string absolutePath(const std::string& path);
 
@@ -25,6 +27,19 @@ class TemporaryFile {
   TemporaryFile();
   TemporaryFile(const TemporaryFile&) = delete;
   ~TemporaryFile() { std::remove(path_.c_str()); }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// The same for a folder, and all that it comes to hold.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
 
   const std::string& path() const { return path_; }
 

@@ -28,6 +28,17 @@ void selectWeft() {
   for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"}) setenv(variable, libraryPath().c_str(), 1);
 }
 
+void prepareForApplication() {
+  selectWeft();
+  setenv("WEFT_SOURCE_ROOT", fs::current_path().c_str(), 0);
+  const std::string plugIn = companion("share/weft/python");
+  const char* searched = std::getenv("PYTHONPATH");
+  if (!searched || *searched == '\0')
+    setenv("PYTHONPATH", plugIn.c_str(), 1);
+  else if (std::string_view(searched).find(plugIn) == std::string_view::npos)
+    setenv("PYTHONPATH", (searched + (':' + plugIn)).c_str(), 1);
+}
+
 }  // namespace weft::cli
 
 const std::string& weft::cpu::compilerPath() {

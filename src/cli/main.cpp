@@ -10,8 +10,8 @@
 namespace weft::cli {
 
 std::span<const Command* const> allCommands() {
-  static constexpr const Command* kCommands[] = {&kRun,    &kCheck,   &kDebug, &kProfile, &kCapture,
-                                                 &kReplay, &kCompile, &kInfo,  &kCache,   &kDemo};
+  static constexpr const Command* kCommands[] = {&kRun,    &kCheck, &kDebug,   &kProfile, &kCoverage, &kCapture,
+                                                 &kReplay, &kDiff,  &kCompile, &kInfo,    &kCache,    &kDemo};
   return kCommands;
 }
 

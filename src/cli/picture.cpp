@@ -34,11 +34,16 @@ Canvas pictureOf(const ImageLayout& layout, std::string_view texels) {
   Canvas canvas(layout.size[0], layout.size[1] * layout.size[2], {});
   for (size_t index = 0; index < count; ++index) {
     const std::array<double, 4> channels = channelsAt(format, texels, index);
+    const auto isNan = [](double channel) { return std::isnan(channel); };
+    if (std::any_of(channels.begin(), channels.begin() + format.order.channels, isNan)) {
+      canvas.pixels()[index] = kNanColor;
+      continue;
+    }
     for (size_t part = 0; part < 4; ++part) {
       const ChannelSource source = sources[part];
       const double level =
           source < kConstantZero ? (channels[source] - black) / (white - black) : source == kConstantOne;
-      canvas.pixels()[index][part] = std::isnan(level) ? 0 : std::lround(std::clamp(level, 0.0, 1.0) * 255);
+      canvas.pixels()[index][part] = std::lround(std::clamp(level, 0.0, 1.0) * 255);
     }
   }
   return canvas;

@@ -6,13 +6,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <sstream>
 
+#include "cli/running_kernels.hpp"
+
 namespace weft::cli {
 namespace {
+
+constexpr std::array kRequestsToEnd{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+// As that of `timeout`.
+constexpr int kTimedOutStatus = 124;
 
 // Holds signals back for sigwaitinfo. Those of job control keep their effect, so that Ctrl-Z stops both processes.
 class HeldSignals {
@@ -30,10 +37,18 @@ class HeldSignals {
   }
 
   // Leaves them held, so that one which was sent to the whole process group cannot cut a report short.
-  Ending forwardUntilEnd(pid_t child) const {
+  Ending forwardUntilEnd(pid_t child, RunningKernels& kernels) const {
+    bool wasSignalled = false;
     for (siginfo_t info;;) {
-      if (int status = 0; waitpid(child, &status, WNOHANG) == child) return Ending(status);
+      if (int status = 0; waitpid(child, &status, WNOHANG) == child) {
+        if (WIFSIGNALED(status)) kernels.announce(WTERMSIG(status));
+        return {status, {wasSignalled, kernels.hasTimedOut(), kernels.hasCrashed()}};
+      }
       if (sigwaitinfo(&held_, &info) < 0 || info.si_signo == SIGCHLD) continue;
+      if (std::ranges::count(kRequestsToEnd, info.si_signo) != 0) {
+        wasSignalled = true;
+        kernels.announce(info.si_signo);
+      }
       // A terminal signals the whole process group, but for its hang-up, which only the session's leader gets.
       const bool fromTerminal = info.si_code == SI_KERNEL && (info.si_signo != SIGHUP || getsid(0) != getpid());
       if (!fromTerminal && info.si_pid != child) kill(child, info.si_signo);
@@ -49,7 +64,10 @@ class HeldSignals {
 }  // namespace
 
 int Ending::passOn() const {
-  if (!WIFSIGNALED(waitStatus_)) return WEXITSTATUS(waitStatus_);
+  if (!WIFSIGNALED(waitStatus_))
+    return mishaps_.hasTimedOut                      ? kTimedOutStatus
+           : waitStatus_ == 0 && mishaps_.hasCrashed ? EXIT_FAILURE
+                                                     : WEXITSTATUS(waitStatus_);
   const int signal = WTERMSIG(waitStatus_);
   std::fflush(nullptr);
   const rlimit noCore{};  // or it would replace the application's
@@ -85,6 +103,7 @@ void becomeProgram(const Words& line) {
 
 Ending superviseProgram(const Words& line) {
   const std::vector<char*> arguments = argumentVector(line);
+  RunningKernels kernels;
   int failure[2];  // carries errno if exec fails
   if (pipe2(failure, O_CLOEXEC) != 0) throw CannotRun(errno, line.front());
   const HeldSignals signals;
@@ -101,7 +120,7 @@ Ending superviseProgram(const Words& line) {
   int reason = 0;
   const bool failed = read(failure[0], &reason, sizeof reason) > 0;
   close(failure[0]);
-  const Ending ending = signals.forwardUntilEnd(child);
+  const Ending ending = signals.forwardUntilEnd(child, kernels);
   if (failed) throw CannotRun(reason, line.front());
   return ending;
 }

@@ -19,22 +19,34 @@ class CannotRun : public std::system_error {
 // How a process ended.
 class Ending {
  public:
-  explicit Ending(int waitStatus) : waitStatus_(waitStatus) {}
+  // What cut the run short, in any of its processes.
+  struct Mishaps {
+    bool wasSignalled = false;
+    bool hasTimedOut = false;
+    bool hasCrashed = false;
+  };
 
-  bool succeeded() const { return waitStatus_ == 0; }
+  Ending(int waitStatus, Mishaps mishaps) : waitStatus_(waitStatus), mishaps_(mishaps) {}
+
+  bool succeeded() const { return waitStatus_ == 0 && !mishaps_.hasTimedOut && !mishaps_.hasCrashed; }
+  bool ranToItsEnd() const { return succeeded() && !mishaps_.wasSignalled; }
   // Returns the exit status, or dies of the same signal.
   int passOn() const;
 
  private:
   int waitStatus_;
+  Mishaps mishaps_;
 };
+
+inline constexpr Option kTimeoutOption{"timeout", "SECONDS", "End a launch that takes longer, and say where it was",
+                                       "WEFT_TIMEOUT"};
 
 // The file that running `program` would load. Throws CannotRun.
 std::string findProgram(const std::string& program);
 
 // These throw CannotRun.
 [[noreturn]] void becomeProgram(const Words& line);
-// Waits for it, and passes on the signals that are sent to this process meanwhile.
+// Waits for it, and passes on the signals that are sent to this process meanwhile. Says which kernels a signal met.
 Ending superviseProgram(const Words& line);
 
 }  // namespace weft::cli

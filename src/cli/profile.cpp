@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 
@@ -34,15 +35,80 @@ std::string widthsOf(const KernelSummary& kernel) {
   return text;
 }
 
+// The share of a kernel's samples that each line has.
+class LineShares {
+ public:
+  explicit LineShares(const KernelSummary& kernel) {
+    for (const auto& [key, count] : kernel.samples) {
+      total_ += count;
+      if (const auto line = kernel.lines.find(key); line != kernel.lines.end()) counts_[line->second] += count;
+    }
+  }
+
+  // Fewer samples would be mostly noise.
+  bool areKnown() const { return total_ >= 10; }
+  uint64_t total() const { return total_; }
+  double of(const ShownLine& line) const {
+    const auto found = counts_.find(line);
+    return found == counts_.end() ? 0 : static_cast<double>(found->second) / static_cast<double>(total_);
+  }
+  std::string percentOf(const ShownLine& line) const {
+    return areKnown() ? concat(std::lround(100 * of(line)), '%') : "";
+  }
+
+  std::vector<ShownLine> ranked() const {
+    std::vector<ShownLine> lines;
+    lines.reserve(counts_.size());
+    for (const auto& [line, count] : counts_) lines.push_back(line);
+    std::ranges::sort(lines, {}, [&](const ShownLine& line) { return std::pair(-of(line), line); });
+    return lines;
+  }
+
+ private:
+  std::map<ShownLine, uint64_t> counts_;
+  uint64_t total_ = 0;
+};
+
+std::string timeByLine(const KernelSummary& kernel, const LineShares& shares, const std::string& label) {
+  constexpr double kLeastShare = 0.02;
+  if (!shares.areKnown()) return {};
+  Table table("rrll", "  ");
+  for (const ShownLine& line : shares.ranked())
+    if (shares.of(line) >= kLeastShare)
+      table.add({shares.percentOf(line), milliseconds(shares.of(line) * kernel.runTime),
+                 concat(line.file, ':', line.line), line.source});
+  return concat('\n', printable(label), " by line, from ", shares.total(), " samples:\n", table.text());
+}
+
+std::string rankedRemarks(const KernelSummary& kernel, const LineShares& shares, const std::string& label) {
+  if (kernel.remarks.empty()) return {};
+  std::vector<Remark> remarks(kernel.remarks.begin(), kernel.remarks.end());
+  if (shares.areKnown())
+    std::ranges::sort(remarks, {}, [&](const Remark& remark) { return std::pair(-shares.of(remark.place), remark); });
+  Table table(shares.areKnown() ? "rlll" : "lll", "  ");
+  for (const Remark& remark : remarks) {
+    Words row{concat(remark.place.file, ':', remark.place.line), remark.kind, remark.place.source};
+    if (shares.areKnown()) row.insert(row.begin(), shares.percentOf(remark.place));
+    table.add(std::move(row));
+  }
+  return concat('\n', printable(label), " needs an address for each work-item at:\n", table.text());
+}
+
 std::string notesOn(const KernelSummary& kernel, const std::string& label) {
   std::string text;
   for (const std::string& reason : kernel.narrowReasons)
     text += concat('\n', printable(label), " is not at full width: ", printable(reason), '\n');
-  if (kernel.remarks.empty()) return text;
-  Table lines("lll", "  ");
-  for (const Remark& remark : kernel.remarks)
-    lines.add({concat(remark.file, ':', remark.line), remark.kind, remark.source});
-  return concat(text, '\n', printable(label), " needs an address for each work-item at:\n", lines.text());
+  const LineShares shares(kernel);
+  return concat(text, timeByLine(kernel, shares, label), rankedRemarks(kernel, shares, label));
+}
+
+std::string transfersOf(const TraceSummary& summary) {
+  if (summary.transfers.empty()) return {};
+  Table table("lrrr");
+  table.add({"Transfer", "Commands", "Time", "Bytes"});
+  for (const auto& [name, transfer] : summary.transfers)
+    table.add({name, concat(transfer.count), milliseconds(transfer.time), concat(std::llround(transfer.bytes))});
+  return '\n' + table.text();
 }
 
 std::string report(const TraceSummary& summary) {
@@ -62,8 +128,9 @@ std::string report(const TraceSummary& summary) {
                widthsOf(*kernel)});
     notes += notesOn(*kernel, label);
   }
-  return concat(kernels.empty() ? "No kernel was launched.\n" : table.text(), notes, "\nClang took ",
-                milliseconds(summary.buildTime), " more for ", counted(summary.builds, "program", "programs"),
+  return concat(kernels.empty() ? "No kernel was launched.\n" : table.text(), transfersOf(summary), notes,
+                "\nClang took ", milliseconds(summary.buildTime), " more for ",
+                counted(summary.builds, "program", "programs"),
                 summary.cachedBuilds != 0 ? concat(" (", summary.cachedBuilds, " from the cache)") : "", ".\n");
 }
 
@@ -72,7 +139,7 @@ Ending runAndReport(const Invocation& invocation) {
   requireWritable(path);
   const TemporaryFile events;
   setenv("WEFT_PROFILE", events.path().c_str(), 1);
-  selectWeft();
+  prepareForApplication();
   const Ending ending = superviseProgram(invocation.operands());
   const std::string text = report(copyTrace(events.path(), path));
   std::fprintf(stderr, "%sThe trace is in %s.\n", text.c_str(), path.c_str());
@@ -87,7 +154,7 @@ constexpr Command kProfile{
     .summary = "Time an application's kernels, and write a trace",
     .description =
         "Runs APP, then prints each kernel's launches, time, build time and vector width on standard error,\n"
-        "with the source lines that needed gathers or scatters. Perfetto opens the trace.\n",
+        "with the time of its source lines and those that needed gathers or scatters. Perfetto opens the trace.\n",
     .options = {{"output", "FILE", "Write the trace to FILE instead of weft-trace.json", nullptr, 'o'}},
     .takesDeviceOptions = true,
     .examples = {{"weft profile -- ./app", "See where the time goes"},

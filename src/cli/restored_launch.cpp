@@ -47,7 +47,12 @@ ImageLayout layoutOf(const CapturedMemory& image) {
 RestoredLaunch::RestoredLaunch(const Session& session, const Capture& capture) : session_(session), capture_(capture) {
   const cl::Program::Binaries binaries{{capture.program.begin(), capture.program.end()}};
   const cl::Program program(session.context, {session.device}, binaries);
-  program.build("-cl-kernel-arg-info");
+  try {
+    program.build("-cl-kernel-arg-info");
+  } catch (const cl::BuildError&) {
+    throw std::runtime_error("the source does not build:\n" +
+                             program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(session.device));
+  }
   kernel_ = cl::Kernel(program, capture.kernel.c_str());
   findVariables(program);
   allocateSvm();

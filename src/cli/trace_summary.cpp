@@ -5,12 +5,17 @@
 namespace weft::cli {
 namespace {
 
+ShownLine lineOf(const Json& place) {
+  return {textAt(place, "file"), place.value("line", int64_t{0}), textAt(place, "source")};
+}
+
 void addVariant(KernelSummary& kernel, const Json& details) {
   kernel.widths.insert(details.value("width", 1));
   if (const std::string reason = textAt(details, "narrow_reason"); !reason.empty()) kernel.narrowReasons.insert(reason);
   for (const Json& remark : arrayAt(details, "remarks"))
-    kernel.remarks.insert(
-        {textAt(remark, "file"), remark.value("line", int64_t{0}), textAt(remark, "kind"), textAt(remark, "source")});
+    kernel.remarks.insert({lineOf(remark), textAt(remark, "kind")});
+  const Json lines = details.value("lines", Json::object());
+  for (const auto& [key, line] : lines.items()) kernel.lines[key] = lineOf(line);
 }
 
 }  // namespace
@@ -30,6 +35,13 @@ std::string_view TraceSummary::add(std::string_view line) {
     KernelSummary& kernel = kernelCalled(textAt(event, "name"));
     ++kernel.launches;
     kernel.runTime += time;
+    const Json samples = details->value("samples", Json::object());
+    for (const auto& [key, count] : samples.items()) kernel.samples[key] += count.get<uint64_t>();
+  } else if (category == "copy" || category == "fill") {
+    TransferSummary& transfer = transfers[textAt(event, "name")];
+    ++transfer.count;
+    transfer.bytes += details->value("bytes", 0.0);
+    transfer.time += time;
   } else if (category == "compile") {
     KernelSummary& kernel = kernelCalled(textAt(*details, "kernel"));
     kernel.compileTime += time;

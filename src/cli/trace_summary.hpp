@@ -8,13 +8,25 @@
 
 namespace weft::cli {
 
-struct Remark {
+struct ShownLine {
   std::string file;
   int64_t line = 0;
-  std::string kind;  // "gather" or "scatter"
   std::string source;
 
+  auto operator<=>(const ShownLine&) const = default;
+};
+
+struct Remark {
+  ShownLine place;
+  std::string kind;  // such as "gather"
+
   auto operator<=>(const Remark&) const = default;
+};
+
+struct TransferSummary {
+  size_t count = 0;
+  double bytes = 0;
+  double time = 0;
 };
 
 // Times are in milliseconds.
@@ -27,6 +39,8 @@ struct KernelSummary {
   std::set<int64_t> widths;  // of its variants
   std::set<std::string> narrowReasons;
   std::set<Remark> remarks;
+  std::map<std::string, ShownLine> lines;  // by the key that samples have
+  std::map<std::string, uint64_t> samples;
 };
 
 struct TraceSummary {
@@ -34,6 +48,7 @@ struct TraceSummary {
   std::string_view add(std::string_view line);
 
   std::map<std::pair<std::string, std::string>, KernelSummary> kernels;  // by name and program
+  std::map<std::string, TransferSummary> transfers;
   size_t builds = 0;
   size_t cachedBuilds = 0;
   double buildTime = 0;

@@ -38,10 +38,10 @@ struct Compilation {
   llvm::Function* entry = nullptr;
   VariantTraits traits;  // only width.cpp sets its width
   WaitingLoops waitingLoops;
+  llvm::StringRef checksNeedScalar;  // why, if they do
   RowLoops rowLoops;
   llvm::DISubprogram* kernelDescription = nullptr;
   bool unrolled = false;  // by the last weft-unroll-loops
-  bool refillsLanes = false;
   bool streamsStores = false;
 };
 

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "compiler/compiler.hpp"
+#include "compiler/instrument/count_coverage.hpp"
+#include "compiler/instrument/line_table.hpp"
 #include "compiler/passes/load_kernel.hpp"
 #include "compiler/pipeline.hpp"
 #include "compiler/target/code_generator.hpp"
@@ -29,7 +31,8 @@ void collect(const llvm::DiagnosticInfo* diagnostic, void* destination) {
   if (const auto* remark = llvm::dyn_cast<llvm::OptimizationRemarkAnalysis>(diagnostic);
       remark && remark->getPassName() == kRemarkSource) {
     const llvm::DiagnosticLocation place = remark->getLocation();
-    collected.scattered.insert({place.getRelativePath().str(), place.getLine(), remark->getRemarkName() == kScatter});
+    collected.scattered.insert({place.getRelativePath().str(), place.getLine(), remark->getRemarkName() == kScatter,
+                                remark->getMsg() == kOccasional});
   }
   if (const auto* frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(diagnostic))
     collected.frameBytes += frame->getStackSize();
@@ -41,7 +44,7 @@ void collect(const llvm::DiagnosticInfo* diagnostic, void* destination) {
 
 std::unique_ptr<llvm::Module> readModule(const VariantRequest& request, llvm::LLVMContext& context) {
   // A debugger shows variables that the kernel does not reach.
-  auto read = request.preset == Preset::Debuggable
+  auto read = request.preset == Preset::Debuggable || request.coverage == Coverage::List
                   ? llvm::parseBitcodeFile(llvm::MemoryBufferRef(request.bitcode, kSourceName), context)
                   : loadKernel(request.bitcode, request.kernel.name, context);
   require(read.takeError());
@@ -61,6 +64,10 @@ CompiledVariant compileVariant(const VariantRequest& request) {
   const std::unique_ptr<llvm::Module> module = readModule(request, context);
   result.timings = "read " + stopwatch.lap();
 
+  if (request.coverage == Coverage::List) {
+    result.traits.coverage = countCoverage(*module);
+    return result;
+  }
   Compilation compilation(*module, request, machine);
   runPipeline(compilation);
   result.traits = compilation.traits;
@@ -81,6 +88,7 @@ CompiledVariant compileVariant(const VariantRequest& request) {
   if (!diagnostics.errors.empty()) require(llvm::createStringError(diagnostics.errors));
   result.traits.stackBytes = diagnostics.frameBytes;
   require(linkImage(object).moveInto(result.image));
+  if (request.locates && !isDebuggable) require(readLineRows(object, result.image, result.traits.lines));
   if (isDebuggable)
     result.image.object = std::move(object);
   else

@@ -123,7 +123,7 @@ void chooseWhetherToRefill(Compilation& compilation, Function& entry) {
       !compilation.takes(estimate.endsAtRandom && estimate.cyclesRefilled * kRequiredGain < estimate.cyclesWaiting))
     return;
   refillLanes(*estimate.loop, request.key, compilation.traits.width);
-  compilation.refillsLanes = true;
+  compilation.traits.refillsLanes = true;
   compilation.traits.choices.push_back(
       formatv("a lane that leaves the main loop starts the next work-item: one should take {0:F1} cycles, "
               "against {1:F1} if it waited for the others",

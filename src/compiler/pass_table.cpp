@@ -9,13 +9,16 @@
 #include "abi/check_svm.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
+#include "compiler/instrument/count_coverage.hpp"
 #include "compiler/instrument/debug_entry.hpp"
 #include "compiler/instrument/debug_info.hpp"
 #include "compiler/instrument/instrument.hpp"
+#include "compiler/instrument/line_table.hpp"
 #include "compiler/lanes.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/define_values.hpp"
 #include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/gang_calls.hpp"
 #include "compiler/passes/generic_pointers.hpp"
 #include "compiler/passes/guard_division.hpp"
 #include "compiler/passes/inline_calls.hpp"
@@ -93,7 +96,10 @@ void addChecks(Compilation& c, Function& entry) {
   const CheckedCodeUse use = c.request.preset == Preset::Debuggable ? Debugger
                              : c.traits.width > 1                   ? Vectorizer
                                                                     : Scalar;
-  require(instrument(entry, c.request.kernel, c.request.checks, factsOf(c), use).moveInto(c.traits.checkTables));
+  CheckedCode code;
+  require(instrument(entry, c.request.kernel, c.request.checks, factsOf(c), use).moveInto(code));
+  c.traits.checkTables = std::move(code.tables);
+  c.checksNeedScalar = code.reasonToStayScalar;
   if (use == Debugger) entry.setSubprogram(c.kernelDescription);
 }
 
@@ -141,7 +147,8 @@ void addPrefetches(Compilation& c, Function& entry) {
 }
 
 void loopOverWorkItems(Compilation& c, Function& entry) {
-  const WorkItemLoops loops = addWorkItemLoops(entry, c.request.key, c.refillsLanes ? kWholeRow : c.traits.width);
+  const WorkItemLoops loops =
+      addWorkItemLoops(entry, c.request.key, c.traits.refillsLanes ? kWholeRow : c.traits.width, c.request.locates);
   c.traits.scratchBytesPerGang = loops.scratchBytesPerGang;
   c.traits.hasBarriers = loops.hasBarriers;
 }
@@ -179,6 +186,7 @@ constexpr Pass kPasses[] = {
     {"weft-choose-lanes", chooseLanes},
     {"weft-choose-pairing", chooseWhetherToPair},
     {"weft-choose-width", chooseWhetherToVectorize},
+    {"weft-count-coverage", nullptr, [](Compilation& c) { c.traits.coverage = countCoverage(c.module); }},
     {"weft-cut-long-blocks", alone<cutLongBlocks>},
     {"weft-debug-box-entry",
      [](Compilation& c, Function& f) { addBoxEntry(f, c.request.kernel, static_cast<bool>(c.request.checks)); }},
@@ -205,6 +213,7 @@ constexpr Pass kPasses[] = {
     {"weft-find-spaces", alone<findSpacesByAddress>},
     {"weft-find-waits", findWaits},
     {"weft-forget-alignment", nullptr, onEach<forgetVectorAlignment>},
+    {"weft-gang-calls", nullptr, onEach<lowerGangCalls>},
     {"weft-gangs-as-sub-groups", alone<bindSubGroupsToGangs>},
     {"weft-generic-pointers", alone<resolveGenericPointers>},
     {"weft-guard-division", nullptr, onEach<guardDivision>},
@@ -235,6 +244,7 @@ constexpr Pass kPasses[] = {
     {"weft-lower-printf", nullptr, onWhole<lowerPrintf>},
     {"weft-merge-accesses",
      [](Compilation& c, Function& f) { mergeAccesses(f, c.analyses.aliasing(f), c.vectorTarget()); }},
+    {"weft-number-places", nullptr, [](Compilation& c) { c.traits.lines.frames = numberPlaces(c.module); }},
     {"weft-one-lane", nullptr, onEach<resolveForOneLane>},
     {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
     {"weft-pack-vectors", keepInMemoryOrder},

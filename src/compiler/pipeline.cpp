@@ -49,8 +49,9 @@ class Pipeline {
 
   // The checks go in before anything has optimised the faults away.
   void addEntryAndChecks() {
+    if (request_.coverage == Coverage::Count) run({"weft-count-coverage"});
     if (request_.kernel.hasCollectives) run({"weft-loop-exits"});
-    const bool keepsLines = isDebuggable_ || request_.findsScatteredLines;
+    const bool keepsLines = isDebuggable_ || request_.findsScatteredLines || request_.locates;
     if (!keepsLines && !request_.checks) run({"weft-strip-lines"});
     run({"weft-opaque-handles", "weft-add-entry"});
     if (isDebuggable_) run({"weft-debug-prepare-entry"});
@@ -153,6 +154,7 @@ class Pipeline {
   }
 
   void finish() {
+    if (request_.checks || request_.coverage == Coverage::Count) run({"weft-gang-calls"});
     run({"weft-lower-halves"});
     if (usesRegisters_) run({"weft-cut-long-blocks"});
     if (isVector() && !compilation_.vectorTarget().hasMaskRegisters) run({"weft-promote-masks"});
@@ -162,7 +164,10 @@ class Pipeline {
     run({"weft-program-variables"});
     if (isDebuggable_ && compilation_.traits.waits) run({"weft-debug-polls"});
     if (isDebuggable_) run({"weft-debug-box-entry"});
-    if (!isDebuggable_ && request_.findsScatteredLines) run({"weft-strip-lines"});
+    if (!isDebuggable_ && request_.locates)
+      run({"weft-number-places"});
+    else if (!isDebuggable_ && request_.findsScatteredLines)
+      run({"weft-strip-lines"});
     compilation_.verify("the last pass");
   }
 

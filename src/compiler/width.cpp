@@ -15,7 +15,7 @@ StringRef reasonInRequest(const VariantRequest& request) {
     case Preset::Unoptimized: return "it is built with -cl-opt-disable";
     case Preset::Debuggable: return "it is compiled for the debugger";
   }
-  return request.checks.hasAny(check::kWatchedKinds) ? "the checker follows each work-item" : "";
+  return "";
 }
 
 void stayScalarIf(StringRef reason, VariantTraits& traits) {
@@ -34,6 +34,7 @@ void chooseWidthByRequest(const VariantRequest& request, VariantTraits& traits) 
 // Asked at width 1 too: a variant that has a reason to be scalar can serve wider launches.
 void chooseWhetherToVectorize(Compilation& compilation, llvm::Function& entry) {
   if (!compilation.traits.narrowReason.empty()) return;
+  if (!compilation.checksNeedScalar.empty()) return stayScalarIf(compilation.checksNeedScalar, compilation.traits);
   const bool waits = !compilation.waitingLoops.withinGroup.empty();
   stayScalarIf(waits ? "it may wait for another work-item" : reasonToStayScalar(entry), compilation.traits);
 }

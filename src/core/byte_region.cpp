@@ -1,5 +1,8 @@
 #include "core/byte_region.hpp"
 
+#include <algorithm>
+#include <boost/iterator/counting_iterator.hpp>
+
 #include "core/error.hpp"
 #include "support/saturating.hpp"
 
@@ -44,6 +47,13 @@ size_t ByteRegion::span() const { return offsetOf(*this, extent[0], extent[1] - 
 
 bool ByteRegion::overlaps(const ByteRegion& other) const {
   if (offset + span() <= other.offset || other.offset + other.span() <= offset) return false;
+  if (rowCount(other) == 1) {
+    const size_t row = *std::partition_point(
+        boost::counting_iterator<size_t>(0), boost::counting_iterator<size_t>(rowCount(*this) - 1),
+        [&](size_t index) { return rowStart(*this, index) + extent[0] <= other.offset; });
+    return rowStart(*this, row) < other.offset + other.span();
+  }
+  if (rowCount(*this) == 1) return other.overlaps(*this);
   for (size_t own = 0, others = 0; own < rowCount(*this) && others < rowCount(other);) {
     if (rowStart(*this, own) + extent[0] <= rowStart(other, others))
       ++own;

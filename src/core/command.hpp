@@ -10,6 +10,9 @@
 #include "core/recycled.hpp"
 
 namespace weft {
+
+struct WorkContext;
+
 // How fast some kind of work (one kernel variant, say) went before. Only the device reads and writes it.
 struct Pace {
   std::atomic<float> nanosecondsPerUnit{-1};  // negative until measured
@@ -51,6 +54,9 @@ struct WorkerSlot {
 
   unsigned index = 0;  // below the number of compute units, and unique among the threads that share the command
   std::unique_ptr<State> kept;
+  // While a kernel's code runs: what it was called with.
+  const std::byte* arguments = nullptr;
+  const WorkContext* context = nullptr;
 };
 
 // Each step runs on a worker or on a waiting host thread, in the default floating-point mode, with at least 256 KiB of

@@ -9,10 +9,11 @@
 namespace weft {
 namespace {
 
-cl_int report(const Context* context, const char* where, cl_int code, const char* reason) noexcept {
+cl_int report(const Context* context, const char* where, cl_int code, const char* reason,
+              bool isFault = true) noexcept {
   const bool hasListener = context && context->listener().notify;
   try {
-    notify(&Observer::callFailed, where, code, reason);
+    if (isFault) notify(&Observer::callFailed, where, code, reason);
     if (!hasListener && !settings().logErrors) return code;
     const std::string message = concat(where, ": ", errorName(code), ": ", reason);
     if (settings().logErrors) logLine(message);
@@ -47,6 +48,8 @@ void Context::requireImageSupport() const {
 cl_int reportCurrentException(const Context* context, const char* where) noexcept {
   try {
     throw;
+  } catch (const Refusal& refusal) {
+    return report(context, where, refusal.code(), refusal.what(), /*isFault=*/false);
   } catch (const Error& error) {
     return report(context, where, error.code(), error.what());
   } catch (const std::bad_alloc&) {

@@ -22,6 +22,13 @@ class Error : public std::exception {
   std::string reason_;
 };
 
+// A failure that answers a fair question, such as whether Weft has another vendor's query. It is no fault of the
+// caller.
+class Refusal : public Error {
+ public:
+  using Error::Error;
+};
+
 // A reason gives the offending value and the way out. Its parts are anything that `concat` takes.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(cl_int code, const Parts&... reason) {

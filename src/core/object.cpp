@@ -1,6 +1,7 @@
 #include "core/object.hpp"
 
 #include "core/dispatch_table.hpp"
+#include "core/observer.hpp"
 
 namespace weft {
 
@@ -17,7 +18,15 @@ void Object::release(cl_int invalidHandle) {
   do {
     if (count == 0) fail(invalidHandle, "the object was released more often than it was retained");
   } while (!userRefs.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel));
-  if (count == 1) intrusive_ptr_release(this);
+  if (count != 1) return;
+  notify(&Observer::objectReleased, *this);
+  intrusive_ptr_release(this);
+}
+
+void noteHandedOver(const IcdHeader& handle, const char* call) noexcept try {
+  notify(&Observer::objectHandedOver, handle, call);
+} catch (const std::bad_alloc&) {
+  return;  // the application gets its object all the same
 }
 
 }  // namespace weft

@@ -99,6 +99,9 @@ Ref<T> makeRef(Args&&... args) {
   return Ref<T>(new T(std::forward<Args>(args)...));
 }
 
+// Tells the observers that `call` gives the application a new object.
+void noteHandedOver(const IcdHeader& handle, const char* call) noexcept;
+
 template <class T>
 bool isLive(typename T::Handle handle) {
   return handle && handle->dispatch == &dispatchTable && handle->kind == T::kKind;

@@ -14,9 +14,12 @@ namespace weft {
 class Event;
 class Queue;
 struct CompiledVariant;
+struct IcdHeader;
+struct Object;
 struct ProgramContents;
 struct ProgramRequest;
 struct Strided;
+struct VariantKey;
 struct VariantRequest;
 struct VariantTraits;
 
@@ -29,6 +32,8 @@ struct LaunchDetails {
   Size3 localSize;       // as the device chose it
   const KernelArguments& arguments;
   const std::byte* variables;  // the program's
+  const VariantKey& key;
+  const std::byte* code;  // where the variant is mapped
 };
 
 struct LoadedVariant {
@@ -50,6 +55,9 @@ class Observer {
   // `call` is an entry point, or the kind of command that failed.
   virtual void callFailed(const char* /*call*/, cl_int /*code*/, const char* /*reason*/) {}
 
+  // The application gets its first reference to an object, and gives up its last.
+  virtual void objectHandedOver(const IcdHeader&, const char* /*call*/) {}
+  virtual void objectReleased(const Object&) {}
   virtual void memoryCreated(Memory&) {}
   virtual void queueCreated(Queue&) {}
   virtual void userEventCreated(Event&) {}
@@ -65,9 +73,11 @@ class Observer {
   virtual void wrapMap(CommandSlot, const Strided& /*region*/, const Size3& /*extent*/, cl_map_flags) {}
   virtual void wrapUnmap(CommandSlot, const Memory&, const void* /*pointer*/) {}
   virtual void wrapNativeKernel(CommandSlot, std::span<Memory* const> /*buffers*/) {}
+  // After those, for a command whose call returns without waiting for it.
+  virtual void wrapUnawaited(CommandSlot, cl_command_type) {}
 
   virtual void adjustProgramRequest(ProgramRequest&) {}
-  virtual void programBuilt(Clock::time_point /*requested*/, bool /*wasCached*/) {}
+  virtual void programBuilt(const ProgramContents&, Clock::time_point /*requested*/, bool /*wasCached*/) {}
   virtual void adjustVariantRequest(VariantRequest&, const ProgramContents&) {}
   virtual void variantLoaded(const LoadedVariant&) {}
   // The address of a function that the code which it asked for may call, or null.

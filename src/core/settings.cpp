@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdlib>
+#include <optional>
 
 #include "core/log.hpp"
 #include "support/host_resources.hpp"
@@ -118,24 +119,44 @@ DeviceLimits readLimits() {
 
 CaptureSettings readCapture() {
   return {concat(variable("WEFT_CAPTURE")), concat(variable("WEFT_CAPTURE_KERNEL")),
-          static_cast<unsigned>(readAmount("WEFT_CAPTURE_LAUNCH", UINT32_MAX, 1))};
+          static_cast<unsigned>(readAmount("WEFT_CAPTURE_LAUNCH", UINT32_MAX, 1)),
+          concat(variable("WEFT_CAPTURE_ALL"))};
+}
+
+std::optional<check::FaultSet> kindsCalled(std::string_view name) {
+  if (name == "1") return check::FaultSet::bySpecification();
+  const auto* known = std::ranges::find(check::kKindNames, name);
+  if (known == check::kKindNames.end()) return std::nullopt;
+  const auto kind = static_cast<check::Fault>(known - check::kKindNames.begin());
+  return kind == check::Fault::DataRace ? check::kRaceKinds : check::FaultSet::of({kind});
 }
 
 check::FaultSet readCheckedKinds() {
   const std::string_view value = variable("WEFT_CHECK");
-  check::FaultSet kinds;
-  if (value == "0" || value == "1") return value == "1" ? check::FaultSet::all() : kinds;
-  for (const std::string_view name : splitAtCommas(value)) {
-    const auto* kind = std::ranges::find(check::kKindNames, name);
-    if (kind == check::kKindNames.end()) {
-      std::string good = "0, 1, or any of ";
+  check::FaultSet kinds = value.starts_with('-') ? check::FaultSet::bySpecification() : check::FaultSet();
+  if (value == "0") return kinds;
+  for (const std::string_view word : splitAtCommas(value)) {
+    const bool leavesOut = word.starts_with('-');
+    const std::optional<check::FaultSet> named = kindsCalled(word.substr(leavesOut));
+    if (!named) {
+      std::string good = "0, or any of 1, ";
       for (const std::string_view known : check::kKindNames) good += concat(known, ", ");
-      reportBadSetting("WEFT_CHECK", value, good + "joined by commas", "no checks");
+      reportBadSetting("WEFT_CHECK", value, good + "joined by commas, with - before those to leave out", "no checks");
       return {};
     }
-    kinds.add(static_cast<check::Fault>(kind - check::kKindNames.begin()));
+    kinds = leavesOut ? kinds.without(*named) : check::FaultSet{kinds.bits | named->bits};
   }
   return kinds;
+}
+
+double readTimeout() {
+  constexpr double kMostSeconds = 1e6;
+  const std::string_view value = variable("WEFT_TIMEOUT");
+  double seconds = 0;
+  const bool isNumber = std::from_chars(value.begin(), value.end(), seconds).ptr == value.end();
+  if (isNumber && seconds > 0 && seconds <= kMostSeconds) return seconds;
+  if (!value.empty()) reportBadSetting("WEFT_TIMEOUT", value, "a number of seconds, above 0 and up to 1000000", "none");
+  return 0;
 }
 
 CheckSettings readCheck() {
@@ -163,6 +184,11 @@ Settings readSettings() {
   result.debugDirectory = variable("WEFT_DEBUG");
   // Work-items then run in the same order every time.
   if (!result.debugDirectory.empty() && variable("WEFT_THREADS").empty()) result.threads = 1;
+  result.coverageFolder = variable("WEFT_COVERAGE");
+  result.sourceRoot = variable("WEFT_SOURCE_ROOT");
+  result.writesPerfMap =
+      variable("WEFT_PERF_MAP").empty() ? !variable("PERF_BUILDID_DIR").empty() : readSwitch("WEFT_PERF_MAP", "0", "1");
+  result.supervision = {concat(variable("WEFT_SUPERVISOR")), readTimeout()};
   result.capture = readCapture();
   result.check = readCheck();
   result.limits = readLimits();

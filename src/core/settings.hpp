@@ -26,6 +26,12 @@ struct CaptureSettings {
   std::string file;     // WEFT_CAPTURE; empty when nothing is captured
   std::string kernel;   // WEFT_CAPTURE_KERNEL; empty for any
   unsigned launch = 1;  // WEFT_CAPTURE_LAUNCH: which of that kernel's launches, from 1
+  std::string folder;   // WEFT_CAPTURE_ALL: where every launch of that kernel goes
+};
+
+struct SupervisionSettings {
+  std::string statusFile;  // WEFT_SUPERVISOR: what the `weft` command shares with the applications that it runs
+  double timeout = 0;      // WEFT_TIMEOUT, in seconds; 0 for none
 };
 
 struct CheckSettings {
@@ -53,6 +59,10 @@ struct Settings {
   unsigned compileSeconds = 30;    // WEFT_COMPILE_SECONDS: the CPU time for optimising one variant
   std::string profileFile;         // WEFT_PROFILE; empty when nothing is traced
   std::string debugDirectory;      // WEFT_DEBUG; empty unless kernels are compiled for a debugger
+  std::string coverageFolder;      // WEFT_COVERAGE; empty when nothing is counted
+  std::string sourceRoot;          // WEFT_SOURCE_ROOT; empty for the working directory
+  bool writesPerfMap = false;      // WEFT_PERF_MAP, or `perf` has started the process
+  SupervisionSettings supervision;
   CaptureSettings capture;
   CheckSettings check;
   DeviceLimits limits;

@@ -22,6 +22,9 @@ class WrappedCommand : public Command {
     return nullptr;
   }
 
+ protected:
+  Command& wrapped() const { return *command_; }
+
  private:
   std::unique_ptr<Command> command_;
 };

@@ -1,7 +1,13 @@
 weft_add_tests(check SOURCES fixture.cpp)
-set_property(TEST check APPEND PROPERTY ENVIRONMENT WEFT_CHECK=1)
+set_property(TEST check APPEND PROPERTY ENVIRONMENT WEFT_CHECK=1 GTEST_FILTER=-AskedFor*)
 
-# Without the kinds that watch each access, kernels stay vectorized and their checks are other code.
+foreach(width 1 8)
+  add_test(NAME check.asked_for.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=AskedFor*)
+  set_tests_properties(check.asked_for.width${width} PROPERTIES
+    ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_WIDTH=${width};WEFT_CHECK=1,nan,unwritten")
+endforeach()
+
+# Without the kinds that watch each access, a kernel's checks are other code.
 foreach(width 1 8 16)
   add_test(NAME check.vectorized.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=InKernel*:SvmBounds.*)
   set_tests_properties(check.vectorized.width${width} PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};\

@@ -292,7 +292,9 @@ TEST_F(AsyncCopies, BelongToTheWholeGroupAndMustBeAwaited) {
   const auto expect = [&](const std::string& body) { run(start + body + "\n}", {{4}, {4}}, ints(8)); };
   expect("async_work_group_copy(tile, data, 4, 0);  // ! async-copy");
   expect("e = async_work_group_copy(tile, data, l, 0);  // ! async-copy\n wait_group_events(1, &e);");
-  expect("if (l == 1) e = async_work_group_copy(tile, data, 4, 0);  // ! async-copy\n wait_group_events(1, &e);");
+  expect(
+      "if (l == 1) e = async_work_group_copy(tile, data, 4, 0);  // ! async-copy\n"
+      "wait_group_events(1, &e);  // ! async-copy");
   expect(R"(e = async_work_group_copy(tile, data, 4, 0);  // ! async-copy
             data[l + 3] = 1;  // ! async-copy
             wait_group_events(1, &e);)");

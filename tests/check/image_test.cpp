@@ -21,7 +21,7 @@ TEST_F(Images, OnlyTheImageFenceOrdersThoseThatAreReadAndWritten) {
       out[i] = read_imagef(image, (int2)(7 - i, 1)).x;  // ! data-race
     })",
                             {{8}, {8}}, image(kFloats, 8, 2), zeros(32));
-  EXPECT_THAT(findings, ElementsAre(HasSubstr("no barrier with CLK_IMAGE_MEM_FENCE")));
+  EXPECT_THAT(findings, ElementsAre(HasSubstr("the barrier between them lacks only CLK_IMAGE_MEM_FENCE")));
 }
 
 TEST_F(Images, EitherFenceOrdersThoseThatAreOnlyWrittenAndTheImageFenceOrdersNoBuffer) {

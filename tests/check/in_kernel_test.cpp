@@ -18,10 +18,11 @@ TEST_F(InKernel, SkipsAnAccessOutOfBoundsAndGivesTheNumbers) {
       out[get_global_id(0)] = next(in, get_global_id(0));
     })",
                             {{32}}, ints(32, 7), out);
-  EXPECT_THAT(findings, ElementsAre(AllOf(
-                            HasSubstr("reads element 32 of `in`, which has 32"), HasSubstr(R"("work_item":[29,0,0])"),
-                            HasSubstr(R"("column":14,"function":"next")"), HasSubstr(R"("argument":"in")"),
-                            HasSubstr(R"("calls":[{"file":"input.cl","line":6)"), HasSubstr(R"("count":3})"))));
+  EXPECT_THAT(
+      findings,
+      ElementsAre(AllOf(HasSubstr("reads element 32 of `in`, which has 32"), HasSubstr(R"("work_item":[29,0,0])"),
+                        HasSubstr(R"("column":14,"function":"next")"), HasSubstr(R"("argument":"in")"),
+                        ContainsRegex(R"("calls":.."file":"input[-0-9]*.cl","line":6)"), HasSubstr(R"("count":3})"))));
   EXPECT_EQ(out[28], 7);
   EXPECT_EQ(out[29], 0);
 }
@@ -242,7 +243,7 @@ TEST_F(InKernel, FindsDivisionsWithoutAResult) {
   const auto findings = run(R"(
     kernel void k(global int* out, int zero) {
       out[0] = zero ? 1 / zero : (uint)INT_MIN / (uint)(zero - 1) + 1.0f / zero;
-      out[1] = ((char2)(-128) / (char2)(1, zero - 1)).x;  // ! integer-division
+      out[1] = ((char2)(-128) / (char2)(1, zero - 1)).y;  // ! integer-division
       out[2] = out[0] % 0;  // ! integer-division
       out[3] = 5UL / zero;  // ! integer-division
     })",

@@ -37,8 +37,9 @@ class Output : public testing::Test {
 
   // Standard error, after one group of each size.
   std::string run(const std::string& environment, const std::string& sizes = "4") const {
-    const std::string command = "cd '" + folder.string() + "' && WEFT_REPORT= WEFT_CHECK=1 WEFT_THREADS=1 " +
-                                environment + " '" RUN_SOURCE "' source.cl '' " + sizes + " >/dev/null 2>errors";
+    const std::string command = "cd '" + folder.string() +
+                                "' && WEFT_REPORT= WEFT_CHECK=1 WEFT_THREADS=1 WEFT_SOURCE_ROOT=none " + environment +
+                                " '" RUN_SOURCE "' source.cl '' " + sizes + " >/dev/null 2>errors";
     EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
     return read("errors");
   }
@@ -115,7 +116,21 @@ TEST_F(Output, NamesWhatIsWrongWithASetting) {
                     HasSubstr("3 findings")));
 }
 
-TEST_F(Output, BoundsChecksLeaveAKernelVectorized) {
+TEST_F(Output, LeavesOutKindsByName) {
+  write("source.cl", R"(kernel void k(global int* out) {
+    local int ring[4];
+    ring[get_local_id(0)] = 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[0] = ring[get_local_id(0) ^ 1] + get_local_id(0);
+  })");
+  EXPECT_THAT(run(""), AllOf(HasSubstr("lacks only CLK_LOCAL_MEM_FENCE"), HasSubstr("2 findings")));
+  for (const char* kinds : {"WEFT_CHECK=-missing-fence", "WEFT_CHECK=data-race,-missing-fence"})
+    EXPECT_THAT(run(kinds), AllOf(Not(HasSubstr("lacks only")), HasSubstr("1 finding\n")));
+  EXPECT_EQ(run("WEFT_CHECK=1,-data-race"), "");
+}
+
+TEST_F(Output, ChecksLeaveAKernelVectorized) {
+  EXPECT_THAT(run("WEFT_LOG=build WEFT_WIDTH=4"), AllOf(HasSubstr("kernel k: width 4"), HasSubstr("3 findings")));
   EXPECT_THAT(run("WEFT_CHECK=out-of-bounds,image-bounds WEFT_LOG=build WEFT_WIDTH=4"),
               AllOf(HasSubstr("kernel k: width 4"), HasSubstr("[out-of-bounds]"), Not(HasSubstr("[data-race]"))));
 }

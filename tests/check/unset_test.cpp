@@ -26,7 +26,8 @@ TEST_F(Unset, IsReportedWhereItMattersWithItsOrigin) {
       }
     })",
                             {{1}}, ints(4), 0);
-  EXPECT_THAT(findings, Contains(HasSubstr(R"(`spare` is declared here without a value","file":"input.cl","line":4)")));
+  EXPECT_THAT(findings,
+              Contains(ContainsRegex(R"(`spare` is declared here without a value","file":"[^"]*","line":4)")));
   EXPECT_THAT(findings, Contains(HasSubstr("read here from element 2 of `list`")));
 }
 

@@ -1,11 +1,13 @@
 add_executable(sample_application sample_application.cpp)
 target_link_libraries(sample_application PRIVATE weft_test_support)
-add_dependencies(sample_application weft_command example_missing_halo)
+target_compile_options(sample_application PRIVATE -g1) # findings name its lines
+add_dependencies(sample_application weft_command example_missing_halo example_symptoms)
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   string(REPLACE _test "" name ${name})
   add_test(NAME cli.${name} COMMAND python3 -B ${suite})
-  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "WEFT_CACHE=0;WEFT_VERIFY=1;BUILD_FOLDER=${PROJECT_BINARY_DIR}")
+  set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "WEFT_CACHE=0;WEFT_VERIFY=1;BUILD_FOLDER=${PROJECT_BINARY_DIR}")
 endforeach()

@@ -1,5 +1,6 @@
 """weft capture and weft replay."""
 
+import math
 import signal
 import struct
 import unittest
@@ -29,7 +30,26 @@ class Capture(CommandTest):
         self.assertEqual(self.buffer("out.after.bin"), numbers(printed.splitlines()[2]))
         self.assertEqual(self.buffer("out.before.bin"), [0] * 64)
         self.assertIn("Ran sum on a range of 64 in groups of 16", text)
-        self.assertRegex(text, r"in +int\* +256 bytes +unchanged\n.*changed\n.* 64 bytes of local.*\n.*\n.* int +5\n")
+        self.assertRegex(text, r"in +int\* +256 bytes +unchanged +0 to 63\n.*changed.*\n.* 64 bytes of local.*\n.*\n.* int +5\n")
+
+    def test_replays_edited_source_and_describes_the_numbers(self) -> None:
+        kernel = "kernel void k(global float* o, local int* l, constant int* c) { *o = 3; }"
+        self.weft("capture", *sample("k:1,1,4,4", source=self.write("k.cl", kernel)))
+        self.weft("replay", "--write-source", "edited.cl", "launch.weft")
+        edited = self.folder / "edited.cl"
+        edited.write_text(edited.read_text().replace("= 3", "= NAN * UNUSED"))
+        self.assertRegex(self.weft("replay", "--source", edited, "--buffers", "out", "launch.weft").stdout, "1 NaN")
+        array = (self.folder / "out/o.after.npy").read_bytes()
+        self.assertRegex(array, rb"(?s)^\x93NUMPY.*'descr': '<f4'.*'shape': \(1,\)")
+        self.assertTrue(math.isnan(struct.unpack("f", array[-4:])[0]))
+        edited.write_text("kernel void k(")
+        self.fails(1, "error:", "replay", "--source", edited, "launch.weft")
+
+    def test_marks_a_nan_in_a_picture(self) -> None:
+        source = self.write("k.cl", "kernel void k(write_only image2d_t p) { write_imagef(p, 1, NAN); }")
+        self.weft("capture", *sample("picture", source=source))
+        self.assertIn("1 NaN", self.weft("replay", "--images", "out", "launch.weft").stdout)
+        self.assertEqual(read_png(self.folder / "out/p.after.png")[1], b"\0\0\0\xff\xff\0\xff\xff")
 
     def test_keeps_headers_and_options(self) -> None:
         header = self.write("value.h", "#define VALUE (41 + UNUSED)")
@@ -77,7 +97,7 @@ class Capture(CommandTest):
         self.assertEqual(self.weft("capture", *sample("list", source=walk)).stdout, "sum 321, second 21\n")
         text = self.weft("replay", "--check", "launch.weft").stdout
         self.assertIn("sum 321, second 21\n", text)
-        self.assertRegex(text, r"head .* 32 bytes of SVM, from byte 16 +1 byte changed\n.*\n +svm-1 .*\n +svm-2 ")
+        self.assertRegex(text, r"head .* 32 bytes of SVM, from byte 16 +1 byte changed.*\n.*\n +svm-1 .*\n +svm-2 ")
         self.fails(1, "argument head points to system memory", "capture", *sample("system-list", source=walk))
 
     def test_survives_a_crash_of_the_kernel(self) -> None:
@@ -109,13 +129,18 @@ class Format(CommandTest):
     def test_reads_version_2(self) -> None:
         self.assertIn("sum 321, second 21\n", self.weft("replay", HERE / "samples/version2.weft").stdout)
 
+    def test_reads_version_3(self) -> None:
+        newest = HERE / "samples/version3.weft"
+        self.assertIn("item 9: 77 1 5 10\n", self.weft("replay", newest).stdout)
+        self.assertIn("The runs agree", self.weft("diff", newest, newest).stdout)
+
     def test_names_damage(self) -> None:
         good = self.SAMPLE.read_bytes()
         for position in range(12, len(good), 251):
             self.refuses("bad.weft: the capture is damaged or cut short", good[:position])
             self.refuses("damaged", good[:position] + bytes([good[position] ^ 1]) + good[position + 1 :])
         self.refuses("not a capture", b"")
-        self.refuses("in format 3, and this release reads 1 to 2", good[:8] + b"\3" + good[9:])
+        self.refuses("in format 4, and this release reads 1 to 3", good[:8] + b"\4" + good[9:])
         self.refuses("malformed", good[:12] + struct.pack("<I", zlib.crc32(good[16:-1])) + good[16:-1])
         self.fails(1, "cannot read .: Is a directory", "replay", ".")
 

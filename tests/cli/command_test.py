@@ -11,13 +11,13 @@ import unittest
 
 from support import BUILD, KERNELS, WEFT, CommandTest, line_of, read_png, sample
 
-WRAPPERS = ("run", "check", "profile", "capture")
+WRAPPERS = ("run", "check", "profile", "capture", "coverage")
 
 
 class Help(CommandTest):
     def test_every_command_has_help_with_examples_and_is_in_the_manual(self) -> None:
         commands = re.findall(r"^  (\w+)  ", self.weft("--help").stdout, re.MULTILINE)
-        self.assertEqual(len(commands), 10)
+        self.assertEqual(len(commands), 12)
         manual = self.weft("--manual").stdout
         for command in commands:
             self.assertRegex(self.weft(command, "--help").stdout, rf"(?s)^Usage: weft {command}.*Examples:\n  weft ")

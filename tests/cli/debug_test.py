@@ -163,6 +163,30 @@ class Debug(DebugTest):
         steps = [("step", "util.cl:41\n41\t  return 2 \\* x;")]
         self.check(["--break", "main.cl:2"], steps, sample("k:1,1,4,4", source=source), start=r"2\t  \*o = twice")
 
+    def test_knows_macros_samplers_components_and_the_files_own_name(self) -> None:
+        source = """#define LIMIT (3 * UNUSED)
+            constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+            kernel void k(global int* o, local int* l, constant int* c) {
+              int2 place = (int2)(get_global_id(0), 7);
+              *o = place.x;
+            }"""
+        steps = [("weft ids", r"global \(3\)"), ("print LIMIT", "= 3"), ("print edge", "CLAMP_TO_EDGE . CLK_FILTER_LINEAR")]
+        options = ["--break", "own.cl:5 if place.x == LIMIT && place.y > 0"]
+        self.check(options, steps, sample("k:8,8,4,4", source=self.write("own.cl", source)))
+
+    def test_says_what_matched_nothing(self) -> None:
+        self.check(["--break", "summ"], [], sample("sum"), start="matched nothing: no kernel that ran has code at summ")
+        miss = r"No launch had work-item \(64, 0, 0\). The last had the global size \(64, 1, 1\)"
+        self.check(["--break", "sum", "--item", "64"], [], sample("sum"), start=miss)
+
+    def test_lands_in_the_kernel_on_ctrl_c(self) -> None:
+        interrupt = "python import os, threading; pid = gdb.selected_inferior().pid; "
+        interrupt += "threading.Timer(0.5, os.kill, (pid, 2)).start()"
+        steps = [(interrupt, ""), ("delete", ""), ("continue", r"SIGINT.*kernel k\nglobal \(2\)"), ("print turns > 0", "= 1")]
+        self.status = 128 + signal.SIGINT
+        body = "long turns = 0;\nwhile (get_global_id(0) == 2) ++turns;"
+        self.check(["--start"], steps, self.small_kernel(body, "4,4,4,4"))
+
     def test_lets_a_work_item_wait_for_a_later_one(self) -> None:
         source = """kernel void k(volatile global int* o, local int* l, constant int* c) {
           int turn = 3 - get_local_id(0);

@@ -3,6 +3,7 @@
 import json
 import signal
 import unittest
+from pathlib import Path
 
 from support import APPLICATION, KERNELS, CommandTest, line_of, sample
 
@@ -47,6 +48,27 @@ class Profile(CommandTest):
         text = self.weft("profile", "--width", "4", *sample("k:16,16,4,64", source=source)).stderr
         self.assertIn('store.h:2  scatter  o[i] = i; // "\\ ?[31m \ufffd\n', text)
         self.assertEqual(self.spans("compile")[0]["args"]["remarks"][0]["line"], 2)
+
+    def test_ranks_lines_and_gathers_by_their_time(self) -> None:
+        body = """int i = get_global_id(0), sum = c[(int)(i * 0.3f) * 2 + i];
+            for (int turn = 0; turn < 500000; ++turn)
+              sum = c[sum * sum & 1023] + turn / (sum | 1);
+            if (sum == -1) *o = 1;"""
+        text = self.weft("profile", "--width", "4", *self.small_kernel(body, "64,64,4,4096")).stderr
+        self.assertRegex(text, r"k by line, from \d+ samples:\n +\d+% +[\d.]+ ms  k\.cl:4 ")
+        self.assertRegex(text, r"at:\n +\d+%  k\.cl:4  gather .*\n +\d+%  k\.cl:2  gather ")
+
+    def test_has_copies_and_fills(self) -> None:
+        text = self.weft("profile", *sample("sum", "views")).stderr
+        self.assertRegex(text, r"\nFill +2 +[\d.]+ ms +10\n")
+        self.assertIn("Read", [span["name"] for span in self.spans("copy")])
+
+    def test_tells_perf_where_the_kernels_are(self) -> None:
+        script = 'echo $$; exec "$0" "$1" sum'
+        process = self.weft("run", "sh", "-c", script, APPLICATION, KERNELS, WEFT_PERF_MAP="1").stdout.split()[0]
+        perf_map = Path(f"/tmp/perf-{process}.map")
+        self.addCleanup(perf_map.unlink)
+        self.assertRegex(perf_map.read_text(), r"(?m)^0x\w+ 0x\w+ sum$")
 
     def test_says_when_nothing_ran(self) -> None:
         self.assertIn("No kernel was launched", self.weft("profile", "true").stderr)

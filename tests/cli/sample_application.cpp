@@ -100,6 +100,19 @@ struct Application {
     print(out);
   }
 
+  // Runs k(write_only image2d_t) on 2 x 2 floats.
+  void picture() const {
+    std::vector<float> texels(4);
+    session.run(Session::kernel(program), {{1}},
+                image(CL_MEM_COPY_HOST_PTR, {CL_R, CL_FLOAT}, {CL_MEM_OBJECT_IMAGE2D, 2, 2}, texels.data()));
+  }
+
+  void careless() const {
+    clCreateBuffer(session.context(), 0, 64, nullptr, nullptr);        // @leak
+    clCreateBuffer(session.context(), 0, 0, nullptr, nullptr);         // @empty
+    clCreateBuffer(session.context(), 0, SIZE_MAX, nullptr, nullptr);  // @huge
+  }
+
   // Runs k(global Node*, ulong) on a list of three allocations, or with the first node in system memory.
   void list(bool inSystemMemory) const {
     struct Node {
@@ -153,6 +166,8 @@ int main(int count, char** arguments) try {
     if (scene == "views") application.views();
     if (scene == "laterViews") application.laterViews();
     if (scene == "difference") application.difference();
+    if (scene == "picture") application.picture();
+    if (scene == "careless") application.careless();
     if (scene.starts_with("k:")) application.sized(scene);
     if (scene.ends_with("list")) application.list(scene == "system-list");
     if (scene == "abort") std::abort();

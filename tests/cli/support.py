@@ -16,8 +16,8 @@ KERNELS = HERE / "kernels.cl"
 Word = str | Path
 
 
-def line_of(mark: str) -> int:
-    return next(number for number, line in enumerate(KERNELS.read_text().splitlines(), 1) if line.endswith("@" + mark))
+def line_of(mark: str, file: Path = KERNELS) -> int:
+    return next(number for number, line in enumerate(file.read_text().splitlines(), 1) if line.endswith("@" + mark))
 
 
 def sample(*scenes: str, source: Path = KERNELS) -> list[Word]:
@@ -58,6 +58,11 @@ class CommandTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
         return path
+
+    def small_kernel(self, body: str, sizes: str = "1,1,4,4", name: str = "k.cl") -> list[Word]:
+        """The application's words for a kernel whose body starts on line 2. `o` has one element and `c` zeros."""
+        source = f"kernel void k(global int* o, local int* l, constant int* c) {{\n{body}\n}}\n"
+        return sample("k:" + sizes, source=self.write(name, source))
 
 
 class PngImage(ctypes.Structure):

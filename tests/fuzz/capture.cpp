@@ -31,7 +31,7 @@ std::string fileFor(std::string_view input) {
   static const std::string program = archive(binaryOf(session().build(kSource).get()));
   const std::string body = program + std::string(input);
   const uint32_t checksum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-  return std::string(kMagic) + archive(uint32_t{2}, checksum) + body;
+  return std::string(kMagic) + archive(uint32_t{3}, checksum) + body;
 }
 
 // A capture is a program, and may run for as long as it likes.
@@ -116,6 +116,12 @@ std::vector<Sample> samples() {
       {"sampling", true, inputOf(sampling())},
       {"other-images", true, inputOf(otherImages())},
       {"sharing", true, inputOf(sharing())},
+      {"short-result", false,
+       inputOf(buffers(),
+               [](Capture& c) {
+                 c.hasEnded = true;
+                 c.results = {"x", ""};
+               })},
       {"pointer-past-holder", false, inputOf(sharing(), [](Capture& c) { c.pointers[0].offset = 128; })},
       {"pointer-to-buffer", false, inputOf(sharing(), [](Capture& c) { c.pointers[0].target = 1; })},
       {"argument-past-svm", false, inputOf(sharing(), [](Capture& c) { c.arguments[0].byteCount = 133; })},

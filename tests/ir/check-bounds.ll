@@ -5,7 +5,8 @@
 ; CHECK: [[SLOT:%.+]] = getelementptr inbounds i8, ptr addrspace(2) %arguments, i64 16
 ; CHECK: [[BYTES:%.+]] = load i64, ptr addrspace(2) [[SLOT]]
 ; CHECK: [[OFFSET:%.+]] = mul i64 %{{.+}}, 4
-; CHECK: and i64 [[OFFSET]], 7
+; CHECK: [[ADDRESS:%.+]] = add i64 %{{.+}}, [[OFFSET]]
+; CHECK: and i64 [[ADDRESS]], 7
 ; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 3, i32 1, i64 [[OFFSET]], i64 8)
 ; CHECK: add i64 [[BYTES]], 1
 ; CHECK: [[FITS:%.+]] = icmp ult i64 [[OFFSET]],

@@ -2,8 +2,11 @@
 
 ; A store to one component is announced as that alone, with no read. Barriers and copies go through the runtime.
 ; CHECK-LABEL: define void @weft.entry
-; CHECK-NOT: @weft.check.read
-; CHECK: call ptr @weft.check.write(i32 {{.+}}, i64 %{{.+}}, i32 1, i64 8, i64 4,
+; CHECK: @weft.check.watchedSites()
+; CHECK-NOT: @weft.check.gangAccess
+; The place is byte 8 of object 1.
+; CHECK: call void @weft.check.gangAccess.lane3(i32 {{.+}}, i64 [[#0x1000000000008]], i64 1)
+; CHECK-NOT: @weft.check.gangAccess
 ; CHECK: call void @weft.check.arrive(i32 [[SITE:[0-9]+]], i64 %{{.+}}, i32 2,
 ; CHECK-NEXT: call void @_Z7barrierj(i32 2)
 ; CHECK-NEXT: call void @weft.check.resume(i32 [[SITE]],

@@ -5,10 +5,10 @@
 ; CHECK-DAG: [[UNSET:%.+]] = phi i32 [ 0, %set.i ], [ -1, %{{.+}} ]
 ; CHECK-DAG: phi i32 [ 7, %set.i ], [ 0, %{{.+}} ]
 ; CHECK: [[SHIFTED:%.+]] = shl i32 [[UNSET]], 8
-; CHECK: [[BITS:%.+]] = call ptr @weft.check.write(
-; CHECK: icmp ne i32 [[SHIFTED]], 0
+; CHECK: [[FAULTY:%.+]] = icmp ne i32 [[SHIFTED]], 0
+; CHECK-NEXT: store i32 -1, ptr addrspace(1)
+; CHECK-NEXT: br i1 [[FAULTY]]
 ; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 7, i32 1,
-; CHECK: store i32 -1, ptr [[BITS]]
 define void @k(ptr addrspace(1) %out, i1 %sets) {
   %x = alloca i32
   br i1 %sets, label %set, label %use

@@ -22,10 +22,12 @@ bool differsByItself(const Instruction& instruction) {
 
 }  // namespace
 
-GroupUniformity::GroupUniformity(Function& entry) {
+GroupUniformity::GroupUniformity(Function& entry) : GroupUniformity(entry, differsByItself) {}
+
+GroupUniformity::GroupUniformity(Function& entry, function_ref<bool(const Instruction&)> isSource) {
   const PostDominatorTree postDominators(entry);
   for (const Instruction& instruction : instructions(entry))
-    if (differsByItself(instruction)) markDiffering(instruction);
+    if (isSource(instruction)) markDiffering(instruction);
   while (!pending_.empty()) {
     const Instruction& instruction = *pending_.pop_back_val();
     for (const User* user : instruction.users()) markDiffering(*cast<Instruction>(user));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace llvm {
@@ -17,6 +18,8 @@ namespace weft::compiler {
 class GroupUniformity {
  public:
   explicit GroupUniformity(llvm::Function& entry);
+  // With another test for the instructions that may differ even if their operands do not.
+  GroupUniformity(llvm::Function& entry, llvm::function_ref<bool(const llvm::Instruction&)> isSource);
 
   bool isUniform(const llvm::Instruction& instruction) const { return !differing_.contains(&instruction); }
   // Whether the gangs of a group reach the block all together or not at all.

@@ -17,6 +17,12 @@ constexpr unsigned kWordBits = 32;
 constexpr size_t kMaxSources = 512;
 // The entry's metadata: where each struct starts and ends in the argument block.
 constexpr StringLiteral kStructSlots = "weft.structSlots";
+constexpr StringLiteral kShadow = "weft.shadow";
+
+bool isStartOfShadow(const Value* pointer) {
+  const auto* load = dyn_cast<LoadInst>(pointer);
+  return load && load->hasMetadataOtherThanDebugLoc() && load->hasMetadata(kShadow);
+}
 
 unsigned spaceOf(const Value& pointer) { return pointer.getType()->getPointerAddressSpace(); }
 
@@ -50,6 +56,7 @@ ObjectFacts factsOfRoot(const Value& root, ObjectFacts ofArguments) {
   if (const auto* parameter = dyn_cast<Argument>(&root))
     return parameter->getParent()->getName() == kEntrySymbol ? ObjectFacts{kWordBits} : ofArguments;
   if (isa<GlobalVariable>(root)) return {kWordBits};
+  if (isStartOfShadow(&root)) return {ofArguments.offsetBits, true};
   return isStartOfObject(root) ? ofArguments : ObjectFacts();
 }
 
@@ -96,6 +103,8 @@ void markStructSlot(Function& entry, uint32_t offset, uint32_t bytes) {
   entry.setMetadata(kStructSlots, MDNode::get(entry.getContext(), bounds));
 }
 
+void markStartOfShadow(LoadInst& load) { load.setMetadata(kShadow, MDNode::get(load.getContext(), {})); }
+
 bool isStartOfObject(const Value& pointer) {
   const auto* load = dyn_cast<LoadInst>(&pointer);
   return isa<GlobalVariable, AllocaInst>(pointer) || (load && isLaunchConstant(*load) && !readsStructSlot(*load));
@@ -119,6 +128,10 @@ AliasResult KernelAliasing::Result::alias(const MemoryLocation& a, const MemoryL
   const unsigned space = spaceOf(*a.Ptr);
   if (!isNamedSpace(space) || !isNamedSpace(spaceOf(*b.Ptr))) return AliasResult::MayAlias;
   if (space != spaceOf(*b.Ptr)) return AliasResult::NoAlias;
+  const bool isShadow = isStartOfShadow(withoutOffsets(a.Ptr));
+  // The others may be shadows too, if they choose among several.
+  if (isShadow != isStartOfShadow(withoutOffsets(b.Ptr)) && argumentSlot(*(isShadow ? b : a).Ptr))
+    return AliasResult::NoAlias;
   if (!disjointArguments || space != kGlobalSpace) return AliasResult::MayAlias;
   const std::optional<int64_t> first = argumentSlot(*a.Ptr);
   const std::optional<int64_t> second = argumentSlot(*b.Ptr);

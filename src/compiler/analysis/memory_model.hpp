@@ -15,6 +15,10 @@ bool isLaunchConstant(const llvm::Instruction& instruction);
 // launch knows nothing about it.
 void markStructSlot(llvm::Function& entry, uint32_t offset, uint32_t bytes);
 
+// Says that this loads the address of the checker's shadow of an object. That has the object's size and slack around
+// it, and no pointer of the program's leads there.
+void markStartOfShadow(llvm::LoadInst& load);
+
 // Whether the pointer is to the first byte of a variable, or is an argument as the launch gave it.
 bool isStartOfObject(const llvm::Value& pointer);
 

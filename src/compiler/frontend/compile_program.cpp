@@ -86,7 +86,7 @@ class ProgramBuilder {
                     llvm::Twine(kMaxSourceBytes));
     if (!request_.sourceFolders.empty())
       build.clangArguments.insert(build.clangArguments.end(),
-                                  {"-debug-info-kind=limited", "-main-file-name", kSourceName,
+                                  {"-debug-info-kind=limited", "-debug-info-macro", "-main-file-name", kSourceName,
                                    "-fdebug-compilation-dir=" + request_.sourceFolders[contents_.units.size()]});
     const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, readFile_);
     ClangResult compiled = compileUnit(unit.source, options, request_.device, prefersLater_, files, context_);

@@ -14,6 +14,7 @@
 #include "compiler/frontend/absent_features.hpp"
 #include "compiler/frontend/builtin_overloads.hpp"
 #include "compiler/frontend/clang_arguments.hpp"
+#include "compiler/frontend/debug_names.hpp"
 #include "compiler/frontend/ir_consumer.hpp"
 #include "compiler/frontend/later_builtins.hpp"
 
@@ -145,6 +146,7 @@ CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext&
   result.usesWhatWeftLacks = absentFeatures.explain();
   compiler.getDiagnosticClient().EndSourceFile();
   if (!compiler.getDiagnostics().hasErrorOccurred()) result.module = generator->ReleaseModule();
+  if (result.module && compiler.getCodeGenOpts().MacroDebugInfo) describeMacrosAndSamplers(compiler, *result.module);
   result.pruned = consumer.pruned();
   return undecidedCalls;
 }

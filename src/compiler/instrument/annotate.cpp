@@ -1,8 +1,11 @@
 #include "compiler/instrument/annotate.hpp"
 
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "abi/address_spaces.hpp"
@@ -41,6 +44,44 @@ void noteDeclaration(AllocaInst& slot, Instruction& firstStatement) {
   CallInst* unset = createNote(builder, IrNote::Unset, slot.getAllocatedType());
   setVariable(*unset, name, declared);
   builder.CreateAlignedStore(unset, &slot, slot.getAlign());
+}
+
+// Clang places an assignment of structs on its right side, which may be lines away.
+void noteTarget(MemTransferInst& copy) {
+  const auto* target = dyn_cast<Instruction>(copy.getRawDest());
+  if (!target || !target->getDebugLoc() || !copy.getDebugLoc() || target->getParent() != copy.getParent() ||
+      target->getDebugLoc().getLine() >= copy.getDebugLoc().getLine())
+    return;
+  IRBuilder<> builder(&copy);
+  builder.SetCurrentDebugLocation(target->getDebugLoc());
+  copy.setDest(createNote(builder, IrNote::Target, target->getType(), copy.getRawDest()));
+}
+
+// Through its result, or through memory that is not one of its own variables.
+bool mayHandOutAddresses(const Function& function) {
+  if (function.getReturnType()->isPointerTy() || function.getReturnType()->isAggregateType() ||
+      function.hasStructRetAttr())
+    return true;
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* store = dyn_cast<StoreInst>(&instruction);
+    return store && store->getValueOperand()->getType()->isPointerTy() &&
+           !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
+  });
+}
+
+void noteLifetimes(Function& function, Instruction& firstStatement) {
+  if (!mayHandOutAddresses(function)) return;
+  SmallVector<AllocaInst*> slots;
+  for (Instruction& instruction : function.getEntryBlock())
+    if (auto* slot = dyn_cast<AllocaInst>(&instruction); slot && PointerMayBeCaptured(slot, /*ReturnCaptures=*/true))
+      slots.push_back(slot);
+  const auto note = [&](IrNote kind, Instruction& before) {
+    IRBuilder<> builder(&before);
+    for (AllocaInst* slot : slots) createNote(builder, kind, builder.getVoidTy(), slot);
+  };
+  note(IrNote::Begin, firstStatement);
+  for (BasicBlock& block : function)
+    if (isa<ReturnInst>(block.getTerminator())) note(IrNote::End, *block.getTerminator());
 }
 
 bool isSubscript(const Value& value) {
@@ -256,6 +297,7 @@ class ComponentAccess {
 void annotateForChecks(Function& function, check::FaultSet kinds) {
   const SmallVector<Instruction*> original(make_pointer_range(instructions(function)));
   Instruction& firstStatement = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  if (kinds.has(check::Fault::OutOfBounds)) noteLifetimes(function, firstStatement);
   SmallVector<LoadInst*> vectorLoads;
   for (Instruction* instruction : original) {
     if (auto* slot = dyn_cast<AllocaInst>(instruction)) noteDeclaration(*slot, firstStatement);
@@ -264,6 +306,7 @@ void annotateForChecks(Function& function, check::FaultSet kinds) {
       noteMark(*element, kinds);
     }
     if (instruction->isIntDivRem() || isDoubtfulSubscript(*instruction)) hideConstantLastOperand(*instruction);
+    if (auto* copy = dyn_cast<MemTransferInst>(instruction)) noteTarget(*copy);
     if (auto* call = dyn_cast<CallInst>(instruction)) annotateCall(*call);
     if (auto* load = dyn_cast<LoadInst>(instruction))
       if (load->getType()->isVectorTy() && load->getPointerAddressSpace() != kPrivateSpace) vectorLoads.push_back(load);

@@ -4,7 +4,7 @@
 
 namespace weft::compiler {
 
-// integer-division. The division still runs: guardDivision makes it safe.
+// integer-division, for the quotients that are used. The division still runs: guardDivision makes it safe.
 void checkDivisions(CheckEmitter& emitter);
 
 }  // namespace weft::compiler

@@ -175,8 +175,8 @@ std::vector<ImageCall> findImageCalls(CheckEmitter& emitter, PointerOrigins& ori
     const SmallVector<ParameterType, 4> types = parameterTypes(*call.getCalledFunction());
     const unsigned dimensions = types[0].imageDimensions;
     const Provenance provenance = origins.of(call.getArgOperand(0));
-    for (const uint32_t object : origins.possibleObjects(provenance))
-      emitter.tables().objects[object].mayBeWritten |= writes;
+    const SmallVector<uint32_t> objects = origins.possibleObjects(provenance);
+    for (const uint32_t object : objects) emitter.tables().objects[object].mayBeWritten |= writes;
 
     ImageCall image{&call, provenance.object, 0, dimensions, dimensions + types[0].isImageArray, types[1].isSampler};
     image.site = emitter.addSite(call, {.kind = CheckSite::Image,
@@ -184,7 +184,8 @@ std::vector<ImageCall> findImageCalls(CheckEmitter& emitter, PointerOrigins& ori
                                         .writes = writes,
                                         .imageForm = builtinName(call)[builtin.name.find('*')],
                                         .realCoordinates = image.coordinates()->getType()->isFPOrFPVectorTy(),
-                                        .hasLod = call.arg_size() > 3});
+                                        .hasLod = call.arg_size() > 3,
+                                        .objects = {objects.begin(), objects.end()}});
     calls.push_back(image);
   }
   return calls;

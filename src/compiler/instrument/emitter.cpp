@@ -1,27 +1,20 @@
 #include "compiler/instrument/emitter.hpp"
 
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "abi/address_spaces.hpp"
 #include "abi/builtins.hpp"
 #include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/memory_model.hpp"
 #include "compiler/instrument/notes.hpp"
+#include "compiler/passes/gang_calls.hpp"
 
 namespace weft::compiler {
 namespace {
 
 using namespace llvm;
-
-// Units are linked, and so listed, in the order that the program has them.
-uint32_t unitOf(const Module& module, const DIScope* scope) {
-  const auto* inner = dyn_cast_or_null<DILocalScope>(scope);
-  const DIScope* unit = inner ? inner->getSubprogram()->getUnit() : scope;
-  for (const auto [index, candidate] : enumerate(module.debug_compile_units()))
-    if (candidate == unit) return index;
-  return 0;
-}
 
 Value* query(IRBuilderBase& builder, Builtin function, unsigned dimension) {
   Module& module = *builder.GetInsertBlock()->getModule();
@@ -32,8 +25,7 @@ Value* query(IRBuilderBase& builder, Builtin function, unsigned dimension) {
 }  // namespace
 
 CheckEmitter::CheckEmitter(Function& entry, const KernelInfo& kernel, check::FaultSet kinds, CheckTables& tables)
-    : entry_(entry), kernel_(kernel), kinds_(kinds), tables_(tables) {
-  tables_.frames.emplace_back();
+    : entry_(entry), kernel_(kernel), kinds_(kinds), tables_(tables), frames_(*entry.getParent(), tables.frames) {
   tables_.objects.resize(objectOfArgument(kernel.args.size()));
   for (const auto [index, arg] : enumerate(kernel.args)) tables_.objects[objectOfArgument(index)].name = arg.name;
 }
@@ -44,7 +36,7 @@ uint32_t CheckEmitter::addSite(const Instruction& at, CheckSite site) {
   while (located->getNextNode() && (!located->getDebugLoc() || located->getDebugLoc().getLine() == 0))
     located = located->getNextNode();
   site.frame = frameOf(located->getDebugLoc().get());
-  tables_.sites.push_back(site);
+  tables_.sites.push_back(std::move(site));
   return tables_.sites.size() - 1;
 }
 
@@ -53,31 +45,11 @@ uint32_t CheckEmitter::addObject(CheckObject object) {
   return tables_.objects.size() - 1;
 }
 
-uint32_t CheckEmitter::frameOf(const DILocation* location) {
-  if (!location) return 0;
-  if (const uint32_t known = frames_.lookup(location)) return known;
-  const StringRef function = location->getScope()->getSubprogram()->getName();
-  // Clang calls a kernel's body from a stub of the same name.
-  const DILocation* call = location->getInlinedAt();
-  if (call && !call->getInlinedAt() && call->getScope()->getSubprogram()->getName() == function) call = nullptr;
-  const uint32_t caller = frameOf(call);
-  tables_.frames.push_back({unitOf(*entry_.getParent(), location->getScope()), location->getFilename().str(),
-                            location->getLine(), location->getColumn(), function.str(), caller});
-  return frames_[location] = tables_.frames.size() - 1;
-}
-
-uint32_t CheckEmitter::frameOf(const DIGlobalVariable& variable) {
-  tables_.frames.push_back(
-      {unitOf(*entry_.getParent(), variable.getScope()), variable.getFilename().str(), variable.getLine()});
-  return tables_.frames.size() - 1;
-}
-
 Value* CheckEmitter::staging() {
   if (staging_) return staging_;
   IRBuilder<> builder = top();
   staging_ = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kMaxAlignment));
   staging_->setAlignment(Align(alignof(uint64_t)));
-  markTemporary(*staging_);
   setUnchecked(*staging_);
   return staging_;
 }
@@ -98,17 +70,47 @@ Value* CheckEmitter::workItem() {
   return workItem_;
 }
 
-// The watcher is an integer, not a pointer, so that no analysis takes it for memory that the kernel might reach.
-Value* CheckEmitter::watcher() {
-  if (watcher_) return watcher_;
-  IRBuilder<> builder = top();
-  auto* getter =
-      cast<Function>(entry_.getParent()->getOrInsertFunction(kCheckWatcher, builder.getInt64Ty()).getCallee());
+CallInst* CheckEmitter::ask(CallInst*& answer, StringRef symbol, Type* type) {
+  if (answer) return answer;
+  auto* getter = cast<Function>(entry_.getParent()->getOrInsertFunction(symbol, type).getCallee());
   getter->setDoesNotAccessMemory();
   getter->setDoesNotThrow();
   getter->setWillReturn();
   getter->setSpeculatable();
-  return watcher_ = builder.CreateCall(getter);
+  return answer = top().CreateCall(getter);
+}
+
+// The watcher is an integer, not a pointer, so that no analysis takes it for memory that the kernel might reach.
+Value* CheckEmitter::watcher() { return ask(watcher_, kCheckWatcher, top().getInt64Ty()); }
+
+Value* CheckEmitter::shadowOf(uint32_t object) {
+  Value*& start = shadowStarts_[object];
+  if (start) return start;
+  IRBuilder<> builder(ask(shadows_, kCheckShadows, top().getPtrTy(kConstantSpace))->getNextNode());
+  Type* pointer = builder.getPtrTy(kGlobalSpace);
+  LoadInst* load = builder.CreateLoad(pointer, builder.CreateConstInBoundsGEP1_64(pointer, shadows_, object));
+  markStartOfShadow(*load);
+  return start = load;
+}
+
+Value* CheckEmitter::isWatched(IRBuilderBase& builder, uint32_t site) {
+  Value* table = ask(watchedSites_, kCheckWatchedSites, builder.getPtrTy(kConstantSpace));
+  Type* byte = builder.getInt8Ty();
+  return builder.CreateIsNotNull(builder.CreateLoad(byte, builder.CreateConstInBoundsGEP1_64(byte, table, site)));
+}
+
+// Loads from the tables may then be hoisted out of any branch.
+void CheckEmitter::finish() {
+  if (watchedSites_) watchedSites_->addDereferenceableRetAttr(tables_.sites.size());
+  if (!shadows_) return;
+  shadows_->addDereferenceableRetAttr(tables_.objects.size() * sizeof(void*));
+  shadows_->addRetAttr(Attribute::getWithAlignment(entry_.getContext(), Align(alignof(void*))));
+}
+
+void CheckEmitter::callForGang(IRBuilderBase& builder, StringRef symbol, uint32_t site, ArrayRef<Value*> operands) {
+  SmallVector<Value*> all{workItem()};
+  append_range(all, operands);
+  createGangCall(builder, symbol, site, watcher(), all);
 }
 
 CallInst* CheckEmitter::call(IRBuilderBase& builder, StringRef symbol, Type* result, uint32_t site,
@@ -122,9 +124,14 @@ CallInst* CheckEmitter::call(IRBuilderBase& builder, StringRef symbol, Type* res
   auto& function = *cast<Function>(callee.getCallee());
   function.setDoesNotThrow();
   // These calls leave the kernel's memory alone. The runtime's other functions may change it.
-  if (is_contained({kCheckFault, kCheckRead, kCheckWrite, kCheckAtomic, kCheckAtomicRead, kCheckImageRead}, symbol))
+  CallInst* made = builder.CreateCall(callee, all);
+  if (is_contained({kCheckFault, kCheckAccess, kCheckWrite, kCheckImageRead, kCheckUnsetCopy, kCheckKeepUnset,
+                    kCheckMoveUnset, kCheckMakeNan, kCheckStoreNan},
+                   symbol)) {
     function.setMemoryEffects(MemoryEffects::inaccessibleMemOnly() | MemoryEffects::argMemOnly(ModRefInfo::Ref));
-  return builder.CreateCall(callee, all);
+    markLaneIndependent(*made);
+  }
+  return made;
 }
 
 void CheckEmitter::report(IRBuilderBase& builder, Value* site, Value* problem, const FaultOperands& operands) {
@@ -134,16 +141,14 @@ void CheckEmitter::report(IRBuilderBase& builder, Value* site, Value* problem, c
            {problem, orZero(operands.object, 32), orZero(operands.first, 64), orZero(operands.second, 64)});
   fault->setArgOperand(0, site);
   fault->addFnAttr(Attribute::Cold);
-  markLaneIndependent(*fault);
 }
 
 void CheckEmitter::reportIf(IRBuilderBase& builder, Value* condition, Problem problem, uint32_t site,
                             const FaultOperands& operands) {
-  if (condition == builder.getFalse()) return;
-  Instruction& next = *builder.GetInsertPoint();
-  enterRareBranch(builder, condition);
-  report(builder, builder.getInt32(site), builder.getInt32(static_cast<uint32_t>(problem)), operands);
-  builder.SetInsertPoint(next.getParent(), next.getIterator());
+  rarely(builder, condition, [&] {
+    report(builder, builder.getInt32(site), builder.getInt32(static_cast<uint32_t>(problem)), operands);
+    return nullptr;
+  });
 }
 
 void enterRareBranch(IRBuilderBase& builder, Value* condition) {
@@ -151,6 +156,23 @@ void enterRareBranch(IRBuilderBase& builder, Value* condition) {
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), /*Unreachable=*/false,
                                                    MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
   builder.SetCurrentDebugLocation(location);
+}
+
+Value* rarely(IRBuilderBase& builder, Value* condition, function_ref<Value*()> body, Value* otherwise) {
+  if (condition == builder.getFalse()) return otherwise;
+  Instruction& next = *builder.GetInsertPoint();
+  BasicBlock* before = builder.GetInsertBlock();
+  enterRareBranch(builder, condition);
+  Value* value = body();
+  BasicBlock* end = builder.GetInsertBlock();
+  const DebugLoc location = builder.getCurrentDebugLocation();
+  builder.SetInsertPoint(next.getParent(), next.getIterator());
+  builder.SetCurrentDebugLocation(location);
+  if (!otherwise) return nullptr;
+  PHINode* result = PHINode::Create(otherwise->getType(), 2, "", next.getParent()->begin());
+  result->addIncoming(value, end);
+  result->addIncoming(otherwise, before);
+  return result;
 }
 
 Value* anyBit(IRBuilderBase& builder, Value* bits) {

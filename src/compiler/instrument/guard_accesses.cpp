@@ -40,6 +40,15 @@ bool storesPiece(const Instruction& access) {
   return piece && leadsToPieces(piece->getPointerOperand());
 }
 
+bool isInStruct(const Value* pointer) {
+  for (;;) {
+    const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+    if (step && step->getSourceElementType()->isStructTy()) return true;
+    if (!step && !isa<AddrSpaceCastInst>(pointer) && noteOf(*pointer) != IrNote::Array) return false;
+    pointer = cast<Instruction>(pointer)->getOperand(0);
+  }
+}
+
 class OperationFinder {
  public:
   OperationFinder(CheckEmitter& emitter, PointerOrigins& origins, Instruction& instruction)
@@ -88,11 +97,13 @@ class OperationFinder {
       site.isElement = isElement(*pointer, site.bytes, emitter_.entry().getDataLayout());
     }
     const Provenance provenance = origins_.of(pointer);
-    if (site.writes)
-      for (const uint32_t object : origins_.possibleObjects(provenance))
-        emitter_.tables().objects[object].mayBeWritten = true;
+    append_range(site.objects, origins_.possibleObjects(provenance));
+    for (const uint32_t object : site.objects) emitter_.tables().objects[object].mayBeWritten |= site.writes;
+    site.isInStruct = isa<MemIntrinsic>(operation_.instruction) || isInStruct(pointer);
+    const Instruction& place =
+        noteOf(*pointer) == IrNote::Target ? *cast<Instruction>(pointer) : *operation_.instruction;
     operation_.accesses.push_back(
-        {pointer, bytes, alignment.valueOrOne().value(), emitter_.addSite(*operation_.instruction, site), provenance});
+        {pointer, bytes, alignment.valueOrOne().value(), emitter_.addSite(place, std::move(site)), provenance});
   }
 
   void addAsyncCopy(CallInst& copy) {
@@ -172,11 +183,19 @@ class Guard {
     FaultOperands operands;
   };
 
-  // Alignment is judged by the offset, so that a finding does not depend on where the object happens to lie.
+  // Weft aligns its own objects for any type, so only an argument's address adds to the offset: that may be the host's.
   void testAlignment(const MemoryAccess& access) {
     if (access.alignment == 1) return;
     Value* offset = access.provenance.offset;
-    emitter_.reportIf(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(offset, access.alignment - 1)),
+    Value* start = origins_.choose(builder_, access.provenance, [&](uint32_t object) -> Value* {
+      Value* argument = origins_.startOf(object);
+      const bool mayBeHosts =
+          isa_and_nonnull<Instruction>(argument) && access.alignment <= kMaxAlignment &&
+          is_contained({kGlobalSpace, kConstantSpace}, argument->getType()->getPointerAddressSpace());
+      return mayBeHosts ? builder_.CreatePtrToInt(argument, builder_.getInt64Ty()) : builder_.getInt64(0);
+    });
+    Value* address = start == builder_.getInt64(0) ? offset : builder_.CreateAdd(start, offset);
+    emitter_.reportIf(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(address, access.alignment - 1)),
                       Problem::Misaligned, access.site,
                       {access.provenance.object, offset, builder_.getInt64(access.alignment)});
   }

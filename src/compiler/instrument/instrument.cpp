@@ -10,13 +10,16 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/instrument/access_places.hpp"
 #include "compiler/instrument/annotate.hpp"
 #include "compiler/instrument/check_division.hpp"
 #include "compiler/instrument/check_subscripts.hpp"
+#include "compiler/instrument/exchange_seeds.hpp"
 #include "compiler/instrument/generic_accesses.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/instrument/watch_group.hpp"
 #include "compiler/instrument/watch_memory.hpp"
+#include "compiler/instrument/watch_nans.hpp"
 #include "compiler/instrument/watch_ordering.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/entry_function.hpp"
@@ -108,17 +111,36 @@ SmallVector<WeakVH> decisionsOf(Function& entry) {
 }
 
 void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> decisions, bool forVectors,
-               unsigned subGroupSize) {
+               unsigned subGroupSize, bool followsItems) {
   const std::vector<ImageCall> imageCalls = findImageCalls(emitter, origins);
+  const bool followsAccesses = emitter.watches() || emitter.checks(Fault::Nan);
   std::vector<MemoryOperation> operations;
-  if (emitter.watches() || emitter.checks(Fault::OutOfBounds) || emitter.checks(Fault::Misaligned))
+  if (followsAccesses || emitter.checks(Fault::OutOfBounds) || emitter.checks(Fault::Misaligned))
     operations = findMemoryOperations(emitter, origins);
-  guardOperations(emitter, origins, operations, forVectors);
+  if (emitter.checksAny(check::kRaceKinds)) {
+    describeIndices(emitter, operations, imageCalls);
+    findBarrierIntervals(emitter, operations);
+    findExchangeSeeds(emitter, operations);
+  }
+  guardOperations(emitter, origins, operations, forVectors && !followsAccesses);
+  if (emitter.checks(Fault::Nan)) watchNans(emitter, operations, imageCalls);
   for (const ImageCall& image : imageCalls) checkImageCall(emitter, image);
   if (!emitter.watches()) return;
   watchMemory(emitter, origins, operations, imageCalls, decisions);
   watchImageFences(emitter, imageCalls);
-  watchGroup(emitter, operations, subGroupSize);
+  watchGroup(emitter, operations, subGroupSize, followsItems);
+}
+
+// A debugger that returns from the runtime shows the line of the next instruction, so each call gets one on its own.
+void stayOnLineAfterCalls(Function& entry) {
+  Value* slot = IRBuilder<>(&entry.front(), entry.front().begin()).CreateAlloca(Type::getInt8Ty(entry.getContext()));
+  for (Instruction& instruction : instructions(entry)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    if (!call || !call->getDebugLoc() || !call->getCalledOperand()->getName().starts_with("weft.check.")) continue;
+    IRBuilder<> builder(instruction.getNextNode());
+    builder.SetCurrentDebugLocation(call->getDebugLoc());
+    builder.CreateStore(builder.getInt8(0), slot);
+  }
 }
 
 // Moves the allocas back to the first block, as splitting that has left some in later ones.
@@ -130,7 +152,7 @@ void gatherSlots(Function& entry) {
 
 }  // namespace
 
-Expected<CheckTables> instrument(Function& entry, const KernelInfo& kernel, check::FaultSet checks,
+Expected<CheckedCode> instrument(Function& entry, const KernelInfo& kernel, check::FaultSet checks,
                                  const BoundFacts& facts, CheckedCodeUse use) {
   Module& module = *entry.getParent();
   auto& launch = cast<CallInst>(*entry.getEntryBlock().getTerminator()->getPrevNode());
@@ -151,20 +173,23 @@ Expected<CheckTables> instrument(Function& entry, const KernelInfo& kernel, chec
   CheckTables tables;
   CheckEmitter emitter(entry, kernel, checks, tables);
   const SmallVector<WeakVH> decisions = decisionsOf(entry);
+  if (emitter.checksAny(check::kRaceKinds)) watchOrdering(emitter);
+  const StringRef reason = emitter.watches() ? reasonToFollowItems(emitter) : "";
   if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
   if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
-  if (emitter.checks(Fault::DataRace)) watchOrdering(emitter);
   if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
   expandConstantAddresses(module);
   nameSpacesOfAccesses(entry);
   PointerOrigins origins(emitter, arguments);
-  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer, facts.subGroupSize);
+  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer, facts.subGroupSize, !reason.empty());
+  emitter.finish();
   removeNotes(entry);
+  if (use == CheckedCodeUse::Debugger) stayOnLineAfterCalls(entry);
   gatherSlots(entry);
 
   if (tables.sites.size() >> UnsetOrigin::kSiteBits != 0 || tables.objects.size() >> UnsetOrigin::kObjectBits != 0)
     return createStringError("it has too many operations or variables to check; leave it out of WEFT_CHECK_KERNELS");
-  return tables;
+  return CheckedCode{std::move(tables), reason};
 }
 
 }  // namespace weft::compiler

@@ -16,9 +16,14 @@ enum class CheckedCodeUse : uint8_t {
   Debugger,    // each variable can still be found in memory
 };
 
+struct CheckedCode {
+  CheckTables tables;
+  llvm::StringRef reasonToStayScalar;
+};
+
 // Takes the entry function as createEntry made it, and leaves all of the program's functions inlined into it, with the
 // checks.
-llvm::Expected<CheckTables> instrument(llvm::Function& entry, const KernelInfo& kernel, check::FaultSet checks,
+llvm::Expected<CheckedCode> instrument(llvm::Function& entry, const KernelInfo& kernel, check::FaultSet checks,
                                        const BoundFacts& facts, CheckedCodeUse use);
 
 }  // namespace weft::compiler

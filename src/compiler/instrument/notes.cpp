@@ -9,14 +9,17 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::array<StringLiteral, 8> kNames{"",
-                                              "weft.note.unset",
-                                              "weft.note.declare",
-                                              "weft.note.array",
-                                              "weft.note.struct",
-                                              "weft.note.pieces",
-                                              "weft.note.aligned",
-                                              "weft.note.derived"};
+constexpr std::array<StringLiteral, 11> kNames{"",
+                                               "weft.note.unset",
+                                               "weft.note.declare",
+                                               "weft.note.array",
+                                               "weft.note.struct",
+                                               "weft.note.pieces",
+                                               "weft.note.aligned",
+                                               "weft.note.derived",
+                                               "weft.note.target",
+                                               "weft.note.begin",
+                                               "weft.note.end"};
 constexpr StringLiteral kVariable = "weft.variable";
 constexpr StringLiteral kUnchecked = "weft.unchecked";
 

@@ -15,6 +15,9 @@ enum class IrNote : uint8_t {
   Pieces,   // ptr (ptr, i64): it is cast from a struct to a type that knows nothing of members and padding
   Aligned,  // void (ptr, i64 alignment)
   Derived,  // T (T value, U source): the value, which is unset where the source is
+  Target,   // ptr (ptr): a copy writes here, and this call has the place of the assignment's left side
+  Begin,    // void (ptr): the function that declares this variable starts, and may hand out its address
+  End,      // void (ptr): that function returns
 };
 
 llvm::CallInst* createNote(llvm::IRBuilderBase& builder, IrNote note, llvm::Type* result,

@@ -40,17 +40,32 @@ SmallVector<Value*> alternatives(Value* value) {
   return leaves;
 }
 
-// The one pointer that an integer was computed from, if it is plain to see.
+bool dependsOnAddress(const Value* number) {
+  SmallSetVector<const Value*, 8> sources;
+  sources.insert(number);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const auto* source = dyn_cast<Instruction>(sources[next]);
+    if (isa<PtrToIntOperator>(sources[next])) return true;
+    if (source && !isa<LoadInst>(source)) sources.insert_range(source->operand_values());
+  }
+  return false;
+}
+
+// The one pointer that an integer was computed from, if it is plain to see. The distance between two objects leads
+// from one to the other.
 PtrToIntInst* pointerWithin(Value* number, unsigned depth = 0) {
   if (auto* cast = dyn_cast<PtrToIntInst>(number)) return cast->getType()->isIntegerTy(64) ? cast : nullptr;
   auto* operation = dyn_cast<BinaryOperator>(number);
   if (!operation || depth == kMaxArithmeticDepth) return nullptr;
-  PtrToIntInst* left = pointerWithin(operation->getOperand(0), depth + 1);
-  PtrToIntInst* right = pointerWithin(operation->getOperand(1), depth + 1);
+  const auto onlyIn = [&](unsigned side) {
+    PtrToIntInst* found = pointerWithin(operation->getOperand(side), depth + 1);
+    return found && !dependsOnAddress(operation->getOperand(1 - side)) ? found : nullptr;
+  };
   const auto* mask = dyn_cast<ConstantInt>(operation->getOperand(1));
+  PtrToIntInst* left = onlyIn(0);
   switch (operation->getOpcode()) {
-    case Instruction::Add: return left && right ? nullptr : left ? left : right;
-    case Instruction::Sub: return right ? nullptr : left;
+    case Instruction::Add: return left ? left : onlyIn(1);
+    case Instruction::Sub: return left;
     case Instruction::And: return mask && mask->isNegative() ? left : nullptr;
     default: return nullptr;
   }
@@ -147,6 +162,7 @@ PointerOrigins::PointerOrigins(CheckEmitter& emitter, ArrayRef<WeakVH> arguments
     : emitter_(emitter), constants_(emitter.entry().getContext()) {
   addArguments(arguments);
   addVariables();
+  followLifetimes();
   SmallVector<Instruction*> accesses;
   SmallSetVector<Value*, 4> arraySizes;
   const bool copiesPointersOut = mayCopyPointersOut(emitter.entry());
@@ -208,6 +224,18 @@ void PointerOrigins::addVariables() {
         {.name = name.str(), .bytes = *slot->getAllocationSize(layout), .declared = emitter_.frameOf(declared)});
     addStart(object, slot);
     if (!becomesNumber(*slot)) confined_.insert(object);
+  }
+}
+
+// A variable has no bytes while its function is not running.
+void PointerOrigins::followLifetimes() {
+  for (Instruction& note : instructions(emitter_.entry())) {
+    if (!is_contained({IrNote::Begin, IrNote::End}, noteOf(note))) continue;
+    const uint32_t object = cast<ConstantInt>(known_.at(note.getOperand(0)).object)->getZExtValue();
+    AllocaInst*& bytes = liveBytes_[object];
+    if (!bytes) setUnchecked(*(bytes = emitter_.top().CreateAlloca(constants_.getInt64Ty())));
+    const uint64_t room = noteOf(note) == IrNote::Begin ? emitter_.tables().objects[object].bytes : 0;
+    setUnchecked(*IRBuilder<>(&note).CreateStore(constants_.getInt64(room), bytes));
   }
 }
 
@@ -300,7 +328,10 @@ Value* PointerOrigins::choose(IRBuilderBase& builder, const Provenance& provenan
 }
 
 Value* PointerOrigins::objectBytes(IRBuilderBase& builder, const Provenance& provenance, unsigned space) {
-  return choose(builder, provenance, [&](uint32_t object) { return bytesOf(object, space); });
+  return choose(builder, provenance, [&](uint32_t object) -> Value* {
+    AllocaInst* live = liveBytes_.lookup(object);
+    return live ? builder.CreateLoad(builder.getInt64Ty(), live) : bytesOf(object, space);
+  });
 }
 
 Provenance PointerOrigins::plain(Value* object, Value* offset) const {
@@ -340,7 +371,7 @@ Provenance PointerOrigins::derive(Instruction& pointer) {
   }
   if (noteOf(pointer) == IrNote::Array) return narrow(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
   if (noteOf(pointer) == IrNote::Struct) return widen(builder, trace(pointer.getOperand(0)), pointer.getOperand(1));
-  if (isa<FreezeInst, AddrSpaceCastInst>(pointer) || noteOf(pointer) == IrNote::Pieces)
+  if (isa<FreezeInst, AddrSpaceCastInst>(pointer) || is_contained({IrNote::Pieces, IrNote::Target}, noteOf(pointer)))
     return trace(pointer.getOperand(0));
 
   builder.SetInsertPoint(pointer.getNextNode());

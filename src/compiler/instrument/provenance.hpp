@@ -39,6 +39,7 @@ class PointerOrigins {
  private:
   void addArguments(llvm::ArrayRef<llvm::WeakVH> arguments);
   void addVariables();
+  void followLifetimes();
   void addStart(uint32_t object, llvm::Value* start);
   llvm::Value* bytesOf(uint32_t object, unsigned space);
   llvm::SmallVector<uint32_t> candidates(llvm::Type* pointer) const;
@@ -59,6 +60,7 @@ class PointerOrigins {
   StoredArrays storedArrays_;
   llvm::DenseSet<uint32_t> confined_;  // private variables whose address never becomes a number
   llvm::DenseMap<uint32_t, llvm::Value*> argumentBytes_;
+  llvm::DenseMap<uint32_t, llvm::AllocaInst*> liveBytes_;
   llvm::DenseMap<llvm::Value*, Provenance> known_;
   llvm::SmallVector<llvm::PHINode*> openPhis_;
 };

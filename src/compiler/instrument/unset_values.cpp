@@ -107,6 +107,12 @@ Value* unsetOfCross(IRBuilderBase& builder, Value* unset) {
   return spread(builder, builder.CreateOr(rotated({1, 2, 0, 4}), rotated({2, 0, 1, 4})), unset->getType());
 }
 
+bool onlyMovesBits(const Instruction& instruction) {
+  return isa<BitCastInst, FreezeInst, SelectInst, ExtractElementInst, InsertElementInst, ShuffleVectorInst>(
+             instruction) ||
+         builtinOf(instruction).has(BuiltinInfo::kPassesBitsAround);
+}
+
 }  // namespace
 
 Type* shadowType(Type* type) {
@@ -131,6 +137,15 @@ Shadow shadowOfOperation(IRBuilderBase& builder, unsigned opcode, Value* left, V
 
 void UnsetValues::addSource(Instruction& source, const Shadow& shadow) {
   shadows_[&source] = shadow;
+  reach(source);
+}
+
+void UnsetValues::addTaint(Instruction& source, const Shadow& shadow) {
+  taints_[&source] = shadow;
+  reach(source);
+}
+
+void UnsetValues::reach(Instruction& source) {
   reached_.insert(&source);
   for (SmallVector<const Value*> pending{&source}; !pending.empty();)
     for (const User* user : pending.pop_back_val()->users()) {
@@ -160,7 +175,11 @@ Shadow UnsetValues::trace(Value* value) {
     return {Constant::getNullValue(shadowType(value->getType())),
             ConstantInt::get(Type::getInt64Ty(value->getContext()), 0)};
   if (const auto found = shadows_.find(value); found != shadows_.end()) return found->second;
-  const Shadow shadow = derive(*cast<Instruction>(value));
+  Shadow shadow = derive(*cast<Instruction>(value));
+  if (const auto own = taints_.find(value); own != taints_.end()) {
+    IRBuilder<> builder(cast<Instruction>(value));
+    shadow = {either(builder, shadow.unset, own->second.unset), firstOrigin(builder, {shadow, own->second})};
+  }
   return shadows_[value] = shadow;
 }
 
@@ -177,7 +196,20 @@ Shadow UnsetValues::derive(Instruction& instruction) {
   // Where another work-item's value came from is not known.
   if (builtinOf(instruction).has(BuiltinInfo::kPassesBitsAround))
     operands.push_back({builder.getTrue(), builder.getInt64(UnsetOrigin::kUnknown)});
-  return {unsetBits(builder, instruction), firstOrigin(builder, operands)};
+  Value* bits = unsetBits(builder, instruction);
+  // What a choice leaves aside is not to blame.
+  if (const auto* select = dyn_cast<SelectInst>(&instruction);
+      select && !select->getCondition()->getType()->isVectorTy()) {
+    Value* chosen = builder.CreateSelect(instruction.getOperand(0), trace(instruction.getOperand(1)).origin,
+                                         trace(instruction.getOperand(2)).origin);
+    return {bits, firstOrigin(builder, {trace(instruction.getOperand(0)), {bits, chosen}})};
+  }
+  Value* origin = firstOrigin(builder, operands);
+  if (onlyMovesBits(instruction)) return {bits, origin};
+  if (!all_of(operands, [&](const Shadow& operand) { return computed_.contains(operand.origin); }))
+    origin = builder.CreateOr(origin, UnsetOrigin::kComputed);
+  computed_.insert(origin);
+  return {bits, origin};
 }
 
 Value* UnsetValues::unsetBits(IRBuilderBase& builder, Instruction& instruction) {

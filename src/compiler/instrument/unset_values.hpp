@@ -26,11 +26,15 @@ class UnsetValues {
  public:
   // All sources come first. Any value that none of them reaches is set.
   void addSource(llvm::Instruction& source, const Shadow& shadow);
+  // The same for one that is also unset where its operands make it so.
+  void addTaint(llvm::Instruction& source, const Shadow& shadow);
 
   bool mayBeUnset(const llvm::Value* value) const { return reached_.contains(value); }
+  bool isSurelyComputed(const Shadow& shadow) const { return computed_.contains(shadow.origin); }
   Shadow of(llvm::Value* value);
 
  private:
+  void reach(llvm::Instruction& source);
   Shadow trace(llvm::Value* value);
   Shadow derive(llvm::Instruction& instruction);
   llvm::Value* unsetBits(llvm::IRBuilderBase& builder, llvm::Instruction& instruction);
@@ -38,7 +42,9 @@ class UnsetValues {
   llvm::Value* unsetWhereOperandsAre(llvm::IRBuilderBase& builder, llvm::Instruction& instruction);
 
   llvm::DenseSet<const llvm::Value*> reached_;
+  llvm::DenseSet<const llvm::Value*> computed_;  // origins that have UnsetOrigin::kComputed
   llvm::DenseMap<llvm::Value*, Shadow> shadows_;
+  llvm::DenseMap<llvm::Value*, Shadow> taints_;
   llvm::SmallVector<llvm::PHINode*> openPhis_;
 };
 

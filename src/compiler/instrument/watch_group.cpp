@@ -8,6 +8,7 @@
 #include "abi/address_spaces.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/collectives.hpp"
+#include "compiler/analysis/group_uniformity.hpp"
 #include "compiler/instrument/notes.hpp"
 
 namespace weft::compiler {
@@ -63,6 +64,33 @@ void surround(CheckEmitter& emitter, LoopIterations& iterations, CallInst& barri
   emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
 }
 
+// The first work-item is the first to go on.
+void follow(CheckEmitter& emitter, CallInst& barrier, uint32_t site) {
+  IRBuilder<> builder(barrier.getNextNode());
+  builder.SetCurrentDebugLocation(barrier.getDebugLoc());
+  enterRareBranch(builder, builder.CreateIsNull(emitter.workItem()));
+  emitter.call(builder, kCheckPassBarrier, builder.getVoidTy(), site, barrier.getArgOperand(0));
+}
+
+// A value in shared memory that all read at one address is the same for all, unless there is a race, which is found.
+bool mayDifferWithinGroup(const Instruction& instruction) {
+  if (const auto* load = dyn_cast<LoadInst>(&instruction))
+    return !load->isSimple() || is_contained({kPrivateSpace, kGenericSpace}, load->getPointerAddressSpace());
+  if (!isa<CallInst>(instruction)) return instruction.mayReadFromMemory();
+  using enum Builtin;
+  const BuiltinInfo& builtin = builtinOf(instruction);
+  if (is_contained({WorkDimensions, GlobalSize, GlobalOffset, LocalSize, EnqueuedLocalSize, GroupCount, GroupId},
+                   builtin.id))
+    return false;
+  return builtin.has(BuiltinInfo::kNeedsEntry | BuiltinInfo::kAccessesMemory);
+}
+
+bool readsAndWritesImage(const KernelInfo& kernel) {
+  return any_of(kernel.args, [](const ArgInfo& arg) {
+    return arg.kind == ArgKind::Image && arg.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE;
+  });
+}
+
 // Those of the sub-group that will make the call together meet just before it.
 void meetBefore(CheckEmitter& emitter, CallInst& call, unsigned subGroupSize) {
   IRBuilder<> builder(&call);
@@ -105,15 +133,39 @@ void replaceWait(CheckEmitter& emitter, LoopIterations& iterations, CallInst& wa
 
 }  // namespace
 
-void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, unsigned subGroupSize) {
+StringRef reasonToFollowItems(const CheckEmitter& emitter) {
+  if (readsAndWritesImage(emitter.kernel())) return "the checker follows each work-item's use of a read_write image";
+  const GroupUniformity uniformity(emitter.entry(), mayDifferWithinGroup);
+  for (const Instruction& instruction : instructions(emitter.entry())) {
+    const BuiltinInfo& builtin = builtinOf(instruction);
+    if (builtin.id == Builtin::AsyncCopy) return "the checker follows each work-item's asynchronous copies";
+    if (builtin.has(BuiltinInfo::kSynchronizes) && !uniformity.isUniform(*instruction.getParent()))
+      return "the checker follows each work-item, as some may miss a barrier";
+    if (builtin.id == Builtin::Atomic && emitter.tables().ordersAccesses)
+      return "the checker follows each work-item's fences and atomics";
+  }
+  return "";
+}
+
+void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, unsigned subGroupSize, bool followsItems) {
   LoopIterations iterations(emitter.entry());
+  SmallVector<CallInst*> meetings;
   for (Instruction& instruction : instructions(emitter.entry())) {
     const Builtin id = builtinOf(instruction).id;
-    const CheckSite::Kind kind = id == Builtin::Barrier ? CheckSite::Barrier : CheckSite::GroupFunction;
-    if (id == Builtin::Barrier || id == Builtin::GroupFunction)
-      surround(emitter, iterations, cast<CallInst>(instruction), emitter.addSite(instruction, {.kind = kind}));
+    if (id == Builtin::Barrier || id == Builtin::GroupFunction) meetings.push_back(cast<CallInst>(&instruction));
     if (id == Builtin::SubGroupBarrier || id == Builtin::WholeSubGroupFunction)
       meetBefore(emitter, cast<CallInst>(instruction), subGroupSize);
+  }
+  for (CallInst* meeting : meetings) {
+    const bool isBarrier = builtinOf(*meeting).id == Builtin::Barrier;
+    const auto* flags = isBarrier ? dyn_cast<ConstantInt>(meeting->getArgOperand(0)) : nullptr;
+    const uint32_t site =
+        emitter.addSite(*meeting, {.kind = isBarrier ? CheckSite::Barrier : CheckSite::GroupFunction,
+                                   .fences = flags ? static_cast<uint32_t>(flags->getZExtValue()) : 0});
+    if (followsItems || emitter.tables().ordersAccesses)
+      surround(emitter, iterations, *meeting, site);
+    else if (isBarrier)
+      follow(emitter, *meeting, site);
   }
   for (const MemoryOperation& operation : operations) {
     const uint32_t site = operation.accesses.front().site;

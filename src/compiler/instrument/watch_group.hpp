@@ -6,6 +6,11 @@
 namespace weft::compiler {
 
 // The calls that make and await copies are deleted, so `operations` is of no use afterwards.
-void watchGroup(CheckEmitter& emitter, llvm::ArrayRef<MemoryOperation> operations, unsigned subGroupSize);
+void watchGroup(CheckEmitter& emitter, llvm::ArrayRef<MemoryOperation> operations, unsigned subGroupSize,
+                bool followsItems);
+
+// Why the runtime must hear from each work-item in turn, if it must. Run before any check has been added but those
+// of watchOrdering.
+llvm::StringRef reasonToFollowItems(const CheckEmitter& emitter);
 
 }  // namespace weft::compiler

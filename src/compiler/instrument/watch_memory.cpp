@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "abi/address_spaces.hpp"
+#include "abi/check_svm.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/instrument/unset_values.hpp"
 
@@ -32,6 +33,25 @@ Value* withDefinedPadding(IRBuilderBase& builder, Value* value) {
   return builder.CreateShuffleVector(narrow, Constant::getNullValue(narrow->getType()), shuffle->getShuffleMask());
 }
 
+bool isNumber(const Value& value) {
+  return value.getType()->isIntOrIntVectorTy() || value.getType()->isFPOrFPVectorTy();
+}
+
+// The bytes of a scalar or a vector, eight to an i64.
+void appendPieces(IRBuilderBase& builder, Value* value, SmallVectorImpl<Value*>& pieces) {
+  value = builder.CreateBitCast(value, shadowType(value->getType()));
+  const auto* vector = dyn_cast<FixedVectorType>(value->getType());
+  const unsigned bits = value->getType()->getScalarSizeInBits();
+  for (unsigned component = 0; component < (vector ? vector->getNumElements() : 1); ++component) {
+    Value* part = builder.CreateZExtOrTrunc(vector ? builder.CreateExtractElement(value, component) : value,
+                                            builder.getInt64Ty());
+    if (const unsigned shift = component * bits % 64; shift != 0)
+      pieces.back() = builder.CreateOr(pieces.back(), builder.CreateShl(part, shift));
+    else
+      pieces.push_back(part);
+  }
+}
+
 // In shadow memory a 1 means set, the inverse of a value's shadow, so that a new buffer's shadow is untouched zeros.
 class MemoryWatcher {
  public:
@@ -39,7 +59,7 @@ class MemoryWatcher {
       : emitter_(emitter),
         origins_(origins),
         builder_(emitter.entry().getContext()),
-        followsUnset_(emitter.checks(check::Fault::Uninitialized)) {}
+        followsUnset_(emitter.checksAny(check::kShadowedKinds)) {}
 
   void run(ArrayRef<MemoryOperation> operations, ArrayRef<ImageCall> imageCalls, ArrayRef<WeakVH> decisions) {
     if (followsUnset_) watchDeclarations();
@@ -104,8 +124,41 @@ class MemoryWatcher {
                   [&](uint32_t object) { return isa_and_nonnull<GlobalVariable>(origins_.startOf(object)); });
   }
 
+  // Whether the code can find the shadow of whichever object it is, and so needs no call for that.
+  bool hasKnownShadow(const MemoryAccess& access) const {
+    const bool mayBeSystemMemory = emitter_.entry().hasFnAttribute(kHasInnerPointer);
+    return all_of(origins_.possibleObjects(access.provenance), [&](uint32_t object) {
+      const bool isArgument = object < objectOfArgument(emitter_.kernel().args.size());
+      return object != kUnknownObject && emitter_.tables().objects[object].space == access.space() &&
+             (access.space() == kLocalSpace || (isArgument && !mayBeSystemMemory));
+    });
+  }
+
+  // `data` is what a plain store stores, or where a block copy takes that from.
+  Value* callForItem(const MemoryAccess& access, StringRef symbol, Value* data, bool isBlock) {
+    SmallVector<Value*> operands{access.provenance.object, access.provenance.offset, access.bytes};
+    if (symbol == kCheckWrite) {
+      Value* address = ConstantPointerNull::get(builder_.getPtrTy());
+      if (data && isBlock)
+        address = builder_.CreateAddrSpaceCast(data, builder_.getPtrTy());
+      else if (data && cast<ConstantInt>(access.bytes)->getZExtValue() <= kMaxAlignment)
+        builder_.CreateAlignedStore(withDefinedPadding(builder_, data), address = emitter_.staging(), Align(1));
+      operands.push_back(address);
+    }
+    return emitter_.call(builder_, symbol, builder_.getPtrTy(), access.site, operands);
+  }
+
+  void callForGang(const MemoryAccess& access, Value* stored) {
+    Type* word = builder_.getInt64Ty();
+    SmallVector<Value*> operands{
+        builder_.CreateAdd(access.provenance.offset,
+                           builder_.CreateShl(builder_.CreateZExt(access.provenance.object, word), kGangOffsetBits))};
+    if (stored) appendPieces(builder_, withDefinedPadding(builder_, stored), operands);
+    emitter_.callForGang(builder_, kCheckGangAccess, access.site, operands);
+  }
+
   // Tells the runtime of the access. Returns the address of its shadow, or null if it is all set or of no interest.
-  Value* announce(const MemoryAccess& access, StringRef symbol, Value* data = nullptr) {
+  Value* announce(const MemoryAccess& access, StringRef symbol, Value* data = nullptr, bool isBlock = false) {
     const Provenance& from = access.provenance;
     if (access.space() == kPrivateSpace) {
       if (!followsUnset_) return nullptr;
@@ -116,10 +169,20 @@ class MemoryWatcher {
       return start ? builder_.CreatePtrAdd(start, from.offset) : nullptr;
     }
     if (isProgramConstant(access)) return nullptr;
-    SmallVector<Value*> operands{from.object, from.offset, access.bytes};
-    if (data) operands.push_back(builder_.CreateAddrSpaceCast(data, builder_.getPtrTy()));
-    Value* bits = emitter_.call(builder_, symbol, builder_.getPtrTy(), access.site, operands);
-    return followsUnset_ ? bits : nullptr;
+    if (!hasKnownShadow(access)) {
+      Value* bits = callForItem(access, symbol, data, isBlock);
+      return followsUnset_ ? bits : nullptr;
+    }
+    const uint64_t bytes = emitter_.tables().sites[access.site].bytes;
+    const bool suitsGang =
+        bytes != 0 && (symbol != kCheckWrite || (!isBlock && bytes <= kMaxGangStoreBytes && isNumber(*data)));
+    rarely(builder_, emitter_.isWatched(builder_, access.site), [&] {
+      suitsGang ? callForGang(access, data) : void(callForItem(access, symbol, data, isBlock));
+      return nullptr;
+    });
+    if (!followsUnset_) return nullptr;
+    return builder_.CreatePtrAdd(
+        origins_.choose(builder_, from, [&](uint32_t object) { return emitter_.shadowOf(object); }), from.offset);
   }
 
   Shadow loadShadow(const MemoryAccess& access, Value* bits, Type* type) {
@@ -130,12 +193,27 @@ class MemoryWatcher {
   // A buffer counts as set once the finding is made, so that one bug does not raise one in each later kernel.
   void storeShadow(const MemoryAccess& access, Value* bits, const Shadow& shadow) {
     Value* set = builder_.CreateNot(shadow.unset);
-    if (access.space() == kGlobalSpace && !emitter_.tables().sites[access.site].copiesStruct) {
-      emitter_.reportIf(builder_, anyBit(builder_, shadow.unset), Problem::UnsetStore, access.site,
-                        {access.provenance.object, shadow.origin});
-      set = Constant::getAllOnesValue(set->getType());
+    Value* isUnset = anyBit(builder_, shadow.unset);
+    const Provenance& to = access.provenance;
+    if (access.space() != kGlobalSpace || emitter_.tables().sites[access.site].copiesStruct) {
+      builder_.CreateAlignedStore(set, bits, Align(1));
+      rarely(builder_, access.space() == kGlobalSpace ? builder_.getFalse() : isUnset, [&] {
+        return emitter_.call(builder_, kCheckKeepUnset, builder_.getVoidTy(), access.site,
+                             {to.object, to.offset, shadow.origin});
+      });
+      return;
     }
-    builder_.CreateAlignedStore(set, bits, Align(1));
+    Constant* allSet = Constant::getAllOnesValue(set->getType());
+    builder_.CreateAlignedStore(allSet, bits, Align(1));
+    if (values_.isSurelyComputed(shadow))
+      return emitter_.reportIf(builder_, isUnset, Problem::UnsetStore, access.site, {to.object, shadow.origin});
+    // Only the runtime knows whether this is a copy of a struct's padding.
+    rarely(builder_, isUnset, [&] {
+      Value* isPadding =
+          emitter_.call(builder_, kCheckUnsetCopy, builder_.getInt32Ty(), access.site, {to.object, shadow.origin});
+      return builder_.CreateAlignedStore(builder_.CreateSelect(builder_.CreateIsNull(isPadding), allSet, set), bits,
+                                         Align(1));
+    });
   }
 
   void watchRead(const MemoryOperation& operation) {
@@ -144,7 +222,7 @@ class MemoryWatcher {
     const MemoryAccess& access = operation.accesses.front();
     const bool isLoad = isa<LoadInst>(instruction);
     builder_.SetInsertPoint(&instruction);
-    Value* bits = announce(access, !instruction.isAtomic() ? kCheckRead : isLoad ? kCheckAtomicRead : kCheckAtomic);
+    Value* bits = announce(access, kCheckAccess);
     if (!bits || (isLoad && instruction.getType()->isAggregateType())) return;
     Shadow shadow = loadShadow(access, bits, (isLoad ? &instruction : instruction.getOperand(1))->getType());
     if (!isLoad) updated_[&instruction] = {bits, shadow};
@@ -166,30 +244,51 @@ class MemoryWatcher {
 
   void watchStore(const MemoryAccess& access, Value* value) {
     const bool isAggregate = value->getType()->isAggregateType();
-    Value* data = ConstantPointerNull::get(builder_.getPtrTy());
-    if (access.space() != kPrivateSpace && cast<ConstantInt>(access.bytes)->getZExtValue() <= kMaxAlignment)
-      builder_.CreateAlignedStore(withDefinedPadding(builder_, value), data = emitter_.staging(), Align(1));
+    const Shadow shadow = isAggregate ? Shadow() : values_.of(value);
     const bool isAtomic = emitter_.tables().sites[access.site].kind == CheckSite::Atomic;
-    Value* bits = isAtomic ? announce(access, kCheckAtomic) : announce(access, kCheckWrite, data);
+    Value* bits = isAtomic ? announce(access, kCheckAccess) : announce(access, kCheckWrite, value);
     if (bits && isAggregate) builder_.CreateMemSet(bits, builder_.getInt8(kAllSet), access.bytes, Align(1));
-    if (bits && !isAggregate) storeShadow(access, bits, values_.of(value));
+    if (!bits || isAggregate) return;
+    // Bits that begin here have no earlier origin for the runtime to keep.
+    if (const auto* note = dyn_cast<Instruction>(value); note && noteOf(*note) == IrNote::Unset)
+      builder_.CreateAlignedStore(builder_.CreateNot(shadow.unset), bits, Align(1));
+    else
+      storeShadow(access, bits, shadow);
   }
 
-  // A copy of a struct carries its padding and its unset members along. It is a finding only if there is nothing else.
+  // True for a block that is too long to test in line.
+  Value* mayHaveUnset(Value* bits, Value* bytes) {
+    const auto* fixed = dyn_cast<ConstantInt>(bytes);
+    if (!fixed || fixed->uge(kMaxAlignment + 1)) return builder_.getTrue();
+    const uint64_t step = MinAlign(fixed->getZExtValue(), 4);
+    Type* word = builder_.getIntNTy(8 * step);
+    Value* set = Constant::getAllOnesValue(word);
+    for (uint64_t index = 0; index < fixed->getZExtValue() / step; ++index)
+      set = builder_.CreateAnd(
+          builder_.CreateAlignedLoad(word, builder_.CreateConstGEP1_64(word, bits, index), Align(1)), set);
+    return builder_.CreateIsNotNull(builder_.CreateNot(set));
+  }
+
+  // A copy of a struct carries its padding and its unset members along. The runtime judges whether that is a finding.
   void watchBlock(MemIntrinsic& block, const MemoryOperation& operation) {
-    auto* copy = dyn_cast<MemTransferInst>(&block);
-    Value* source = operation.accesses.size() == 2 ? announce(operation.accesses.back(), kCheckRead) : nullptr;
-    Value* target = announce(operation.accesses.front(), kCheckWrite,
-                             copy ? copy->getRawSource() : ConstantPointerNull::get(builder_.getPtrTy()));
-    if (target && !source) builder_.CreateMemSet(target, builder_.getInt8(kAllSet), block.getLength(), Align(1));
-    if (!target || !source) return;
-    builder_.CreateMemMove(target, Align(1), source, Align(1), block.getLength());
     const MemoryAccess& to = operation.accesses.front();
     const MemoryAccess& from = operation.accesses.back();
-    if (to.space() == kGlobalSpace)
-      emitter_.call(builder_, kCheckBlockStore, builder_.getVoidTy(), to.site,
-                    {to.provenance.object, target, to.bytes,
-                     makeOrigin(builder_, from.site, from.provenance.object, from.provenance.offset)});
+    auto* copy = dyn_cast<MemTransferInst>(&block);
+    Value* source = operation.accesses.size() == 2 ? announce(from, kCheckAccess) : nullptr;
+    Value* target = announce(to, kCheckWrite, copy ? copy->getRawSource() : nullptr, /*isBlock=*/true);
+    if (target && !source) builder_.CreateMemSet(target, builder_.getInt8(kAllSet), block.getLength(), Align(1));
+    if (!target || !source) return;
+    Value* bringsUnset = mayHaveUnset(source, to.bytes);
+    builder_.CreateMemMove(target, Align(1), source, Align(1), block.getLength());
+    rarely(builder_, bringsUnset, [&] {
+      Value* origin = makeOrigin(builder_, from.site, from.provenance.object, from.provenance.offset);
+      if (to.space() != kGlobalSpace)
+        return emitter_.call(builder_, kCheckMoveUnset, builder_.getVoidTy(), to.site,
+                             {to.provenance.object, to.provenance.offset, to.bytes, origin});
+      return emitter_.call(
+          builder_, kCheckBlockStore, builder_.getVoidTy(), to.site,
+          {to.provenance.object, builder_.CreateAddrSpaceCast(target, builder_.getPtrTy()), to.bytes, origin});
+    });
   }
 
   void watchUpdate(const MemoryAccess& access, Instruction& atomic) {
@@ -201,7 +300,11 @@ class MemoryWatcher {
     const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
     if (!update || update->getOperation() != AtomicRMWInst::Xchg)
       result = shadowOfOperation(builder_, opcodeOf(atomic), &atomic, operand, old, result);
-    storeShadow(access, bits, result);
+    // Nearly always, both the old value and the operand are set.
+    rarely(builder_, anyBit(builder_, builder_.CreateOr(old.unset, result.unset)), [&] {
+      storeShadow(access, bits, result);
+      return nullptr;
+    });
   }
 
   void stage(size_t offset, Value* value) {
@@ -211,13 +314,19 @@ class MemoryWatcher {
 
   void watchImageRead(const ImageCall& image) {
     builder_.SetInsertPoint(image.call);
-    stage(offsetof(ImageOperands, coordinates), image.coordinates());
-    Value* components = emitter_.call(builder_, kCheckImageRead, builder_.getInt32Ty(), image.site,
-                                      {image.object, image.samplerWord(builder_), emitter_.staging()});
+    const auto tellRuntime = [&] {
+      stage(offsetof(ImageOperands, coordinates), image.coordinates());
+      return emitter_.call(builder_, kCheckImageRead, builder_.getInt32Ty(), image.site,
+                           {image.object, image.samplerWord(builder_), emitter_.staging()});
+    };
+    Value* components = rarely(builder_, emitter_.isWatched(builder_, image.site), tellRuntime, builder_.getInt32(0));
     if (!followsUnset_) return;
     Type* type = shadowType(image.call->getType());
-    Value* unset = builder_.CreateBitCast(
-        builder_.CreateTrunc(components, builder_.getIntNTy(type->isVectorTy() ? 4 : 1)), type->getWithNewBitWidth(1));
+    Value* unset = builder_.CreateIsNotNull(
+        type->isVectorTy()
+            ? builder_.CreateAnd(builder_.CreateVectorSplat(4, components),
+                                 ConstantDataVector::get(builder_.getContext(), ArrayRef<uint32_t>{1, 2, 4, 8}))
+            : builder_.CreateAnd(components, 1));
     values_.addSource(*image.call,
                       {builder_.CreateSExt(unset, type),
                        makeOrigin(builder_, image.site, image.object, builder_.getInt64(UnsetOrigin::kNoOffset))});
@@ -227,6 +336,8 @@ class MemoryWatcher {
   void watchImageWrite(const ImageCall& image) {
     const Shadow color = values_.of(image.color());
     builder_.SetInsertPoint(image.call);
+    enterRareBranch(builder_,
+                    builder_.CreateOr(emitter_.isWatched(builder_, image.site), anyBit(builder_, color.unset)));
     stage(offsetof(ImageOperands, coordinates), image.coordinates());
     Type* words = color.unset->getType()->getWithNewBitWidth(32);  // halves are widened
     stage(offsetof(ImageOperands, color),

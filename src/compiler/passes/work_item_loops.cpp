@@ -43,8 +43,8 @@ struct Region {
 
 class LoopBuilder {
  public:
-  LoopBuilder(Function& entry, const VariantKey& key, unsigned width)
-      : entry_(entry), key_(key), width_(width), builder_(entry.getContext()) {}
+  LoopBuilder(Function& entry, const VariantKey& key, unsigned width, bool notesGang)
+      : entry_(entry), key_(key), width_(width), notesGang_(notesGang), builder_(entry.getContext()) {}
 
   WorkItemLoops run() {
     removeUnreachableBlocks(entry_);
@@ -102,6 +102,7 @@ class LoopBuilder {
     prologue_ = BasicBlock::Create(entry_.getContext(), "prologue", &entry_, body);
     builder_.SetInsertPoint(prologue_);
     scratch_ = loadContextField(builder_, builder_.getPtrTy(), offsetof(WorkContext, scratch));
+    if (notesGang_) gangPlace_ = loadContextField(builder_, builder_.getPtrTy(), offsetof(WorkContext, gang));
     for (unsigned d = 0; d < 3; ++d) extents_[d] = boxExtent(builder_, key_, d);
     // Stands in for the record's size, which is known only at the end.
     recordBytes_ = cast<Instruction>(builder_.CreateFreeze(PoisonValue::get(builder_.getInt64Ty())));
@@ -182,6 +183,10 @@ class LoopBuilder {
     builder_.SetInsertPoint(round);
     if (yields()) builder_.CreateStore(builder_.getFalse(), someYielded_);
     region.loop = std::make_unique<GangLoop>(builder_, key_, width_, extents_);
+    for (unsigned d = 0; d < 3 && notesGang_; ++d)
+      if (Value* position = region.loop->position(d); !isa<Constant>(position))
+        builder_.CreateStore(position, builder_.CreateConstInBoundsGEP1_64(position->getType(), gangPlace_, d),
+                             /*isVolatile=*/true);
     region.record = recordOf(region.loop->index());
     region.gangDone = newBlock("gang.done");
 
@@ -293,6 +298,8 @@ class LoopBuilder {
   Function& entry_;
   const VariantKey& key_;
   unsigned width_;
+  bool notesGang_;
+  Value* gangPlace_ = nullptr;
   IRBuilder<> builder_;
   BasicBlock* prologue_ = nullptr;
   Value* scratch_ = nullptr;
@@ -314,8 +321,8 @@ class LoopBuilder {
 
 }  // namespace
 
-WorkItemLoops addWorkItemLoops(Function& entry, const VariantKey& key, unsigned width) {
-  return LoopBuilder(entry, key, width).run();
+WorkItemLoops addWorkItemLoops(Function& entry, const VariantKey& key, unsigned width, bool notesGang) {
+  return LoopBuilder(entry, key, width, notesGang).run();
 }
 
 }  // namespace weft::compiler

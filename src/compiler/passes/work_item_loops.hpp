@@ -24,6 +24,8 @@ inline constexpr unsigned kWholeRow = INT32_MAX;
 // or returns. Each region gets a loop over the gangs, and regions that share a block share one loop, so no code is
 // copied. A dispatcher runs the loop for whichever point the gangs stopped at. A yield is a resume point too:
 // its region's loop runs again until no gang is at one.
-WorkItemLoops addWorkItemLoops(llvm::Function& entry, const VariantKey& key, unsigned width);
+//
+// With `notesGang`, the code keeps WorkContext::gang up to date.
+WorkItemLoops addWorkItemLoops(llvm::Function& entry, const VariantKey& key, unsigned width, bool notesGang);
 
 }  // namespace weft::compiler

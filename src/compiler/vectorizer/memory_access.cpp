@@ -125,12 +125,14 @@ class Access {
   }
 
   Leaves moveThroughWindow() {
+    remarkScattered(access_, /*isOccasional=*/true);
     return loadThroughWindow(builder_, addresses_.indexed(pointer_), grain(), word_, count_,
                              [&](const IndexedAddress& address) { return moveScattered(address); });
   }
 
   Leaves moveByGuess() {
     IndexedAddress address = addresses_.indexed(pointer_);
+    remarkScattered(access_, /*isOccasional=*/stride_ % address.scale == 0);
     if (stride_ % address.scale != 0) return moveScattered(address);
     address.index = builder_.CreateFreeze(address.index);
     Value* first = builder_.CreateExtractElement(address.index, uint64_t{0});
@@ -148,9 +150,8 @@ class Access {
   Leaves moveAllLanes(Value* start) {
     if (inMemoryOrder_ && isContiguous())
       return isStore_ ? store(whole_, start) : Leaves{load(blockType(count_), start)};
-    if (inMemoryOrder_) return moveChunks(addressesFrom(start), count_);
-    if (isStore_ && isInterleaved() && hasSmallGaps()) return rewriteBlock(start);
-    if (!isContiguous() && !readsGaps()) {
+    if (!inMemoryOrder_ && isStore_ && isInterleaved() && hasSmallGaps()) return rewriteBlock(start);
+    if (inMemoryOrder_ || (!isContiguous() && !readsGaps())) {
       remarkScattered(access_);
       return moveChunks(addressesFrom(start), count_);
     }

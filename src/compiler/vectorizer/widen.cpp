@@ -9,6 +9,7 @@
 
 #include "compiler/analysis/collectives.hpp"
 #include "compiler/analysis/markers.hpp"
+#include "compiler/passes/gang_calls.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/copy_updates.hpp"
 #include "compiler/vectorizer/integer_division.hpp"
@@ -62,6 +63,7 @@ class Widener {
     builder_.startAt(instruction);
     if (visitMarker(instruction)) return;
     if (isCollective(instruction)) return visitCollective(cast<CallInst>(instruction));
+    if (isGangCall(instruction)) return visitGangCall(cast<CallInst>(instruction));
     const Shape shape = builder_.shapeOf(&instruction);
     if (const unsigned pieces = piecesInMemoryOrder(instruction); pieces != 0 && !shape.isExact())
       builder_.definePieces(&instruction, widenInMemoryOrder(instruction, pieces));
@@ -93,6 +95,13 @@ class Widener {
       replacements_.emplace_back(&call, result);
     else if (result)
       builder_.define(&call, {result});
+    obsolete_.push_back(&call);
+  }
+
+  void visitGangCall(CallInst& call) {
+    Value* lanes =
+        builder_.laneBits(builder_.mask() ? builder_.vectorOf(builder_.mask()) : builder_.splat(builder_.getTrue()));
+    gangCalls_.emit(builder_, call, lanes, [&](Value* operand) { return builder_.vectorOf(operand); });
     obsolete_.push_back(&call);
   }
 
@@ -294,6 +303,7 @@ class Widener {
   Function& function_;
   WideBuilder builder_;
   Addresses addresses_;
+  GangCalls gangCalls_;
   SmallVector<PHINode*> phis_;
   SmallVector<std::pair<Instruction*, WeakTrackingVH>> replacements_;
   SmallVector<Instruction*> weakened_;

@@ -54,6 +54,8 @@ auto apiCall(cl_int* status, Body&& body, const char* name = __builtin_FUNCTION(
   std::invoke_result_t<Body, Call&> result = nullptr;
   const cl_int code = apiCall([&](Call& call) { result = body(call); }, name);
   if (status) *status = code;
+  if constexpr (std::is_convertible_v<decltype(result), const IcdHeader*>)
+    if (result) noteHandedOver(*result, name);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/api/checks.hpp"
+#include "core/command_names.hpp"
 #include "core/memory.hpp"
 #include "core/observer.hpp"
 #include "core/queue.hpp"
@@ -21,6 +22,7 @@ Enqueue::Enqueue(Call& call, cl_command_queue queue, cl_uint waitCount, const cl
 Device& Enqueue::device() const { return queue_.device(); }
 
 void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_bool blocking) const {
+  if (!blocking && command) notify(&Observer::wrapUnawaited, command, type);
   const Ref<Event> event = queue_.enqueue(type, std::move(command), waitList_);
   if (blocking) {
     const cl_int status = event->wait();
@@ -30,6 +32,7 @@ void Enqueue::submit(cl_command_type type, std::unique_ptr<Command> command, cl_
   if (!eventOut_) return;
   event->retain();
   *eventOut_ = event->handle();
+  noteHandedOver(*event, callThatQueues(type));
 }
 
 void* Enqueue::submitMap(cl_command_type type, const Strided& region, const Size3& extent, cl_map_flags flags,

@@ -40,7 +40,10 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel*
     if (handles && capacity < kernels.size())
       fail(CL_INVALID_VALUE, "the program has ", kernels.size(), " kernels, and the array has room for ", capacity);
     if (countReturned) *countReturned = kernels.size();
-    for (size_t i = 0; handles && i < kernels.size(); ++i) handles[i] = kernels[i].detach();
+    for (size_t i = 0; handles && i < kernels.size(); ++i) {
+      handles[i] = kernels[i].detach();
+      noteHandedOver(*handles[i], "clCreateKernelsInProgram");
+    }
   });
 }
 

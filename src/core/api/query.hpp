@@ -68,6 +68,8 @@ constexpr auto constant(cl_uint parameter) {
   return query<Result>(parameter, [](const auto&) { return kValue; });
 }
 
+[[noreturn]] void refuseQuery(cl_uint parameter);
+
 template <class T, size_t kRows>
 void answer(const Query<T> (&table)[kRows], const std::type_identity_t<T>& object, cl_uint parameter,
             const Reply& reply) {
@@ -76,7 +78,7 @@ void answer(const Query<T> (&table)[kRows], const std::type_identity_t<T>& objec
       requireVersionOfQuery(parameter);
       return row.reply(object, reply);
     }
-  fail(CL_INVALID_VALUE, Hex{parameter}, " is not a parameter that this query has on Weft");
+  refuseQuery(parameter);
 }
 
 template <class T>

@@ -19,7 +19,7 @@ BuildResult run(const ProgramRequest& request) {
   const Clock::time_point start = Clock::now();
   Stopwatch stopwatch;
   auto [result, wasCached] = compileProgram(request);
-  notify(&Observer::programBuilt, start, wasCached);
+  notify(&Observer::programBuilt, result.contents, start, wasCached);
   size_t bytes = 0;
   for (const ProgramContents& input : request.inputs)
     for (const Unit& unit : input.units) bytes += unit.source.size();

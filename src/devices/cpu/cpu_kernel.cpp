@@ -115,8 +115,9 @@ std::unique_ptr<Command> CpuKernel::makeLaunch(const NDRange& range, const Kerne
 std::unique_ptr<Command> CpuKernel::makeObservedLaunch(const NDRange& range, const KernelArguments& arguments,
                                                        const std::shared_ptr<Variant>& variant,
                                                        const LaunchPlan& plan) const {
-  const LaunchDetails details{*variant->program,    info_,     variant->traits,         range,
-                              plan.range.localSize, arguments, variant->variables.get()};
+  const LaunchDetails details{*variant->program,    info_,     variant->traits,          range,
+                              plan.range.localSize, arguments, variant->variables.get(), plan.key,
+                              variant->image.get()};
   std::vector<ArgumentChunk> block(arguments.block.begin(), arguments.block.end());
   notify(&Observer::extendArguments, block, details);
   KernelArguments extended = arguments;

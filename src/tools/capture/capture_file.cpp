@@ -17,7 +17,7 @@ namespace weft {
 namespace {
 
 constexpr std::string_view kMagic = "WEFTCAPT";
-constexpr uint32_t kVersion = 2;
+constexpr uint32_t kVersion = 3;
 
 uint32_t checksumOf(std::string_view body) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
@@ -53,15 +53,21 @@ bool isConsistent(const Capture& capture, const CapturedPointer& pointer) {
 }
 
 bool readBody(std::string_view body, uint32_t version, Capture& capture) {
-  if (version > 1) return unarchive(body, capture);
-  return unarchive(body, capture.program, capture.kernel, capture.dimensions, capture.globalSize, capture.globalOffset,
-                   capture.localSize, capture.arguments, capture.memory);
+  ArchiveReader reader(body);
+  return reader.read(capture.program, capture.kernel, capture.dimensions, capture.globalSize, capture.globalOffset,
+                     capture.localSize, capture.arguments, capture.memory) &&
+         (version < 2 || reader.read(capture.pointers)) &&
+         (version < 3 || reader.read(capture.hasEnded, capture.results)) && reader.rest().empty();
 }
 
 bool isConsistent(const Capture& capture) {
   for (size_t index = 0; index < capture.memory.size(); ++index)
     if (const CapturedMemory& memory = capture.memory[index];
         (memory.parent != kNoMemory && memory.parent >= index) || (memory.type == kVariablesType && index != 0))
+      return false;
+  if (capture.results.size() != (capture.hasEnded ? capture.memory.size() : 0)) return false;
+  for (size_t index = 0; index < capture.results.size(); ++index)
+    if (!capture.results[index].empty() && capture.results[index].size() != capture.memory[index].contents.size())
       return false;
   return capture.dimensions >= 1 && capture.dimensions <= 3 &&
          std::ranges::all_of(capture.pointers,

@@ -69,6 +69,9 @@ struct Capture {
   std::vector<CapturedMemory> memory;
   // Version 1 ends here.
   std::vector<CapturedPointer> pointers;
+  // Version 2 ends here. If the launch ended: for each of `memory`, its contents then, or nothing if they are the same.
+  bool hasEnded = false;
+  std::vector<std::string_view> results;
 };
 
 // The file appears whole or not at all. Throws the reason if it cannot be written.

@@ -14,6 +14,7 @@
 #include "core/log.hpp"
 #include "core/sampler.hpp"
 #include "core/svm.hpp"
+#include "support/own_file.hpp"
 #include "tools/capture/capture_file.hpp"
 #include "tools/wrapped_command.hpp"
 
@@ -59,6 +60,18 @@ void describeSampler(const std::byte* slot, CapturedArgument& argument) {
   if (options.borderColor) argument.bytes = textOf(&*options.borderColor, sizeof *options.borderColor);
 }
 
+// Launches are numbered as they start, across all the processes that share the folder.
+std::string claimNextFile() {
+  static std::atomic<uint64_t> count = 0;
+  for (;;) {
+    std::array<char, 32> name{};
+    std::snprintf(name.data(), name.size(), "/%06" PRIu64 ".weft", ++count);
+    const std::string path = settings().capture.folder + name.data();
+    if (OwnFile(path, O_WRONLY | O_CREAT | O_EXCL).descriptor() >= 0) return path;
+    if (errno != EEXIST) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  }
+}
+
 class CapturedLaunch final : public WrappedCommand {
  public:
   CapturedLaunch(std::unique_ptr<Command> launch, const ProgramContents& program, const KernelInfo& kernel,
@@ -84,12 +97,13 @@ class CapturedLaunch final : public WrappedCommand {
   Workload forecast() const override { return {}; }
 
   Workload prepare(unsigned workers) override {
-    try {
-      save();
-    } catch (const std::exception& error) {
-      logLine(concat("kernel ", capture_.kernel, " was not captured: ", error.what()));
-    }
+    attempt(&CapturedLaunch::saveInputs);
     return WrappedCommand::prepare(workers);
+  }
+
+  void finish() override {
+    WrappedCommand::finish();
+    if (!path_.empty()) attempt(&CapturedLaunch::saveResults);
   }
 
  private:
@@ -183,22 +197,45 @@ class CapturedLaunch final : public WrappedCommand {
         search(CapturedPointer::Holder::Memory, index, memory ? textOf(memory->data(), memory->size()) : variables_);
   }
 
-  void save() {
+  void attempt(void (CapturedLaunch::*step)()) {
+    try {
+      (this->*step)();
+    } catch (const std::exception& error) {
+      path_.clear();
+      logLine(concat("kernel ", capture_.kernel, " was not captured: ", error.what()));
+    }
+  }
+
+  std::string contentsOf(size_t index) const {
+    const Memory* memory = objects_[index].get();
+    if (!memory) return std::string(variables_);
+    if (containerOf(*memory)) return {};
+    return memory->isBuffer() ? std::string(textOf(memory->data(), memory->size()))
+                              : packedTexels(static_cast<const Image&>(*memory));
+  }
+
+  void saveInputs() {
     if (!obstacle_.empty())
       throw std::runtime_error(obstacle_ + " system memory, whose bounds Weft cannot know; use clSVMAlloc for it");
     findPointers();
-    std::list<std::string> texels;
-    for (size_t index = 0; index < objects_.size(); ++index) {
-      if (!objects_[index]) continue;
-      const Memory& memory = *objects_[index];
-      if (containerOf(memory)) continue;
-      capture_.memory[index].contents = memory.isBuffer()
-                                            ? textOf(memory.data(), memory.size())
-                                            : texels.emplace_back(packedTexels(static_cast<const Image&>(memory)));
-    }
-    writeCapture(capture_, settings().capture.file);
+    for (size_t index = 0; index < objects_.size(); ++index)
+      capture_.memory[index].contents = kept_.emplace_back(contentsOf(index));
+    path_ = settings().capture.folder.empty() ? settings().capture.file : claimNextFile();
+    writeCapture(capture_, path_);
   }
 
+  void saveResults() {
+    capture_.hasEnded = true;
+    for (size_t index = 0; index < objects_.size(); ++index) {
+      std::string now = contentsOf(index);
+      capture_.results.push_back(now == capture_.memory[index].contents ? std::string_view()
+                                                                        : kept_.emplace_back(std::move(now)));
+    }
+    writeCapture(capture_, path_);
+  }
+
+  std::string path_;
+  std::list<std::string> kept_;  // the bytes that the capture points to
   Capture capture_;
   std::string_view variables_;              // the first of capture_.memory, if there are any
   std::vector<Ref<const Memory>> objects_;  // as in capture_.memory; null for the variables
@@ -208,9 +245,16 @@ class CapturedLaunch final : public WrappedCommand {
 
 class Capturer final : public Observer {
  public:
+  // Or two runs would differ in the bytes that nothing has written.
+  void memoryCreated(Memory& memory) override {
+    if (!settings().capture.folder.empty() && !containerOf(memory) && !(memory.flags() & CL_MEM_USE_HOST_PTR))
+      std::memset(memory.data(), 0, memory.size());
+  }
+
   void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
     const CaptureSettings& wanted = settings().capture;
-    if ((wanted.kernel.empty() || wanted.kernel == launch.kernel.name) && ++launches_ == wanted.launch)
+    if ((wanted.kernel.empty() || wanted.kernel == launch.kernel.name) &&
+        (!wanted.folder.empty() || ++launches_ == wanted.launch))
       command = std::make_unique<CapturedLaunch>(std::move(command), launch.program, launch.kernel, launch.range,
                                                  launch.arguments, launch.variables);
   }
@@ -222,7 +266,7 @@ class Capturer final : public Observer {
 }  // namespace
 
 std::unique_ptr<Observer> makeCapturerIfAsked() {
-  return settings().capture.file.empty() ? nullptr : std::make_unique<Capturer>();
+  return settings().capture.file.empty() && settings().capture.folder.empty() ? nullptr : std::make_unique<Capturer>();
 }
 
 }  // namespace weft::capture

@@ -22,6 +22,7 @@ AsyncCopies::AsyncCopies(const LaunchState& launch, IncidentLog& log) : launch_(
 
 void AsyncCopies::beginGroup(uint64_t firstItem, uint64_t items) {
   firstItem_ = firstItem;
+  firstWaiter_.reset();
   calls_.resize(items);
   if (std::exchange(started_, 0) != 0) std::ranges::fill(calls_, 0);
 }
@@ -50,11 +51,18 @@ void AsyncCopies::start(Actor actor, const AsyncCopyOperands& operands, uint64_t
   copies_.push_back({++started_, actor, operands, event});
 }
 
-void AsyncCopies::await(std::span<const uint64_t> events) {
+void AsyncCopies::await(Actor actor, std::span<const uint64_t> events) {
+  if (!firstWaiter_) {
+    awaited_.assign(events.begin(), events.end());
+    firstWaiter_ = actor;
+  } else if (firstWaiter_->site == actor.site && !std::ranges::equal(awaited_, events)) {
+    log_.add({.problem = Problem::WaitArguments, .actor = actor, .other = firstWaiter_});
+  }
   for (Copy& copy : copies_) copy.isAwaited |= std::ranges::count(events, copy.event) != 0;
 }
 
 void AsyncCopies::retireAwaited() {
+  firstWaiter_.reset();
   for (const Copy& copy : copies_)
     if (copy.isAwaited) requireWholeGroup(copy);
   std::erase_if(copies_, [](const Copy& copy) { return copy.isAwaited; });

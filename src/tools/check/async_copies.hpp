@@ -23,7 +23,7 @@ class AsyncCopies {
   // Matches a work-item's call with those of the others. `start` must follow if it starts the copy.
   Call join(Actor actor, const AsyncCopyOperands& operands);
   void start(Actor actor, const AsyncCopyOperands& operands, uint64_t event);
-  void await(std::span<const uint64_t> events);
+  void await(Actor actor, std::span<const uint64_t> events);
   // Once the whole group has got through a wait.
   void retireAwaited();
 
@@ -49,6 +49,9 @@ class AsyncCopies {
   uint64_t started_ = 0;
   std::vector<uint64_t> calls_;  // by each work-item
   std::vector<Copy> copies_;
+  // The first work-item at the wait that is under way, and its events.
+  std::optional<Actor> firstWaiter_;
+  std::vector<uint64_t> awaited_;
 };
 
 }  // namespace weft::check

@@ -6,6 +6,7 @@
 #include "abi/requests.hpp"
 #include "core/settings.hpp"
 #include "core/svm.hpp"
+#include "tools/check/progress.hpp"
 #include "tools/check/watched_commands.hpp"
 #include "tools/check/watcher.hpp"
 
@@ -22,65 +23,70 @@ class CheckedLaunch final : public WatchedCommand {
 
   Workload prepare(unsigned workers) override {
     state_.prepare();
-    return WrappedCommand::prepare(workers);
+    const Workload work = WrappedCommand::prepare(workers);
+    pieces_ = work.pieces;
+    progress_.emplace(state_.code.kernel.name, pieces_);
+    return work;
   }
 
   void run(size_t begin, size_t end, WorkerSlot& slot) override {
     std::unique_ptr<Watcher>& watcher = watchers_[slot.index];
     if (!watcher) watcher = std::make_unique<Watcher>(state_);
     Watcher::current = watcher.get();
-    if (!state_.code.kernel.sharesWithinGroup) return WrappedCommand::run(begin, end, slot);
-    for (size_t group = begin; group < end; ++group) {
-      watcher->beginGroup(group);
-      WrappedCommand::run(group, group + 1, slot);
-      watcher->endGroup();
+    for (size_t piece = begin; piece < end; ++piece) {
+      watcher->beginPiece(piece, recordsRuns(piece, *watcher));
+      WrappedCommand::run(piece, piece + 1, slot);
+      watcher->endPiece();
+      progress_->addPiece();
     }
   }
 
+  // The counts are settled first, in case the launch fails.
   void finish() override {
-    WrappedCommand::finish();
+    progress_.reset();
     footprint.kernel = state_.code.kernel.name;
     for (const std::unique_ptr<Watcher>& watcher : watchers_)
       if (watcher) watcher->finish(footprint.uses);
-    if (!state_.keepsRuns) addRoughUses();
+    WrappedCommand::finish();
   }
 
  private:
-  void addRoughUses() {
-    for (size_t index = 0; index < state_.objects.size(); ++index) {
-      const LaunchObject& object = state_.objects[index];
-      for (const bool writes : {false, true}) {
-        TouchedBytes all;
-        for (const std::unique_ptr<Watcher>& watcher : watchers_)
-          if (watcher) all.join(watcher->touched(index, writes));
-        if (object.storage && !all.isEmpty())
-          footprint.uses.push_back(
-              {object.storage, all.hull(object.storageOffset), writes, all.knownRuns(object.storageOffset)});
-      }
-    }
+  // With one queue, the bytes that a launch touches matter only if a second is made before the launch is waited for.
+  // So they are recorded for a sample of its pieces.
+  bool recordsRuns(size_t piece, const Watcher& watcher) const {
+    constexpr uint64_t kFirstAccesses = 4096;
+    constexpr size_t kLeastStride = 64;
+    constexpr size_t kSamples = 8;
+    return state_.kinds.has(Fault::QueueRace) &&
+           (state_.keepsAllRuns || watcher.recorded() < kFirstAccesses || piece + 1 == pieces_ ||
+            piece % std::max(pieces_ / kSamples, kLeastStride) == 0);
   }
 
+  size_t pieces_ = 0;
+  std::optional<Progress> progress_;
   LaunchState state_;
   std::vector<std::unique_ptr<Watcher>> watchers_;  // by slot
 };
 
 }  // namespace
 
-void appendArgumentSizes(std::vector<ArgumentChunk>& block, const LaunchDetails& launch) {
-  const size_t count = launch.kernel.args.size();
-  block.resize(offsetSlot(launch.kernel, count) / sizeof(ArgumentChunk) + 1);
+void appendArgumentSizes(std::vector<ArgumentChunk>& block, const KernelInfo& kernel,
+                         const KernelArguments& arguments) {
+  const size_t count = kernel.args.size();
+  block.resize(offsetSlot(kernel, count) / sizeof(ArgumentChunk) + 1);
   auto* slots = reinterpret_cast<std::byte*>(block.data());
   for (size_t index = 0; index < count; ++index) {
-    const ArgumentBounds bounds = boundsOfArgument(launch.kernel, launch.arguments, index);
-    std::memcpy(slots + sizeSlot(launch.kernel, index), &bounds.bytes, sizeof bounds.bytes);
-    std::memcpy(slots + offsetSlot(launch.kernel, index), &bounds.offset, sizeof bounds.offset);
+    const ArgumentBounds bounds = boundsOfArgument(kernel, arguments, index);
+    std::memcpy(slots + sizeSlot(kernel, index), &bounds.bytes, sizeof bounds.bytes);
+    std::memcpy(slots + offsetSlot(kernel, index), &bounds.offset, sizeof bounds.offset);
   }
 }
 
 void watchCheckedLaunch(Observer::CommandSlot command, const LaunchDetails& launch) {
   NDRange range = launch.range;
   range.localSize = launch.localSize;
-  LaunchState state({launch.program, launch.kernel, launch.traits.checkTables}, range, launch.arguments);
+  LaunchState state({launch.program, launch.kernel, launch.traits.checkTables}, range, launch.arguments,
+                    settings().check.kinds);
   command = std::make_unique<CheckedLaunch>(std::move(command), std::move(state));
 }
 

@@ -5,7 +5,7 @@
 namespace weft::check {
 
 // Adds each argument's size, where abi/check_abi.hpp says.
-void appendArgumentSizes(std::vector<ArgumentChunk>& block, const LaunchDetails& launch);
+void appendArgumentSizes(std::vector<ArgumentChunk>& block, const KernelInfo& kernel, const KernelArguments& arguments);
 
 // For a kernel that has the checks compiled in.
 void watchCheckedLaunch(Observer::CommandSlot command, const LaunchDetails& launch);

@@ -1,17 +1,43 @@
 #include "tools/check/checker.hpp"
 
 #include "abi/requests.hpp"
+#include "core/command_names.hpp"
 #include "core/queue.hpp"
 #include "core/settings.hpp"
+#include "tools/check/checked_kernels.hpp"
 #include "tools/check/checked_launch.hpp"
 #include "tools/check/command_order.hpp"
-#include "tools/check/coverage.hpp"
 #include "tools/check/entry_points.hpp"
 #include "tools/check/findings.hpp"
+#include "tools/check/host_arrays.hpp"
+#include "tools/check/leaks.hpp"
 #include "tools/check/watched_commands.hpp"
 
 namespace weft::check {
 namespace {
+
+void requireWritten(const Use& read, const Event& event) {
+  const std::optional<std::pair<size_t, size_t>> unwritten = read.storage->findUnwritten(read.region);
+  if (!unwritten) return;
+  const auto [first, count] = *unwritten;
+  const char* call = callThatQueues(event.type());
+  Finding finding{.kind = Fault::Unwritten,
+                  .message = concat(call, " gives the host ", count, count == 1 ? " byte" : " bytes",
+                                    " that nothing has written, from byte ", first, " of ", read.storage->name()),
+                  .site = call,
+                  .variety = concat(first, ' ', read.storage->lastWriter()),
+                  .call = call};
+  const std::string writer = read.storage->lastWriter();
+  finding.notes.push_back({writer.empty() ? read.storage->whyUnset() : "the last to write to it was " + writer});
+  raiseOnHost(std::move(finding), *event.attached<HostCall>());
+}
+
+[[gnu::destructor]] void concludeAtExit() try {
+  raiseLeaks();
+  printSummary();
+} catch (const std::exception&) {
+  return;  // the process must end as it meant to
+}
 
 class Checker final : public Observer {
  public:
@@ -19,7 +45,14 @@ class Checker final : public Observer {
     if (kinds_.has(Fault::Api)) raiseApiError(call, code, reason);
   }
 
+  void objectHandedOver(const IcdHeader& handle, const char* call) override {
+    if (kinds_.has(Fault::Leak)) noteHeld(handle, call);
+  }
+
+  void objectReleased(const Object& object) override { noteReleased(object); }
+
   void memoryCreated(Memory& memory) override {
+    memory.attach(std::make_shared<HostCall>(HostCall::current()));
     if (!kinds_.hasAny(kWatchedKinds)) return;
     const Memory* whole = memory.parent() ? memory.parent() : memory.svm();
     memory.attach(whole && whole != &memory
@@ -28,32 +61,47 @@ class Checker final : public Observer {
   }
 
   void queueCreated(Queue& queue) override {
-    if (kinds_.has(Fault::QueueRace)) queue.attach(std::make_shared<QueueOrder>());
+    if (ordersCommands()) queue.attach(std::make_shared<QueueOrder>());
   }
 
   void userEventCreated(Event& event) override {
-    if (kinds_.has(Fault::QueueRace)) event.attach(std::make_shared<EventOrder>());
+    if (ordersCommands()) event.attach(std::make_shared<EventOrder>());
   }
 
   void commandQueued(Event& event, std::span<const cl_event> waitList) override {
-    if (!kinds_.has(Fault::QueueRace)) return;
+    if (!ordersCommands() && !kinds_.has(Fault::Unwritten)) return;
+    event.attach(std::make_shared<HostCall>(HostCall::current()));
+    if (!ordersCommands()) return;
     std::vector<std::shared_ptr<const EventOrder>> awaited;
     for (const cl_event handle : waitList) awaited.push_back(static_cast<Event&>(*handle).attached<EventOrder>());
     event.attach(std::make_shared<EventOrder>(event.queue()->attached<QueueOrder>(), event.type(),
-                                              event.followsAllEarlier(), std::move(awaited)));
+                                              event.followsAllEarlier(), std::move(awaited),
+                                              event.attached<HostCall>()));
   }
 
-  void eventEnding(const Event& event, const Command* command) noexcept override {
+  void eventEnding(const Event& event, const Command* command) noexcept override try {
     const auto* watched = WrappedCommand::find<WatchedCommand>(command);
-    if (const auto order = event.attached<EventOrder>()) order->end(watched ? &watched->footprint : nullptr);
+    if (const auto order = event.attached<EventOrder>()) {
+      order->end(watched ? &watched->footprint : nullptr);
+      noteTransferEnding(command, order);
+    }
+    // Only a command that has run has uses.
+    if (watched && watched->footprint.shownToHost && !watched->footprint.uses.empty() && kinds_.has(Fault::Unwritten))
+      requireWritten(*watched->footprint.shownToHost, event);
+  } catch (const std::exception&) {
+    return;  // there is no memory for the finding, and no call is under way that could report that
   }
 
-  void eventSeen(const Event& event) noexcept override {
+  void eventSeen(const Event& event) noexcept override try {
     if (const auto order = event.attached<EventOrder>()) order->noteHostWaited();
+    if (kinds_.has(Fault::HostMemory)) returnOwnedArrays();
+  } catch (const std::exception&) {
+    return;  // as above
   }
 
   void queueFinished(const Queue& queue) override {
     if (const auto order = queue.attached<QueueOrder>()) order->noteHostWaited();
+    if (kinds_.has(Fault::HostMemory)) returnOwnedArrays();
   }
 
   void wrapCopy(CommandSlot copy, const Strided& to, const Strided& from, const Size3& extent) override {
@@ -70,12 +118,24 @@ class Checker final : public Observer {
     watchUnmap(unmap, memory, pointer);
   }
 
-  void wrapNativeKernel(CommandSlot call, std::span<Memory* const> buffers) override { watchUnchecked(call, buffers); }
+  void wrapNativeKernel(CommandSlot call, std::span<Memory* const> buffers) override {
+    watchUnchecked(call, buffers);
+    announceWritesTo(call, {}, /*reachesAnything=*/true);
+  }
+
+  void wrapUnawaited(CommandSlot command, cl_command_type type) override {
+    if (const auto* watched = WrappedCommand::find<WatchedCommand>(command.get()); watched && watched->hostArray)
+      watchOwnedArray(command, callThatQueues(type), watched->hostArray->region, watched->hostArray->writes);
+  }
+
+  void programBuilt(const ProgramContents& program, Clock::time_point /*requested*/, bool /*wasCached*/) override {
+    noteWhereBuilt(program);
+  }
 
   void adjustProgramRequest(ProgramRequest& request) override { request.keepsVariables = true; }
 
   void adjustVariantRequest(VariantRequest& request, const ProgramContents& /*program*/) override {
-    if (checks(request.kernel)) request.checks = kinds_;
+    if (checks(request.kernel)) request.checks = kinds_.without(kHostKinds);
   }
 
   void variantLoaded(const LoadedVariant& variant) override {
@@ -90,17 +150,18 @@ class Checker final : public Observer {
   }
 
   void extendArguments(std::vector<ArgumentChunk>& block, const LaunchDetails& launch) override {
-    if (checks(launch.kernel)) appendArgumentSizes(block, launch);
+    if (checks(launch.kernel)) appendArgumentSizes(block, launch.kernel, launch.arguments);
   }
 
   void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
     checks(launch.kernel) ? watchCheckedLaunch(command, launch) : watchUncheckedLaunch(command, launch);
+    announceWritesTo(command, launch.arguments.memory, launch.arguments.svm.reachesSystemMemory);
   }
 
  private:
-  bool checks(const KernelInfo& kernel) const {
-    return kinds_ != FaultSet::of({Fault::Api}) && isChosenKernel(kernel.name);
-  }
+  bool checks(const KernelInfo& kernel) const { return kinds_.without(kHostKinds) && isChosenKernel(kernel.name); }
+
+  bool ordersCommands() const { return kinds_.has(Fault::QueueRace) || kinds_.has(Fault::HostMemory); }
 
   FaultSet kinds_ = settings().check.kinds;
 };

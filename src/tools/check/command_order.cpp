@@ -5,6 +5,7 @@
 #include <mutex>
 #include <new>
 
+#include "core/command_names.hpp"
 #include "support/text.hpp"
 #include "tools/check/findings.hpp"
 #include "tools/check/storage.hpp"
@@ -67,44 +68,29 @@ bool overlap(const PastUse& a, const PastUse& b) {
   return !b.runs || b.runs->overlaps(a.region);
 }
 
-const char* callOf(cl_command_type type) {
-  switch (type) {
-    case CL_COMMAND_READ_BUFFER: return "clEnqueueReadBuffer";
-    case CL_COMMAND_WRITE_BUFFER: return "clEnqueueWriteBuffer";
-    case CL_COMMAND_COPY_BUFFER: return "clEnqueueCopyBuffer";
-    case CL_COMMAND_FILL_BUFFER: return "clEnqueueFillBuffer";
-    case CL_COMMAND_MAP_BUFFER: return "clEnqueueMapBuffer";
-    case CL_COMMAND_READ_BUFFER_RECT: return "clEnqueueReadBufferRect";
-    case CL_COMMAND_WRITE_BUFFER_RECT: return "clEnqueueWriteBufferRect";
-    case CL_COMMAND_COPY_BUFFER_RECT: return "clEnqueueCopyBufferRect";
-    case CL_COMMAND_READ_IMAGE: return "clEnqueueReadImage";
-    case CL_COMMAND_WRITE_IMAGE: return "clEnqueueWriteImage";
-    case CL_COMMAND_COPY_IMAGE: return "clEnqueueCopyImage";
-    case CL_COMMAND_FILL_IMAGE: return "clEnqueueFillImage";
-    case CL_COMMAND_MAP_IMAGE: return "clEnqueueMapImage";
-    case CL_COMMAND_COPY_IMAGE_TO_BUFFER: return "clEnqueueCopyImageToBuffer";
-    case CL_COMMAND_COPY_BUFFER_TO_IMAGE: return "clEnqueueCopyBufferToImage";
-    case CL_COMMAND_UNMAP_MEM_OBJECT: return "clEnqueueUnmapMemObject";
-    case CL_COMMAND_SVM_MEMCPY: return "clEnqueueSVMMemcpy";
-    case CL_COMMAND_SVM_MEMFILL: return "clEnqueueSVMMemFill";
-    case CL_COMMAND_SVM_MAP: return "clEnqueueSVMMap";
-    case CL_COMMAND_SVM_UNMAP: return "clEnqueueSVMUnmap";
-    default: return "a command";
-  }
-}
-
 void raiseRace(const Storage& storage, const PastUse& use, const PastUse& past) {
   const auto party = [](const PastUse& u) {
     return concat(u.command, " on queue ", u.queue, u.writes ? " writes" : " reads");
   };
   const size_t first = std::max(use.region.offset, past.region.offset);
   const size_t last = std::min(use.region.offset + use.region.span(), past.region.offset + past.region.span()) - 1;
-  const auto [one, other] = std::minmax(use.command, past.command);
-  raise({.kind = Fault::QueueRace,
-         .message = concat(party(use), " bytes ", first, " to ", last, " of ", storage.name(), ", which ", party(past),
-                           "; no event or wait orders the two"),
-         .site = concat(one, ' ', other),
-         .kernel = use.kernel.empty() ? past.kernel : use.kernel});
+  const bool isArray = &storage == &Storage::ofHost();
+  Finding finding{.kind = isArray ? Fault::HostMemory : Fault::QueueRace,
+                  .message = concat(party(use),
+                                    isArray ? concat(' ', last - first + 1, " bytes of an array of the host's")
+                                            : concat(" bytes ", first, " to ", last, " of ", storage.name()),
+                                    ", which ", party(past), "; no event or wait orders the two"),
+                  .kernel = use.kernel.empty() ? past.kernel : use.kernel};
+  // The two may end in either order.
+  std::array places{use.caller->place(), past.caller->place()};
+  std::array sides{use.command, past.command};
+  for (size_t side = 0; side < 2; ++side)
+    if (places[side]) sides[side] += positionOf(*places[side]);
+  std::ranges::sort(sides);
+  finding.site = concat(sides[0], ' ', sides[1]);
+  if (places[0]) finding.places.push_back(*places[0]);
+  if (places[1]) finding.notes.push_back({"the other command is queued here", places[1]});
+  raise(std::move(finding));
 }
 
 }  // namespace
@@ -119,8 +105,12 @@ void QueueOrder::noteHostWaited() const {
 }
 
 EventOrder::EventOrder(std::shared_ptr<QueueOrder> queue, cl_command_type type, bool followsAllEarlier,
-                       std::vector<std::shared_ptr<const EventOrder>> waitList)
-    : queue_(std::move(queue)), type_(type), followsAllEarlier_(followsAllEarlier), waitList_(std::move(waitList)) {
+                       std::vector<std::shared_ptr<const EventOrder>> waitList, std::shared_ptr<const HostCall> caller)
+    : queue_(std::move(queue)),
+      type_(type),
+      followsAllEarlier_(followsAllEarlier),
+      waitList_(std::move(waitList)),
+      caller_(std::move(caller)) {
   const std::lock_guard lock(order().mutex);
   clock_ = order().host;
   if (!followsAllEarlier) hasUnorderedCommands = true;
@@ -145,6 +135,11 @@ void EventOrder::noteHostWaited() const noexcept try {
   return;
 }
 
+bool EventOrder::isKnownToHost() const {
+  const std::lock_guard lock(order().mutex);
+  return chain_ && reach(order().host, *chain_) >= clock_[*chain_];
+}
+
 void EventOrder::gatherPredecessors() {
   join(clock_, followsAllEarlier_ ? queue_->ended_ : queue_->lastBarrier_);
   for (const auto& event : waitList_) join(clock_, event->clock_);
@@ -152,12 +147,13 @@ void EventOrder::gatherPredecessors() {
 }
 
 void EventOrder::findRaces(const Footprint& footprint) {
-  const uint32_t chain = extendChain(clock_);
-  const std::string command = footprint.kernel.empty() ? callOf(type_) : concat("kernel `", footprint.kernel, '`');
+  const uint32_t chain = chain_.emplace(extendChain(clock_));
+  const std::string command =
+      footprint.kernel.empty() ? callThatQueues(type_) : concat("kernel `", footprint.kernel, '`');
   for (const Use& use : footprint.uses) {
     if (use.storage->allowsConcurrentCommands()) continue;
-    const PastUse now{use.region, use.writes,       chain,           clock_[chain],
-                      command,    footprint.kernel, queue_->number_, use.runs};
+    const PastUse now{use.region,       use.writes,      chain,    clock_[chain], command,
+                      footprint.kernel, queue_->number_, use.runs, caller_};
     std::deque<PastUse>& history = use.storage->history;
     for (const PastUse& past : history)
       if ((use.writes || past.writes) && !follows(clock_, past) && overlap(now, past))

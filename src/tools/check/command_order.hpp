@@ -8,7 +8,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
+
+#include "tools/host_call.hpp"
 
 namespace weft::check {
 
@@ -36,16 +39,17 @@ class QueueOrder {
 class EventOrder {
  public:
   // For a user event.
-
   EventOrder() = default;
   // For a command that is being queued.
   EventOrder(std::shared_ptr<QueueOrder> queue, cl_command_type type, bool followsAllEarlier,
-             std::vector<std::shared_ptr<const EventOrder>> waitList);
+             std::vector<std::shared_ptr<const EventOrder>> waitList, std::shared_ptr<const HostCall> caller);
 
   // Before anything can see that the event has ended. The footprint may be null.
   void end(const Footprint* footprint) noexcept;
   // The application has learnt that the event has ended, so all that it queues from now on comes after.
   void noteHostWaited() const noexcept;
+  // Whether it has learnt that of this command, which had a footprint, or of one that comes after.
+  bool isKnownToHost() const;
 
  private:
   void gatherPredecessors();
@@ -55,7 +59,9 @@ class EventOrder {
   cl_command_type type_ = CL_COMMAND_USER;
   bool followsAllEarlier_ = false;
   std::vector<std::shared_ptr<const EventOrder>> waitList_;
+  std::shared_ptr<const HostCall> caller_;
   OrderClock clock_;
+  std::optional<uint32_t> chain_;
 };
 
 }  // namespace weft::check

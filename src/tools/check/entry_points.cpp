@@ -6,29 +6,84 @@
 namespace weft::check {
 namespace {
 
+// Nothing can be thrown through a kernel's frames.
+template <class Step>
+auto guarded(Watcher& watcher, Step step) noexcept {
+  try {
+    return step();
+  } catch (...) {
+    watcher.log().deferFailure();
+    return decltype(step())();
+  }
+}
+
 void fault(uint32_t site, uint64_t item, Problem problem, uint32_t object, uint64_t first, uint64_t second) {
   Watcher& watcher = *Watcher::current;
-  watcher.log().add({problem, watcher.actor(site, item), object, first, second});
+  if (problem >= Problem::UnsetBranch && problem <= Problem::UnsetStore)
+    guarded(watcher, [&] { watcher.unsetOrigins().report(problem, watcher.actor(site, item), object, {first}); });
+  else
+    watcher.log().add({problem, watcher.actor(site, item), object, first, second});
 }
 
 Watcher* currentWatcher() { return Watcher::current; }
+std::byte* const* shadows() { return Watcher::current->shadows(); }
+const uint8_t* watchedSites() { return Watcher::current->watchedSites(); }
 
 uint64_t svmStart(uint64_t address) { return Watcher::current->svm().startOf(address); }
 uint64_t svmBytes(uint64_t address) { return Watcher::current->svm().bytesOf(address); }
 
-template <AccessKind Kind>
+void gangAccess(uint32_t site, void* state, uint32_t lanes, const LaneValues* operands) {
+  Watcher& watcher = *static_cast<Watcher*>(state);
+  guarded(watcher, [&] { watcher.accessInGang(site, lanes, operands); });
+}
+
 std::byte* access(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, Watcher& watcher) {
-  return watcher.access(watcher.actor(site, item), Kind, object, offset, bytes);
+  return watcher.access(watcher.actor(site, item), object, offset, bytes);
 }
 
 std::byte* write(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data,
                  Watcher& watcher) {
-  return watcher.access(watcher.actor(site, item), AccessKind::Write, object, offset, bytes, data);
+  return watcher.access(watcher.actor(site, item), object, offset, bytes, data);
 }
 
 void blockStore(uint32_t site, uint64_t item, uint32_t object, std::byte* shadow, uint64_t bytes, uint64_t origin,
                 Watcher& watcher) {
-  watcher.requireAnySet(watcher.actor(site, item), object, {shadow, bytes}, {origin});
+  guarded(watcher,
+          [&] { watcher.unsetOrigins().judgeBlock(watcher.actor(site, item), object, {shadow, bytes}, {origin}); });
+}
+
+uint32_t unsetCopy(uint32_t site, uint64_t item, uint32_t object, uint64_t origin, Watcher& watcher) {
+  return guarded(watcher,
+                 [&] { return watcher.unsetOrigins().excusesStore(watcher.actor(site, item), object, {origin}); });
+}
+
+void keepUnset(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t origin, Watcher& watcher) {
+  guarded(watcher, [&] { watcher.unsetOrigins().keep(watcher.actor(site, item), object, offset, {origin}); });
+}
+
+void moveUnset(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, uint64_t origin,
+               Watcher& watcher) {
+  guarded(watcher, [&] { watcher.unsetOrigins().move(watcher.actor(site, item), object, offset, bytes, {origin}); });
+}
+
+uint32_t makeNan(uint32_t site, uint64_t item, const NanOperands* operands, Watcher& watcher) {
+  return guarded(watcher, [&] { return watcher.nanOrigins().make(watcher.actor(site, item), *operands); });
+}
+
+void storeNan(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint32_t count, const uint32_t* tokens,
+              Watcher& watcher) {
+  guarded(watcher, [&] { watcher.nanOrigins().store(watcher.actor(site, item), object, offset, {tokens, count}); });
+}
+
+void loadNan(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint32_t count, uint32_t* tokens,
+             Watcher& watcher) {
+  watcher.nanOrigins().load(watcher.actor(site, item), object, offset, {tokens, count});
+}
+
+void moveNans(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, uint64_t bytes, uint32_t source,
+              uint64_t sourceOffset, Watcher& watcher) {
+  guarded(watcher,
+          [&] { watcher.nanOrigins().move(watcher.actor(site, item), object, offset, bytes, source, sourceOffset); });
 }
 
 uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands,
@@ -38,15 +93,15 @@ uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampl
 
 void imageWrite(uint32_t site, uint64_t item, uint32_t object, uint32_t level, const ImageOperands* operands,
                 Watcher& watcher) {
-  try {
-    watcher.writeImage(watcher.actor(site, item), object, level, *operands);
-  } catch (...) {
-    watcher.log().deferFailure();
-  }
+  guarded(watcher, [&] { watcher.writeImage(watcher.actor(site, item), object, level, *operands); });
 }
 
 void imageFence(uint32_t site, uint64_t item, uint32_t fences, Watcher& watcher) {
   watcher.fenceImages(watcher.actor(site, item), fences);
+}
+
+void passBarrier(uint32_t site, uint64_t /*item*/, uint32_t fences, Watcher& watcher) {
+  watcher.passBarrier(site, fences);
 }
 
 void arrive(uint32_t site, uint64_t item, uint32_t fences, uint64_t iteration, Watcher& watcher) {
@@ -77,16 +132,11 @@ void endAtomic(uint32_t site, uint64_t item, uint64_t address, MemoryOrder order
 }
 
 uint64_t asyncCopy(uint32_t site, uint64_t item, const AsyncCopyOperands* operands, Watcher& watcher) {
-  try {
-    return watcher.copy(watcher.actor(site, item), *operands);
-  } catch (...) {
-    watcher.log().deferFailure();
-    return 0;
-  }
+  return guarded(watcher, [&] { return watcher.copy(watcher.actor(site, item), *operands); });
 }
 
-void await(uint32_t /*site*/, uint64_t /*item*/, uint32_t count, const uint64_t* events, Watcher& watcher) {
-  watcher.await({events, count});
+void await(uint32_t site, uint64_t item, uint32_t count, const uint64_t* events, Watcher& watcher) {
+  guarded(watcher, [&] { watcher.await(watcher.actor(site, item), {events, count}); });
 }
 
 template <class Function>
@@ -99,9 +149,18 @@ std::pair<std::string_view, const void*> symbol(std::string_view name, Function*
 const void* findCheckSymbol(std::string_view name) {
   for (const auto& [candidate, address] : {symbol(kCheckFault, fault),
                                            symbol(kCheckWatcher, currentWatcher),
-                                           symbol(kCheckRead, access<AccessKind::Read>),
+                                           symbol(kCheckShadows, shadows),
+                                           symbol(kCheckWatchedSites, watchedSites),
+                                           symbol<GangFunction>(kCheckGangAccess, gangAccess),
+                                           symbol(kCheckAccess, access),
                                            symbol(kCheckWrite, write),
-                                           symbol(kCheckAtomic, access<AccessKind::Atomic>),
+                                           symbol(kCheckUnsetCopy, unsetCopy),
+                                           symbol(kCheckKeepUnset, keepUnset),
+                                           symbol(kCheckMoveUnset, moveUnset),
+                                           symbol(kCheckMakeNan, makeNan),
+                                           symbol(kCheckStoreNan, storeNan),
+                                           symbol(kCheckLoadNan, loadNan),
+                                           symbol(kCheckMoveNans, moveNans),
                                            symbol(kCheckBlockStore, blockStore),
                                            symbol(kCheckImageRead, imageRead),
                                            symbol(kCheckImageWrite, imageWrite),
@@ -109,7 +168,7 @@ const void* findCheckSymbol(std::string_view name) {
                                            symbol(kCheckResume, resume),
                                            symbol(kCheckAsyncCopy, asyncCopy),
                                            symbol(kCheckAwait, await),
-                                           symbol(kCheckAtomicRead, access<AccessKind::AtomicRead>),
+                                           symbol(kCheckPassBarrier, passBarrier),
                                            symbol(kCheckArriveInSubGroup, arriveInSubGroup),
                                            symbol(kCheckResumeInSubGroup, resumeInSubGroup),
                                            symbol(kCheckFence, fence),

@@ -1,14 +1,15 @@
 #include "tools/check/explain.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 
 #include "abi/address_spaces.hpp"
 #include "abi/check_svm.hpp"
-#include "abi/source_lines.hpp"
 #include "core/image.hpp"
-#include "tools/check/finding_text.hpp"
 #include "tools/check/launch_state.hpp"
 
 namespace weft::check {
@@ -16,10 +17,18 @@ namespace {
 
 std::string counted(uint64_t count, std::string_view noun) { return concat(count, ' ', noun, count == 1 ? "" : "s"); }
 
-std::string coordinateText(uint32_t bits, bool isReal) {
-  if (!isReal) return concat(static_cast<int32_t>(bits));
+std::string realText(std::floating_point auto real) {
   std::array<char, 32> text;
-  return {text.begin(), std::to_chars(text.begin(), text.end(), std::bit_cast<float>(bits)).ptr};
+  return {text.begin(), std::to_chars(text.begin(), text.end(), real).ptr};
+}
+
+std::optional<Place> placeOfCreation(const Memory& memory) {
+  const std::shared_ptr<HostCall> call = (memory.parent() ? *memory.parent() : memory).attached<HostCall>();
+  return call ? call->place() : std::nullopt;
+}
+
+std::string coordinateText(uint32_t bits, bool isReal) {
+  return isReal ? realText(std::bit_cast<float>(bits)) : concat(static_cast<int32_t>(bits));
 }
 
 const char* fenceName(uint32_t fences) {
@@ -40,9 +49,7 @@ class Explainer {
     finding_.kernel = launch_.code.kernel.name;
     finding_.argument = tables_.objects[incident_.object].name;
     finding_.workItem = launch_.items.globalId(incident_.actor.item);
-    finding_.places = {placeOf(site_.frame)};
-    for (uint32_t frame = tables_.frames[site_.frame].caller; frame != 0; frame = tables_.frames[frame].caller)
-      finding_.places.push_back(placeOf(frame));
+    finding_.places = placesOf(launch_.code.program, tables_.frames, site_.frame);
     describe();
 
     // A race is one finding, whichever of its accesses comes second.
@@ -71,6 +78,9 @@ class Explainer {
         return say(Fault::OutOfBounds, verb(site_), " component ", offset(), " of a vector that has ",
                    incident_.second);
       case Problem::Misaligned:
+        if (incident_.first % incident_.second == 0)
+          finding_.notes.push_back(
+              {concat(name(), " lies in the host's memory, at an address that is not so aligned")});
         return say(Fault::Misaligned, site_.reads || site_.writes ? verb(site_) : "accesses", " at byte ", offset(),
                    " of ", name(), ", and the type must be aligned to ", incident_.second, " bytes");
       case Problem::UnsetBranch: return describeUnset("decides a branch");
@@ -80,7 +90,7 @@ class Explainer {
       case Problem::UnsetStore: return describeUnset(concat("is stored to ", name()));
       case Problem::DivisionByZero: return say(Fault::IntegerDivision, "divides by zero", component());
       case Problem::DivisionOverflow:
-        return say(Fault::IntegerDivision, "divides ", static_cast<int64_t>(incident_.second), " by -1", component(),
+        return say(Fault::IntegerDivision, "divides ", INT64_MIN >> (64 - incident_.second), " by -1", component(),
                    ", and the quotient does not fit the type");
       case Problem::OutsideImage: return describeOutsideImage();
       case Problem::ImageType: return describeImageType();
@@ -102,6 +112,11 @@ class Explainer {
         return say(Fault::AsyncCopy, verb(site_), ' ', part(), " before waiting for the copy that ", verb(otherSite()),
                    " it");
       case Problem::Race: return describeRace();
+      case Problem::UnfencedRace: return describeMissingFence();
+      case Problem::Nan: return describeNan();
+      case Problem::WaitArguments:
+        return say(Fault::AsyncCopy, "waits for other events than ", otherItem(),
+                   "; the whole group must pass the same");
       case Problem::MissedBarrier: return describeDivergence("returns without reaching");
       case Problem::OtherBarrier:
         noteOther(concat(otherItem(), " waits here"));
@@ -128,6 +143,10 @@ class Explainer {
       return say(Fault::OutOfBounds, verb(site_), " through a pointer to no object");
     if (isUnknown) return say(Fault::OutOfBounds, verb(site_), " through a null pointer");
     const uint64_t bytes = launch_.objects[incident_.object].bytes;
+    if (incident_.first < bytes && incident_.second <= bytes - incident_.first) {
+      noteDeclaration(incident_.object, " is declared here");
+      return say(Fault::OutOfBounds, verb(site_), ' ', part(), " after the function that declares it has returned");
+    }
     if (bytes == 0) return say(Fault::OutOfBounds, verb(site_), " through ", name(), ", which is a null pointer");
     describeOutOfBounds(name(), bytes, incident_.second);
   }
@@ -143,26 +162,72 @@ class Explainer {
 
   void describeUnset(const std::string& effect) {
     say(Fault::Uninitialized, "a value that nothing has set ", effect);
-    const UnsetOrigin origin{incident_.first};
-    if (origin.site() >= tables_.sites.size() || origin.object() >= tables_.objects.size()) return;
+    const auto isKnown = [&](UnsetOrigin origin) {
+      return origin.site() < tables_.sites.size() && origin.object() < tables_.objects.size();
+    };
+    const UnsetOrigin last{incident_.first};
+    const UnsetOrigin origin{incident_.second};
+    if (!isKnown(last)) return;
+    const bool wasCarried = ((last.bits ^ origin.bits) & ~UnsetOrigin::kComputed) != 0;
+    if (wasCarried) noteRead("it is read here from ", last);
+    if (!isKnown(origin)) return;
     const CheckSite& read = tables_.sites[origin.site()];
     if (!read.reads) {
       if (!noteDeclaration(origin.object(), " is declared here without a value"))
         finding_.notes.push_back({"it comes from a variable that was given none, or a function that returned none"});
       return;
     }
-    const bool hasOffset = origin.offset() != UnsetOrigin::kNoOffset;
-    finding_.notes.push_back(
-        {concat("it is read here from ",
-                hasOffset ? part(read, origin.object(), static_cast<int64_t>(origin.offset())) : name(origin.object())),
-         placeOf(read.frame)});
+    noteRead(wasCarried ? "before that, it is read here from " : "it is read here from ", origin);
     const bool isLocal = tables_.objects[origin.object()].space == kLocalSpace;
     if (const Storage* storage = launch_.objects[origin.object()].storage)
-      finding_.notes.push_back({concat(name(origin.object()), " is in ", storage->name(), "; ", storage->whyUnset())});
+      finding_.notes.push_back({concat(name(origin.object()), " is in ", storage->name(), "; ", storage->whyUnset()),
+                                placeOfCreation(*launch_.objects[origin.object()].memory)});
     else if (!noteDeclaration(origin.object(),
                               isLocal ? " is declared here, and starts unset in each group" : " is declared here") &&
              isLocal)
       finding_.notes.push_back({"local memory starts unset in each group"});
+  }
+
+  void noteRead(std::string_view start, UnsetOrigin origin) {
+    const CheckSite& read = tables_.sites[origin.site()];
+    const bool hasOffset = origin.offset() != UnsetOrigin::kNoOffset;
+    finding_.notes.push_back(
+        {concat(start,
+                hasOffset ? part(read, origin.object(), static_cast<int64_t>(origin.offset())) : name(origin.object())),
+         placeOf(read.frame)});
+  }
+
+  void describeNan() {
+    const bool isDouble = site_.bytes > sizeof(float);
+    const double* next = incident_.operands->data() + 1;
+    std::vector<std::string> operands;
+    for (const uint8_t size : site_.operandSizes) {
+      std::vector<std::string> components;
+      for (; components.size() < size; ++next)
+        components.push_back(isDouble ? realText(*next) : realText(static_cast<float>(*next)));
+      operands.push_back(size == 1 ? components.front() : concat('(', llvm::join(components, ", "), ')'));
+    }
+    const std::string& operation = site_.operation;
+    const std::string expression = operation == "*+"       ? concat(operands[0], " * ", operands[1], " + ", operands[2])
+                                   : operation.size() == 1 ? concat(operands[0], ' ', operation, ' ', operands[1])
+                                   : operation.ends_with(' ') ? operation + operands[0]
+                                                              : concat(operation, '(', llvm::join(operands, ", "), ')');
+    const double result = incident_.operands->front();
+    say(Fault::Nan, expression, " gives ",
+        std::isnan(result) ? "NaN"
+        : result < 0       ? "minus infinity"
+                           : "infinity",
+        ", which reaches ", name());
+    finding_.notes.push_back({"what comes of it is stored here", placeOf(tables_.sites[incident_.first].frame)});
+  }
+
+  void describeMissingFence() {
+    const char* flag = fenceName(launch_.objects[incident_.object].fences);
+    say(Fault::MissingFence, verb(site_), ' ', part(), ", which ", otherItem(), ' ', verb(otherSite()),
+        "; the barrier between them lacks only ", flag);
+    noteOther(concat(otherItem(), ' ', verb(otherSite()), " it here"));
+    finding_.notes.push_back({concat("add ", flag, " to this barrier, or leave out the kind missing-fence"),
+                              placeOf(tables_.sites[incident_.second].frame)});
   }
 
   void describeOutsideImage() {
@@ -245,13 +310,7 @@ class Explainer {
     return true;
   }
 
-  Place placeOf(uint32_t index) const {
-    const SourceFrame& frame = tables_.frames[index];
-    if (index == 0) return {kSourceName};
-    const std::vector<Unit>& units = launch_.code.program.units;
-    return {frame.file, frame.line, frame.column, frame.function,
-            frame.unit < units.size() ? sourceLine(units[frame.unit], frame.file, frame.line) : ""};
-  }
+  Place placeOf(uint32_t frame) const { return weft::placeOf(launch_.code.program, tables_.frames[frame]); }
 
   static const char* verb(const CheckSite& site) {
     if (site.kind == CheckSite::Atomic) return site.writes ? "atomically updates" : "atomically reads";
@@ -283,7 +342,7 @@ class Explainer {
   std::string component() const { return offset() < 0 ? "" : concat(" in component ", offset()); }
   const Image& image() const { return static_cast<const Image&>(*launch_.objects[incident_.object].memory); }
   const CheckSite& otherSite() const { return tables_.sites[incident_.other->site]; }
-  std::string otherItem() const { return "work-item " + tupleText(launch_.items.globalId(incident_.other->item)); }
+  std::string otherItem() const { return concat("work-item ", launch_.items.globalId(incident_.other->item)); }
 
   const Incident& incident_;
   const LaunchState& launch_;

@@ -7,21 +7,9 @@
 
 #include "abi/check_kinds.hpp"
 #include "abi/kernel_info.hpp"
+#include "tools/diagnostics.hpp"
 
 namespace weft::check {
-
-struct Place {
-  std::string file;
-  uint32_t line = 0;
-  uint32_t column = 0;  // in bytes, from 1
-  std::string function;
-  std::string source;  // the text of the line, if it is known
-};
-
-struct Note {
-  std::string message;
-  std::optional<Place> place;
-};
 
 struct Finding {
   // The second party to a race.
@@ -34,11 +22,12 @@ struct Finding {
   std::string message;
   // Findings of one kind and one site are counted as repeats of the first.
   std::string site;
+  std::string variety;  // tells those of one site apart, up to a limit
   std::string kernel;
-  std::string call;           // the host's, for an api finding
-  std::string argument;       // or variable
-  std::vector<Place> places;  // the fault, then the calls that led to it; empty on the host's side
-  Size3 workItem{};
+  std::string call;               // for a finding on the host's side
+  std::string argument;           // or variable
+  std::vector<Place> places;      // the fault, then the calls that led to it; the host's may not be known
+  std::optional<Size3> workItem;  // none on the host's side
   std::optional<Other> other;
   std::vector<Note> notes;
 };

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -30,13 +29,19 @@ struct Tally {
 
 namespace {
 
-void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+// A failure in a loop may have another reason each time.
+constexpr unsigned kMaxVarieties = 20;
+
+using Varieties = std::map<std::string, Tally*>;  // null where it is suppressed
 
 class Findings {
  public:
   Tally* raise(Finding finding) {
     std::unique_lock lock(mutex_);
-    const auto [known, isNew] = bySite_.try_emplace({finding.kind, finding.site});
+    Varieties& varieties = bySite_[{finding.kind, finding.site}];
+    const auto [known, isNew] = varieties.size() < kMaxVarieties || varieties.contains(finding.variety)
+                                    ? varieties.try_emplace(finding.variety)
+                                    : std::pair(varieties.begin(), false);
     if (!isNew) {
       if (known->second) add(*known->second, 1);
       return known->second;
@@ -46,9 +51,9 @@ class Findings {
     Tally& tally = tallies_.emplace_back(Tally{std::move(finding)});
     known->second = &tally;
     tally.line = report_.append(tally.finding);
-    print(render(tally.finding, colored_));
+    printDiagnostics(render(tally.finding));
     lock.unlock();
-    weft_on_finding(concat(nameOf(tally.finding.kind)).c_str(), tally.finding.message.c_str());
+    weft_on_finding(concat(nameOf(familyOf(tally.finding.kind))).c_str(), tally.finding.message.c_str());
     return &tally;
   }
 
@@ -63,7 +68,7 @@ class Findings {
     if (tallies_.empty()) return;
     std::string text = concat("weft: ", tallies_.size(), tallies_.size() == 1 ? " finding\n" : " findings\n");
     for (const Tally& tally : tallies_) text += summaryLine(tally.finding, tally.count);
-    print(text);
+    printDiagnostics(text);
   }
 
  private:
@@ -73,12 +78,11 @@ class Findings {
   }
 
   const pid_t process_ = getpid();
-  const bool colored_ = settings().check.allowsColor && isatty(STDERR_FILENO) != 0;
   const Suppressions suppressions_{settings().check.suppressionsFile};
   std::mutex mutex_;
   ReportFile report_{settings().check.reportFile};
   std::deque<Tally> tallies_;
-  std::map<std::pair<Fault, std::string>, Tally*> bySite_;  // null where it is suppressed
+  std::map<std::pair<Fault, std::string>, Varieties> bySite_;
 };
 
 std::atomic<Findings*> summarized = nullptr;
@@ -88,11 +92,11 @@ Findings& findings() {
   return instance;
 }
 
-[[gnu::destructor]] void printSummaryAtExit() {
+}  // namespace
+
+void printSummary() {
   if (Findings* all = summarized) all->printSummary();
 }
-
-}  // namespace
 
 Tally* raise(Finding finding) {
   return settings().check.kinds.has(finding.kind) ? findings().raise(std::move(finding)) : nullptr;
@@ -103,10 +107,21 @@ void countRepeats(Tally& tally, uint64_t repeats) { findings().countRepeats(tall
 void raiseApiError(const char* call, cl_int code, const char* reason) {
   // This is how an application learns that the platform has no device of some type.
   if (code == CL_DEVICE_NOT_FOUND) return;
-  raise({.kind = Fault::Api,
-         .message = concat(call, " returned ", errorName(code), ": ", reason),
-         .site = concat(call, ' ', code),
-         .call = call});
+  raiseOnHost({.kind = Fault::Api,
+               .message = concat(call, " returned ", errorName(code), ": ", reason),
+               .site = concat(call, ' ', code),
+               .variety = reason,
+               .call = call},
+              HostCall::current());
+}
+
+void raiseOnHost(Finding finding, const HostCall& caller) {
+  if (!settings().check.kinds.has(finding.kind)) return;
+  if (std::optional<Place> place = caller.place()) {
+    finding.site += concat(' ', positionOf(*place));
+    finding.places.push_back(std::move(*place));
+  }
+  raise(std::move(finding));
 }
 
 bool isChosenKernel(const std::string& name) {

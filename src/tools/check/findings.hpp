@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tools/check/finding.hpp"
+#include "tools/host_call.hpp"
 
 namespace weft::check {
 
@@ -14,6 +15,10 @@ struct Tally;
 // Counts one occurrence. Null if the kind is not checked or the finding is suppressed; else valid for ever.
 Tally* raise(Finding finding);
 void countRepeats(Tally& tally, uint64_t repeats);
+// Gives the finding the caller's place, if that is known.
+void raiseOnHost(Finding finding, const HostCall& caller);
+// For the end of the process.
+void printSummary();
 
 // `call` is an entry point, or the kind of command that failed.
 void raiseApiError(const char* call, cl_int code, const char* reason);

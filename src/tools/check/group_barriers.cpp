@@ -16,12 +16,19 @@ void GroupBarriers::beginGroup(uint64_t firstItem, uint64_t items) {
   hasDiverged_ = isScrambled_ = false;
 }
 
+void GroupBarriers::pass(uint32_t site, uint32_t fences) {
+  const uint64_t lastEpoch = launch_.records.lastEpoch();
+  for (uint32_t flags = 1; flags <= kAllFences; ++flags)
+    if (fences & flags) epochs_[flags] = std::min(epochs_[flags] + 1, lastEpoch);
+  if (launch_.code.tables.sites[site].kind != CheckSite::Barrier) return;
+  ++passed_;
+  lastSite_ = site;
+}
+
 void GroupBarriers::completeRound() {
   // After one divergent barrier the later ones go wrong too, so only the first is reported.
   if ((isScrambled_ || arrivals_ != stops_.size()) && !std::exchange(hasDiverged_, true)) reportDivergence();
-  const uint64_t lastEpoch = launch_.records.lastEpoch();
-  for (uint32_t fences = 1; fences <= kAllFences; ++fences)
-    if (fences_ & fences) epochs_[fences] = std::min(epochs_[fences] + 1, lastEpoch);
+  pass(leader_.site, fences_);
   ++round_;
   arrivals_ = 0;
 }

@@ -33,6 +33,12 @@ class GroupBarriers {
     return true;
   }
 
+  // In place of the two above, where all of the group surely reach the barrier together.
+  void pass(uint32_t site, uint32_t fences);
+
+  // Of the group's barriers so far, whatever their flags: how many, and the last one's site.
+  uint64_t passed() const { return passed_; }
+  uint32_t lastSite() const { return lastSite_; }
   // How many barriers have had any of these flags.
   uint64_t epoch(uint32_t fences) const { return epochs_[fences]; }
   // The work-items have waited at different barriers, so epochs no longer say what is ordered.
@@ -53,6 +59,8 @@ class GroupBarriers {
   std::vector<Stop> stops_;  // each work-item's last
   uint64_t firstItem_ = 0;
   uint64_t round_ = 1;
+  uint64_t passed_ = 0;
+  uint32_t lastSite_ = 0;
   std::array<uint64_t, kAllFences + 1> epochs_{};
   bool hasDiverged_ = false;
   bool isScrambled_ = false;

@@ -26,6 +26,7 @@ struct Incident {
   uint64_t first = 0;
   uint64_t second = 0;
   std::optional<Actor> other;
+  const NanOperands* operands = nullptr;
 };
 
 // The incidents of one worker in one launch.

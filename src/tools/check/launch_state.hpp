@@ -1,6 +1,7 @@
 // What all the workers of one checked launch share.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "abi/check_kinds.hpp"
@@ -9,6 +10,8 @@
 #include "abi/program_contents.hpp"
 #include "core/kernel_code.hpp"
 #include "core/memory.hpp"
+#include "tools/check/carried_marks.hpp"
+#include "tools/check/narrow_cells.hpp"
 #include "tools/check/race_cells.hpp"
 #include "tools/check/reachable_svm.hpp"
 #include "tools/check/releases.hpp"
@@ -16,6 +19,9 @@
 #include "tools/check/zeroed_memory.hpp"
 
 namespace weft::check {
+
+struct Incident;
+struct SiteInMemory;
 
 // What this refers to must outlive the launch.
 struct CheckedCode {
@@ -64,16 +70,30 @@ struct LaunchObject {
   Storage* storage = nullptr;
   uint64_t storageOffset = 0;
   std::vector<Mapping> mappings;
-  RaceCell* cells = nullptr;  // null if nothing can write it during the launch
-  uint64_t cellOffset = 0;    // of its first byte, from the first that the cells cover
+  bool isSetImage = false;
+  // Of global memory, unless no access to it can race. A worker has those of local memory.
+  RaceCell* cells = nullptr;
+  const NarrowCells* narrowCells = nullptr;
+  uint64_t cellOffset = 0;  // of its first byte, from the first that the cells cover
+};
+
+// A CheckSite, as this launch has it.
+struct LaunchSite {
+  AccessKind kind = AccessKind::Read;
+  bool mayRace = false;
+  bool isQuick = false;  // its accesses are plain ones to whole words of local memory, and QuickCells are in use
+  uint64_t bytes = 0;
 };
 
 struct LaunchState {
   // Fails with CL_OUT_OF_RESOURCES if a race record has no room for the launch's work-items.
-  LaunchState(const CheckedCode& code, const NDRange& range, const KernelArguments& arguments);
+  LaunchState(const CheckedCode& code, const NDRange& range, const KernelArguments& arguments, FaultSet kinds);
 
   // When the launch is about to run.
   void prepare();
+
+  // Nothing for an object in neither private nor local memory.
+  std::optional<CarriedMarks::Spot> spotInOwnMemory(uint32_t object, uint64_t item, uint64_t offset) const;
 
   ReachableSvm svm;
   CheckedCode code;  // with the tables of `svm`
@@ -82,12 +102,38 @@ struct LaunchState {
   RecordLayout records;
   std::unique_ptr<Releases> releases;  // null unless races are checked and CheckTables::ordersAccesses
   std::vector<LaunchObject> objects;
-  bool keepsRuns = false;  // of the bytes that it touches
+  std::vector<LaunchSite> sites;
+  // For kCheckWatchedSites: as a rule, and while the bytes that the launch touches are being recorded.
+  std::array<std::vector<uint8_t>, 2> watchedSites;
+  uint64_t localBytes = 0;  // of all local objects, laid out by their cellOffset
+  bool localMayRace = false;
+  bool localIsNarrow = false;
+  bool usesQuickCells = false;
+  bool keepsAllRuns = false;  // else only those of some pieces of the launch
+  // If set, it gets the incidents, and they are no findings.
+  std::function<void(const Incident&)> intercept;
 
  private:
-  void allocateRaceCells();
+  // Objects in global memory that overlap, and so share their cells.
+  struct Cluster {
+    std::vector<uint32_t> objects;
+    uint64_t bytes = 0;
+    bool mayRace = false;
+    bool isNarrow = false;
+  };
 
+  void layOutLocalObjects();
+  void findClusters();
+  void findPossibleRaces(const NDRange& range, const KernelArguments& arguments);
+  void chooseQuickSites();
+  bool touchesPartsOfWords(const SiteInMemory& access) const;
+  bool needsWatching(uint32_t site, uint32_t object) const;
+
+  NDRange range_;
+  bool copiesAsynchronously_ = false;
+  std::vector<Cluster> clusters_;
   std::vector<ZeroedMemory> cells_;
+  std::deque<NarrowCells> narrowCells_;
 };
 
 }  // namespace weft::check

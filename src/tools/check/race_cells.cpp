@@ -59,6 +59,8 @@ uint64_t afterChange(uint64_t old, uint64_t record, uint64_t changed) {
   const bool isLastEpoch = layout.inLastEpoch(record) == record;
   const AccessKind kind = RecordLayout::kind(record);
   const uint64_t changed = kind == AccessKind::Write ? storeValue(records, bytesOf(record), value) : 0;
+  if (((records[0] | records[1] | records[2] | records[3]) & ~RecordLayout::kValueMask) == 0)
+    return put(records[0], access.byGroup ? layout.inLastEpoch(record) : record);
   const bool wantsRivals = rivals.count == 0;
   unsigned target = 0;
   Worth least = ConcurrentWrite;

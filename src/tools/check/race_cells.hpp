@@ -52,6 +52,9 @@ class RecordLayout {
            item << itemShift_;
   }
 
+  // Where nothing but barriers orders accesses, the tick counts those, whatever they fence, and wraps round.
+  uint64_t timeAt(uint64_t epoch, uint64_t barriers) const { return startOf(epoch) + (barriers & (startOf(1) - 1)); }
+
   static AccessKind kind(uint64_t record) { return static_cast<AccessKind>(record >> kKindShift & 3); }
   uint32_t site(uint64_t record) const { return (record & ((uint64_t{1} << tickShift_) - 1)) >> kSiteShift; }
   uint64_t time(uint64_t record) const { return (record & ~itemMask_) >> tickShift_; }
@@ -96,17 +99,6 @@ struct Rivals {
   std::array<uint64_t, 4> records;
   unsigned count = 0;
 };
-
-// The commonest access to local memory: a read of a word that two others have read, and none written, in this epoch.
-inline bool isRedundantRead(const RecordLayout& layout, const RaceCell& cell, uint64_t record) {
-  unsigned reads = 0;
-  for (const uint64_t old : cell.records) {
-    if ((old & RecordLayout::kBytesMask) == 0 || !layout.sameGroupAndEpoch(record, old)) continue;
-    if ((old & RecordLayout::kBytesAndKind) != RecordLayout::kBytesMask) return false;
-    ++reads;
-  }
-  return reads >= 2;
-}
 
 // Records an access to `bytes` at `offset` in the memory that `cells` covers. `data` is what a write stores; null is
 // zeros.

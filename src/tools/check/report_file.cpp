@@ -21,7 +21,12 @@ constexpr size_t kMaxSourceBytes = 1000;
 void describe(const Place& place, Json& object) {
   object["file"] = place.file;
   object["line"] = place.line;
-  object["column"] = place.column;
+  if (place.column != 0) object["column"] = place.column;
+  if (place.programLine != 0) object["program_line"] = place.programLine;
+  if (!place.hostFile.empty()) {
+    object["host_file"] = place.hostFile;
+    object["host_line"] = place.hostLine;
+  }
   if (!place.function.empty()) object["function"] = place.function;
   if (!place.source.empty() && place.source.size() <= kMaxSourceBytes) object["source"] = place.source;
 }
@@ -29,15 +34,14 @@ void describe(const Place& place, Json& object) {
 Json describe(const Finding& finding) {
   Json object;
   object["version"] = kFormatVersion;
-  object["kind"] = concat(nameOf(finding.kind));
+  object["kind"] = concat(nameOf(familyOf(finding.kind)));
+  if (familyOf(finding.kind) != finding.kind) object["subkind"] = concat(nameOf(finding.kind));
   object["message"] = finding.message;
   if (!finding.kernel.empty()) object["kernel"] = finding.kernel;
   if (!finding.call.empty()) object["call"] = finding.call;
   if (!finding.argument.empty()) object["argument"] = finding.argument;
-  if (!finding.places.empty()) {
-    object["work_item"] = finding.workItem;
-    describe(finding.places.front(), object);
-  }
+  if (finding.workItem) object["work_item"] = *finding.workItem;
+  if (!finding.places.empty()) describe(finding.places.front(), object);
   if (finding.other) {
     object["other_line"] = finding.other->place.line;
     object["other_column"] = finding.other->place.column;

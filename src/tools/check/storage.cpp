@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
-#include "core/memory.hpp"
+#include "core/image.hpp"
 #include "core/settings.hpp"
 #include "support/text.hpp"
 
@@ -18,6 +19,10 @@ size_t rowStart(const ByteRegion& region, size_t row) {
 }
 
 size_t rowCount(const ByteRegion& region) { return region.extent[1] * region.extent[2]; }
+
+bool isAllSet(const std::byte* bits, size_t bytes) {
+  return bytes == 0 || (bits[0] == kAllSet && std::memcmp(bits, bits + 1, bytes - 1) == 0);
+}
 
 uint32_t wordAt(const std::byte* bytes, size_t index) {
   uint32_t word = 0;
@@ -39,9 +44,9 @@ std::string nextName(cl_mem_object_type type, cl_mem_flags flags) {
 }  // namespace
 
 Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_flags flags)
-    : data_(data), flags_(flags), imageBytes_(type == CL_MEM_OBJECT_BUFFER ? 0 : bytes), name_(nextName(type, flags)) {
-  if (!settings().check.kinds.has(Fault::Uninitialized)) return;
-  shadow_ = ZeroedMemory(bytes);
+    : data_(data), flags_(flags), name_(nextName(type, flags)) {
+  if (!settings().check.kinds.hasAny(kShadowedKinds)) return;
+  shadow_ = ZeroedMemory(bytes + 2 * kMemorySlack);
   // The host's writes to fine-grained memory cannot be watched.
   if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER)) {
     markSet(ByteRegion::linear(0, bytes));
@@ -53,9 +58,56 @@ Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_
   }
 }
 
+Storage& Storage::ofHost() {
+  static Storage host;
+  return host;
+}
+
+bool Storage::coversTexels(const Image& image) {
+  if (!shadow() || isSetImage_) return true;
+  for (const ImageLevel& level : std::span(image.view().levels, image.view().levelCount)) {
+    const ByteRegion texels{offsetOf(level.data),
+                            level.rowPitch,
+                            level.slicePitch,
+                            {level.size[0] * image.format().texelBytes(), static_cast<size_t>(level.size[1]),
+                             static_cast<size_t>(level.size[2])}};
+    for (size_t row = 0; row < rowCount(texels); ++row)
+      if (!isAllSet(shadow() + rowStart(texels, row), texels.extent[0])) return false;
+  }
+  if (!image.parent() && !image.svm()) isSetImage_ = true;
+  return true;
+}
+
+std::optional<std::pair<size_t, size_t>> Storage::findUnwritten(const ByteRegion& region) const {
+  constexpr ptrdiff_t kMostPadding = 15;
+  std::optional<std::pair<size_t, size_t>> found;
+  for (size_t row = 0; shadow() && row < rowCount(region); ++row) {
+    const std::byte* next = shadow() + rowStart(region, row);
+    const std::byte* end = next + region.extent[0];
+    if (isAllSet(next, region.extent[0])) continue;
+    while ((next = std::find(next, end, std::byte{})) != end) {
+      const std::byte* first =
+          std::exchange(next, std::find_if(next, end, [](std::byte bits) { return bits != std::byte{}; }));
+      if (holdsStructs && next - first <= kMostPadding) continue;
+      if (!found) found.emplace(first - shadow(), 0);
+      found->second += next - first;
+    }
+  }
+  return found;
+}
+
+void Storage::noteWriter(std::string writer) {
+  const std::lock_guard lock(mutex_);
+  lastWriter_ = std::move(writer);
+}
+
+std::string Storage::lastWriter() const {
+  const std::lock_guard lock(mutex_);
+  return lastWriter_;
+}
+
 void Storage::markSet(const ByteRegion& region) {
   if (!shadow()) return;
-  if (region.extent[0] * rowCount(region) == imageBytes_) isSetImage_ = true;
   for (size_t row = 0; row < rowCount(region); ++row)
     std::memset(shadow() + rowStart(region, row), 0xff, region.extent[0]);
 }
@@ -66,12 +118,19 @@ void Storage::copyShadow(const ByteRegion& to, const Storage& source, const Byte
   for (size_t row = 0; row < rowCount(to); ++row) {
     std::byte* bits = shadow() + rowStart(to, row);
     std::memmove(bits, source.shadow() + rowStart(from, row), to.extent[0]);
-    bringsUnset = bringsUnset || std::any_of(bits, bits + to.extent[0], [](std::byte b) { return b != ~std::byte{}; });
+    bringsUnset = bringsUnset || !isAllSet(bits, to.extent[0]);
   }
   if (!bringsUnset || &source == this) return;
   isSetImage_ = false;
+  if (source.holdsStructs) holdsStructs = true;
+  // Only the first and the last of a long chain of copies are kept.
+  constexpr std::string_view kCopied = "a copy brought it unset bytes from ";
+  const std::string earlier = source.whyUnset();
+  const std::string beginning = earlier.starts_with(kCopied)
+                                    ? earlier.substr(earlier.find(';'))
+                                    : concat("; they began in ", source.name(), ", and ", earlier);
   const std::lock_guard lock(mutex_);
-  whyUnset_ = concat("a copy brought it unset bytes from ", source.name());
+  whyUnset_ = concat(kCopied, source.name(), beginning);
 }
 
 std::string Storage::whyUnset() const {

@@ -78,13 +78,14 @@ bool Suppressions::match(const Finding& finding) const {
   std::vector<uint32_t> lines{0};
   const auto add = [&](const Place& place) {
     names.emplace_back(place.function);
-    lines.push_back(place.line);
+    lines.insert(lines.end(), {place.line, place.programLine});
   };
   std::ranges::for_each(finding.places, add);
   if (finding.other) add(finding.other->place);
 
   return std::ranges::any_of(rules_, [&](const Rule& rule) {
-    return matches(rule.kind, nameOf(finding.kind)) && std::ranges::count(lines, rule.line) != 0 &&
+    return (matches(rule.kind, nameOf(finding.kind)) || matches(rule.kind, nameOf(familyOf(finding.kind)))) &&
+           std::ranges::count(lines, rule.line) != 0 &&
            std::ranges::any_of(names, [&](std::string_view name) { return matches(rule.name, name); });
   });
 }

@@ -2,7 +2,10 @@
 
 #include <functional>
 
+#include "abi/check_svm.hpp"
+#include "core/settings.hpp"
 #include "core/svm.hpp"
+#include "tools/check/host_arrays.hpp"
 
 namespace weft::check {
 namespace {
@@ -24,16 +27,30 @@ class HostCommand final : public WatchedCommand {
   Effect effect_;
 };
 
-void watch(Observer::CommandSlot command, Effect effect) {
+WatchedCommand& watch(Observer::CommandSlot command, Effect effect) {
   command = std::make_unique<HostCommand>(std::move(command), std::move(effect));
+  return static_cast<WatchedCommand&>(*command);
 }
 
-// Its storage is null for the application's own memory, and if no kind that is checked needs it.
+bool watchesArrays() { return settings().check.kinds.has(Fault::HostMemory); }
+
+ByteRegion addressesOf(const Strided& region, const Size3& extent) {
+  return {reinterpret_cast<uintptr_t>(region.data), region.rowPitch, region.slicePitch, extent};
+}
+
+// Its storage is null if no kind that is checked needs it.
 Use useOf(const Strided& region, const Size3& extent, bool writes) {
   // Any pointer of the application's may lead into an SVM allocation, as when it reads a buffer into one.
-  const size_t span = ByteRegion{0, region.rowPitch, region.slicePitch, extent}.span();
-  Storage* storage = storageOf(region.owner ? region.owner.get() : findSvm(region.data, span).get());
+  const Ref<Memory> owner = region.owner ? region.owner : findSvm(region.data, addressesOf(region, extent).span());
+  Storage* storage = owner ? storageOf(owner.get()) : watchesArrays() ? &Storage::ofHost() : nullptr;
   return {storage, {storage ? storage->offsetOf(region.data) : 0, region.rowPitch, region.slicePitch, extent}, writes};
+}
+
+bool isArray(const Use& use) { return use.storage == &Storage::ofHost(); }
+bool isObject(const Use& use) { return use.storage && !isArray(use); }
+
+void announceWrite(Observer::CommandSlot command, const Strided& to, const Size3& extent) {
+  if (watchesArrays()) announceWrites(command, {addressesOf(to, extent)});
 }
 
 }  // namespace
@@ -41,30 +58,49 @@ Use useOf(const Strided& region, const Size3& extent, bool writes) {
 void watchCopy(Observer::CommandSlot copy, const Strided& to, const Strided& from, const Size3& extent) {
   const Use target = useOf(to, extent, true);
   const Use source = useOf(from, extent, false);
-  if (!source.storage) return watchFill(copy, to, extent);
-  watch(copy, [=]() -> std::vector<Use> {
-    if (!target.storage) return {source};
-    target.storage->copyShadow(target.region, *source.storage, source.region);
-    return {source, target};
+  WatchedCommand& watched = watch(copy, [=] {
+    if (isObject(target) && isObject(source))
+      target.storage->copyShadow(target.region, *source.storage, source.region);
+    else if (isObject(target))
+      target.storage->markSet(target.region);
+    std::vector uses{source, target};
+    std::erase_if(uses, [](const Use& use) { return !use.storage; });
+    return uses;
   });
+  if (isObject(source) && !isObject(target)) watched.footprint.shownToHost = source;
+  if (isArray(source) || isArray(target)) watched.hostArray = isArray(target) ? target : source;
+  announceWrite(copy, to, extent);
 }
 
 void watchFill(Observer::CommandSlot fill, const Strided& to, const Size3& extent) {
-  const Use target = useOf(to, extent, true);
-  if (!target.storage) return;
-  watch(fill, [=] {
-    target.storage->markSet(target.region);
-    return std::vector{target};
-  });
+  if (const Use target = useOf(to, extent, true); target.storage)
+    watch(fill, [=] {
+      target.storage->markSet(target.region);
+      return std::vector{target};
+    });
+  announceWrite(fill, to, extent);
 }
 
 void watchMap(Observer::CommandSlot map, const Strided& region, const Size3& extent, cl_map_flags flags) {
   const Use mapped = useOf(region, extent, flags != CL_MAP_READ);
   if (!mapped.storage || mapped.storage->isFineGrained()) return;
-  watch(map, [=] {
+  WatchedCommand& watched = watch(map, [=] {
     mapped.storage->map({mapped.region, mapped.writes});
     return std::vector{mapped};
   });
+  if (mapped.writes)
+    announceWrite(map, region, extent);
+  else
+    watched.footprint.shownToHost = mapped;
+}
+
+void announceWritesTo(Observer::CommandSlot command, std::span<Memory* const> objects, bool reachesAnything) {
+  if (!watchesArrays()) return;
+  std::vector<ByteRegion> regions;
+  if (reachesAnything) regions.push_back(ByteRegion::linear(0, kAddressSpaceBytes));
+  for (const Memory* memory : objects)
+    if (memory) regions.push_back(ByteRegion::linear(reinterpret_cast<uintptr_t>(memory->data()), memory->size()));
+  announceWrites(command, std::move(regions));
 }
 
 void watchUnmap(Observer::CommandSlot unmap, const Memory& memory, const void* pointer) {

@@ -1,75 +1,67 @@
 #include "tools/check/watcher.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "abi/address_spaces.hpp"
-#include "core/texel_codec.hpp"
-#include "tools/check/texels.hpp"
 
 namespace weft::check {
 namespace {
 
-constexpr std::byte kAllSet{0xff};
+constexpr uint64_t kWordBytes = RaceCell::kWordBytes;
+constexpr uint64_t kOffsetMask = (uint64_t{1} << kGangOffsetBits) - 1;
+// With one queue, no more of a piece's accesses are added to the runs.
+constexpr uint64_t kMaxRecordedInPiece = 1 << 16;
 
-std::array<uint32_t, 4> floatsFromHalves(std::array<uint32_t, 4> color) {
-  for (uint32_t& component : color) component = std::bit_cast<uint32_t>(cl_half_to_float(component));
-  return color;
-}
+// The operands of kCheckGangAccess.
+enum GangOperand : uint8_t { kItem, kPlace, kStored };
 
 }  // namespace
 
 Watcher::Watcher(const LaunchState& launch)
     : launch_(launch),
-      followsUnset_(launch.kinds.has(Fault::Uninitialized)),
+      followsUnset_(launch.kinds.hasAny(kShadowedKinds)),
       log_(launch),
       barriers_(launch, log_),
       subGroupCalls_(log_),
       orderings_(launch.releases ? std::make_unique<Orderings>(launch, barriers_) : nullptr),
       copies_(launch, log_),
-      objects_(launch.objects.size()) {
-  for (size_t index = 0; index < objects_.size(); ++index) {
+      unsetOrigins_(launch, log_),
+      nanOrigins_(launch, log_),
+      localShadow_((followsUnset_ ? launch.localBytes : 0) + 2 * kMemorySlack),
+      localCells_(launch.localMayRace ? RaceCell::bytesFor(launch.localBytes) : 0),
+      quickCells_(launch.usesQuickCells ? launch.localBytes / kWordBytes : 0) {
+  if (launch.localIsNarrow) localNarrowCells_.emplace(launch.localBytes);
+  for (size_t index = 0; index < launch.objects.size(); ++index) {
     const LaunchObject& object = launch.objects[index];
-    objects_[index].cells = object.cells;
-    if (!object.storage) continue;
-    objects_[index] = {
-        .shadow = followsUnset_ ? object.storage->shadow() + object.storageOffset : nullptr,
-        .cells = object.cells,
-        .cellOffset = object.cellOffset,
-        .isRestricted = (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty(),
-        .readsNeedOnlyCells = followsUnset_ && !(object.memory->flags() & CL_MEM_WRITE_ONLY) && object.mappings.empty(),
-        .isPlainImage = !object.cells && object.mappings.empty() && !(object.memory->flags() & CL_MEM_WRITE_ONLY) &&
-                        (!followsUnset_ || object.storage->isSetImage())};
+    ObjectState& state =
+        objects_.emplace_back(ObjectState{nullptr, object.cells, object.narrowCells, object.cellOffset});
+    state.isLocal = launch.code.tables.objects[index].space == kLocalSpace;
+    if (state.isLocal) {
+      state.shadow = followsUnset_ ? &localShadow_[kMemorySlack + object.cellOffset] : nullptr;
+      state.cells = localCells_.data<RaceCell>();
+      state.narrowCells = localNarrowCells_ ? &*localNarrowCells_ : nullptr;
+    } else if (object.storage) {
+      state.shadow = followsUnset_ ? object.storage->shadow() + object.storageOffset : nullptr;
+      state.isRestricted =
+          (object.memory->flags() & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || !object.mappings.empty();
+    }
+    // A null argument has no shadow, but a vector's idle lanes may read from its start.
+    shadows_.push_back(state.shadow ? state.shadow : &localShadow_[kMemorySlack]);
   }
-  placeLocalShadows();
-  if (!launch.keepsRuns) return;
-  runs_.resize(objects_.size());
-  for (ObjectState& object : objects_)
-    if (!object.isLocal) object.readsNeedOnlyCells = object.isPlainImage = false;
 }
 
-void Watcher::placeLocalShadows() {
-  uint64_t bytes = 0;
-  for (size_t index = 0; index < objects_.size(); ++index) {
-    objects_[index].isLocal = launch_.code.tables.objects[index].space == kLocalSpace;
-    if (!objects_[index].isLocal) continue;
-    objects_[index].cellOffset = bytes;
-    bytes += launch_.objects[index].bytes + -launch_.objects[index].bytes % RaceCell::kWordBytes;
-  }
-  if (followsUnset_) localShadow_.resize(bytes);
-  if (launch_.kinds.has(Fault::DataRace)) localCells_ = ZeroedMemory(RaceCell::bytesFor(bytes));
-  for (ObjectState& object : objects_) {
-    if (!object.isLocal) continue;
-    object.shadow = followsUnset_ ? localShadow_.data() + object.cellOffset : nullptr;
-    object.cells = localCells_.data<RaceCell>();
-    object.readsNeedOnlyCells = followsUnset_;
-  }
+void Watcher::beginPiece(uint64_t piece, bool recordsRuns) {
+  recordsRuns_ = recordsRuns;
+  recordingLimit_ = !recordsRuns ? 0 : launch_.keepsAllRuns ? UINT64_MAX : recorded_ + kMaxRecordedInPiece;
+  unsetOrigins_.forget();
+  nanOrigins_.forget();
+  if (launch_.code.kernel.sharesWithinGroup) beginGroup(piece);
 }
 
 void Watcher::beginGroup(uint64_t group) {
+  quickCells_.forget();
   firstItem_ = group << launch_.items.localBits();
   const uint64_t items = launch_.items.groupSize(firstItem_);
   barriers_.beginGroup(firstItem_, items);
@@ -86,28 +78,72 @@ void Watcher::resumeInSubGroup(Actor actor, uint32_t subGroupSize, uint32_t fenc
 }
 
 void Watcher::finish(std::vector<Use>& uses) {
-  for (size_t index = 0; index < runs_.size(); ++index) {
-    const LaunchObject& object = launch_.objects[index];
+  for (size_t index = 0; index < objects_.size(); ++index)
     for (const bool writes : {false, true}) {
-      if (!object.storage || touched(index, writes).isEmpty()) continue;
-      runs_[index][writes].settle();
-      uses.push_back({object.storage, touched(index, writes).hull(object.storageOffset), writes,
-                      std::make_shared<ByteRuns>(runs_[index][writes])});
+      ByteRuns& runs = objects_[index].runs[writes];
+      if (!launch_.objects[index].storage || runs.isEmpty()) continue;
+      runs.settle();
+      Use& use = uses.emplace_back(Use{launch_.objects[index].storage, runs.hull(), writes});
+      if (!runs.isOneRun()) use.runs = std::make_shared<ByteRuns>(std::move(runs));
     }
-  }
   log_.finish();
 }
 
-std::byte* Watcher::examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                            const std::byte* data) {
-  const ObjectState& state = objects_[object];
-  const bool writes = isWrite(kind);
-  if (!runs_.empty() && !state.isLocal)
-    runs_[object][writes].add(launch_.objects[object].storageOffset + offset, bytes);
+std::byte* Watcher::access(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data) {
+  if (object == kUnknownObject) launch_.svm.resolve(object, offset, bytes);
+  ObjectState& state = objects_[object];
+  const LaunchSite& site = launch_.sites[actor.site];
+  const bool writes = isWrite(site.kind);
+  if (recorded_ < recordingLimit_ && !state.isLocal && bytes != 0) {
+    ++recorded_;
+    state.runs[writes].add(launch_.objects[object].storageOffset + offset, bytes);
+  }
   if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
   const bool collides = copies_.areInFlight() && copies_.collides(actor, object, offset, bytes, writes);
-  if (state.cells && !collides) findRaces(actor, kind, object, offset, bytes, data);
+  if (site.mayRace && state.cells && !collides && !barriers_.isScrambled())
+    findRaces(actor, object, offset, bytes, data);
   return state.shadow ? state.shadow + offset : standInShadow(bytes, writes);
+}
+
+template <AccessKind Kind>
+uint32_t Watcher::accessQuickly(uint32_t site, uint32_t lanes, const LaneValues* operands) {
+  const uint64_t words = launch_.sites[site].bytes / kWordBytes;
+  const ObjectState* objects = objects_.data();
+  const QuickCells::View cells = quickCells_.view();
+  uint32_t left = 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    const uint64_t place = operands[kPlace][lane];
+    const uint64_t at = objects[place >> kGangOffsetBits].cellOffset + (place & kOffsetMask);
+    const auto item = static_cast<uint16_t>(operands[kItem][lane]);
+    const auto touch = [&](uint64_t word) {
+      if constexpr (Kind == AccessKind::Read) return cells.read(at / kWordBytes + word, item, site);
+      return cells.write(at / kWordBytes + word, item, site, operands[kStored + word / 2][lane] >> word % 2 * 32);
+    };
+    bool isDone = at % kWordBytes == 0 && touch(0);
+    for (uint64_t word = 1; word < words && isDone; ++word) isDone = touch(word);
+    if (!isDone) [[unlikely]]
+      left |= 1U << lane;
+  }
+  return left;
+}
+
+void Watcher::accessInGang(uint32_t site, uint32_t lanes, const LaneValues* operands) {
+  const LaunchSite& given = launch_.sites[site];
+  if (given.isQuick)
+    lanes = given.kind == AccessKind::Read ? accessQuickly<AccessKind::Read>(site, lanes, operands)
+                                           : accessQuickly<AccessKind::Write>(site, lanes, operands);
+  else if (recorded_ >= recordingLimit_ && launch_.watchedSites[0][site] == 0)
+    return;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    std::array<uint64_t, kMaxGangStoreBytes / sizeof(uint64_t)> stored;
+    for (uint64_t piece = 0; given.kind == AccessKind::Write && piece * sizeof(uint64_t) < given.bytes; ++piece)
+      stored[piece] = operands[kStored + piece][lane];
+    const uint64_t place = operands[kPlace][lane];
+    access(actor(site, operands[kItem][lane]), place >> kGangOffsetBits, place & kOffsetMask, given.bytes,
+           given.kind == AccessKind::Write ? reinterpret_cast<const std::byte*>(stored.data()) : nullptr);
+  }
 }
 
 [[gnu::noinline]] void Watcher::checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes,
@@ -123,23 +159,60 @@ std::byte* Watcher::examine(Actor actor, AccessKind kind, uint32_t object, uint6
       return log_.add({Problem::MappedAccess, actor, object, offset, writes});
 }
 
-void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                        const std::byte* data) {
-  if (barriers_.isScrambled()) return;
+bool Watcher::tryQuickCells(Actor actor, uint64_t at, uint64_t bytes, const std::byte* data) {
+  const LaunchSite& site = launch_.sites[actor.site];
+  if (isAtomic(site.kind) || (at | bytes) % kWordBytes != 0) return false;
+  const QuickCells::View cells = quickCells_.view();
+  const auto item = static_cast<uint16_t>(actor.item - firstItem_);
+  for (uint64_t done = 0; done < bytes; done += kWordBytes) {
+    uint32_t value = 0;
+    if (data) std::memcpy(&value, data + done, sizeof value);
+    const uint64_t word = (at + done) / kWordBytes;
+    if (!(site.kind == AccessKind::Read ? cells.read(word, item, actor.site)
+                                        : cells.write(word, item, actor.site, value)))
+      return false;
+  }
+  return true;
+}
+
+void Watcher::record(const ObjectState& state, uint64_t at, uint64_t bytes, const std::byte* data, uint64_t record,
+                     Rivals& rivals) const {
+  const RaceAccess access{record, state.isLocal, isCopying_};
+  recordAccess(launch_.records, state.cells, at, bytes, data, access, rivals);
+  if (state.narrowCells) state.narrowCells->record(launch_.records, at, bytes, data, access, rivals);
+}
+
+void Watcher::findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data) {
   const ObjectState& state = objects_[object];
+  const uint64_t at = state.cellOffset + offset;
+  const bool mayBeQuick = state.isLocal && quickCells_;
+  if (mayBeQuick && tryQuickCells(actor, at, bytes, data)) return;
+
   const RecordLayout& layout = launch_.records;
+  const AccessKind kind = launch_.sites[actor.site].kind;
   const uint32_t fences = launch_.objects[object].fences;
   const unsigned memory = std::countr_zero(fences);
   const Orderings* orderings = std::has_single_bit(fences) ? orderings_.get() : nullptr;
-  const uint64_t time = orderings ? orderings->now(actor.item, memory) : layout.startOf(barriers_.epoch(fences));
-  uint64_t record = layout.record(kind, actor.site, time, actor.item);
-  if (orderings && isAtomic(kind) && orderings->isWithinGroup()) record |= RecordLayout::kWithinGroup;
+  const uint64_t time =
+      orderings ? orderings->now(actor.item, memory) : layout.timeAt(barriers_.epoch(fences), barriers_.passed());
+  for (uint64_t word = at / kWordBytes; mayBeQuick && word * kWordBytes < at + bytes; ++word)
+    quickCells_.handOver(word, [&](AccessKind earlier, uint64_t item, uint32_t site, uint32_t value) {
+      Rivals none;
+      record(state, word * kWordBytes, kWordBytes, reinterpret_cast<const std::byte*>(&value),
+             layout.record(earlier, site, time, firstItem_ + item), none);
+    });
+
+  uint64_t own = layout.record(kind, actor.site, time, actor.item);
+  if (orderings && launch_.code.tables.sites[actor.site].kind == CheckSite::Atomic && orderings->isWithinGroup())
+    own |= RecordLayout::kWithinGroup;
   Rivals rivals;
-  recordAccess(layout, state.cells, state.cellOffset + offset, bytes, data, {record, state.isLocal, isCopying_},
-               rivals);
-  for (const uint64_t rival : std::span(rivals.records).first(rivals.count))
-    if (!orderings || !orderings->precedes(rival, memory, actor.item))
-      log_.add({Problem::Race, actor, object, offset, 0, Actor{layout.site(rival), layout.item(rival)}});
+  record(state, at, bytes, data, own, rivals);
+  for (const uint64_t rival : std::span(rivals.records).first(rivals.count)) {
+    if (orderings && orderings->precedes(rival, memory, actor.item)) continue;
+    const bool isPastBarrier = !orderings && layout.sameGroupAndEpoch(own, rival) && layout.time(rival) != time;
+    log_.add({isPastBarrier ? Problem::UnfencedRace : Problem::Race, actor, object, offset, barriers_.lastSite(),
+              Actor{layout.site(rival), layout.item(rival)}});
+  }
 }
 
 // For memory that has no shadow: reads find it set, and writes go nowhere.
@@ -148,66 +221,6 @@ void Watcher::findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t 
   std::vector<std::byte>& bits = standIns_[writes];
   if (bits.size() < bytes) bits.resize(bytes, kAllSet);
   return bits.data();
-}
-
-void Watcher::requireAnySet(Actor actor, uint32_t object, std::span<std::byte> shadow, UnsetOrigin origin) {
-  if (shadow.empty() || std::ranges::any_of(shadow, [](std::byte bits) { return bits != std::byte{}; })) return;
-  log_.add({Problem::UnsetStore, actor, object, origin.bits});
-  std::ranges::fill(shadow, kAllSet);
-}
-
-uint32_t Watcher::examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
-  const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
-  const CheckSite& site = launch_.code.tables.sites[actor.site];
-  if (site.hasLod && image.view().levelCount > 1) return 0;
-  if (site.imageForm == 'w') {
-    const WordPart word = wordRead(image, operands.coordinates);
-    const std::byte* bits = loadFromImage(actor, object, word.offset, word.bytes);
-    return bits && std::count(bits, bits + word.bytes, kAllSet) != word.bytes;
-  }
-  uint32_t unset = 0;
-  for (const uint64_t offset : texelsRead(image, sampler, operands.coordinates, site.realCoordinates))
-    if (const std::byte* bits = loadFromImage(actor, object, offset, image.format().texelBytes()))
-      unset |= componentsWithZeroBits(image.format(), bits);
-  return unset;
-}
-
-void Watcher::writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands) {
-  const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
-  const char form = launch_.code.tables.sites[actor.site].imageForm;
-  if (form == 'w') {
-    const WordPart word = wordWritten(image, operands.coordinates);
-    if (word.bytes == 0) return;
-    if (operands.unsetBits[0] != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
-    return storeToImage(actor, object, word.offset,
-                        std::as_bytes(std::span(operands.color)).subspan(word.skipped, word.bytes));
-  }
-  const std::optional<uint64_t> offset = texelWritten(image, level, operands.coordinates);
-  if (!offset) return;
-  const uint32_t stored = storedComponents(image.format());
-  uint32_t unset = 0;
-  for (unsigned component = 0; component < 4; ++component)
-    if (stored >> component & 1) unset |= operands.unsetBits[component];
-  if (unset != 0) log_.add({Problem::UnsetStore, actor, object, operands.unsetOrigin});
-  const std::array<uint32_t, 4> color = form == 'h' ? floatsFromHalves(operands.color) : operands.color;
-  const TexelBytes texel = packTexel(image.format(), color.data());
-  storeToImage(actor, object, *offset, std::span(texel).first(image.format().texelBytes()));
-}
-
-const std::byte* Watcher::loadFromImage(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes) {
-  if (const std::optional<Actor> write = unfenced_.find(actor.item, launch_.objects[object].memory->data() + offset))
-    log_.add({Problem::Race, actor, object, offset, 0, write});
-  return access(actor, AccessKind::Read, object, offset, bytes);
-}
-
-void Watcher::storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data) {
-  if (std::byte* bits = access(actor, AccessKind::Write, object, offset, data.size(), data.data()))
-    std::fill_n(bits, data.size(), kAllSet);
-  const LaunchObject& image = launch_.objects[object];
-  if (!image.cells || image.fences != kImageFence) return;
-  // Work-items that share nothing run one after another, and no group's start clears the list.
-  if (!launch_.code.kernel.sharesWithinGroup && unfenced_.hasOthersThan(actor.item)) unfenced_.clear();
-  unfenced_.add(actor, image.memory->data() + offset);
 }
 
 uint64_t Watcher::copy(Actor actor, const AsyncCopyOperands& operands) {
@@ -230,14 +243,17 @@ void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
     const uint64_t toStep = index * to.stride * bytes;
     const uint64_t fromStep = index * from.stride * bytes;
     const std::byte* data = from.data + fromStep;
-    const std::byte* source = access(reader, AccessKind::Read, from.object, from.offset + fromStep, bytes);
-    std::byte* target = access(actor, AccessKind::Write, to.object, to.offset + toStep, bytes, data);
+    const std::byte* source = access(reader, from.object, from.offset + fromStep, bytes);
+    std::byte* target = access(actor, to.object, to.offset + toStep, bytes, data);
     std::memcpy(to.data + toStep, data, bytes);
     if (!followsUnset_) continue;
     std::memcpy(target, source, bytes);
-    if (!objects_[to.object].isLocal && !site.copiesStruct)
-      requireAnySet(actor, to.object, {target, bytes},
-                    UnsetOrigin::of(reader.site, from.object, from.offset + fromStep));
+    if (std::count(target, target + bytes, kAllSet) == static_cast<ptrdiff_t>(bytes)) continue;
+    const UnsetOrigin origin = UnsetOrigin::of(reader.site, from.object, from.offset + fromStep);
+    if (objects_[to.object].isLocal)
+      unsetOrigins_.move(actor, to.object, to.offset + toStep, bytes, origin);
+    else if (!site.copiesStruct)
+      unsetOrigins_.judgeBlock(actor, to.object, {target, bytes}, origin);
   }
 }
 

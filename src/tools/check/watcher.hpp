@@ -1,15 +1,19 @@
 // One worker's part in a checked launch: it hears of each access, and keeps the state of the group that is running.
 #pragma once
 
+#include <utility>
 #include <vector>
 
+#include "abi/gang_call.hpp"
 #include "tools/check/async_copies.hpp"
 #include "tools/check/group_barriers.hpp"
 #include "tools/check/launch_state.hpp"
+#include "tools/check/nan_origins.hpp"
 #include "tools/check/orderings.hpp"
+#include "tools/check/quick_cells.hpp"
 #include "tools/check/sub_group_calls.hpp"
-#include "tools/check/touched_bytes.hpp"
 #include "tools/check/unfenced_writes.hpp"
+#include "tools/check/unset_origins.hpp"
 
 namespace weft::check {
 
@@ -21,37 +25,32 @@ class Watcher {
 
   explicit Watcher(const LaunchState& launch);
 
-  void beginGroup(uint64_t group);
-  void endGroup() { copies_.endGroup(); }
-  // Settles the counts. If the launch keeps runs, adds those of this worker to `uses`.
+  // Before each piece of the launch. `recordsRuns` asks for the bytes that it touches.
+  void beginPiece(uint64_t piece, bool recordsRuns);
+  void endPiece() { copies_.endGroup(); }
+  // How many accesses have been added to the runs.
+  uint64_t recorded() const { return recorded_; }
+  // Settles the counts, and adds this worker's runs to `uses`.
   void finish(std::vector<Use>& uses);
-  const TouchedBytes& touched(size_t object, bool writes) const { return objects_[object].touched[writes]; }
+
+  // For kCheckShadows and kCheckWatchedSites.
+  std::byte* const* shadows() const { return shadows_.data(); }
+  const uint8_t* watchedSites() const { return launch_.watchedSites[recordsRuns_].data(); }
 
   // From the number that the kernel gives a work-item.
   Actor actor(uint32_t site, uint64_t item) const { return {site, firstItem_ + item}; }
   const ReachableSvm& svm() const { return launch_.svm; }
   IncidentLog& log() { return log_; }
 
+  UnsetOrigins& unsetOrigins() { return unsetOrigins_; }
+  NanOrigins& nanOrigins() { return nanOrigins_; }
+
   // Returns the bytes' shadow. `data` is what a write stores, if known.
-  std::byte* access(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                    const std::byte* data = nullptr) {
-    if (object == kUnknownObject) launch_.svm.resolve(object, offset, bytes);
-    ObjectState& state = objects_[object];
-    state.touched[isWrite(kind)].add(offset, bytes);
-    if (kind == AccessKind::Read && state.readsNeedOnlyCells && !copies_.areInFlight() &&
-        isKnownRead(actor, state, offset, bytes))
-      return state.shadow + offset;
-    return examine(actor, kind, object, offset, bytes, data);
-  }
-  // Reports a wholly unset struct or element that is copied to a buffer. One that is partly unset may just have
-  // padding.
-  void requireAnySet(Actor actor, uint32_t object, std::span<std::byte> shadow, UnsetOrigin origin);
+  std::byte* access(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data = nullptr);
+  // See kCheckGangAccess.
+  void accessInGang(uint32_t site, uint32_t lanes, const LaneValues* operands);
   // Returns a bit for each unset component.
-  uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
-    if (!objects_[object].isPlainImage) return examineTexels(actor, object, sampler, operands);
-    objects_[object].touched[0].add(0, launch_.objects[object].bytes);
-    return 0;
-  }
+  uint32_t readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
   void writeImage(Actor actor, uint32_t object, uint32_t level, const ImageOperands& operands);
 
   void fenceImages(Actor actor, uint32_t fences) {
@@ -66,7 +65,12 @@ class Watcher {
   void resume(Actor actor) {
     if (!barriers_.resume(actor.item)) return;
     copies_.retireAwaited();
+    forgetIfFenced();
     if (orderings_) orderings_->completeBarrier();
+  }
+  void passBarrier(uint32_t site, uint32_t fences) {
+    barriers_.pass(site, fences);
+    forgetIfFenced();
   }
   void arriveInSubGroup(Actor actor) { subGroupCalls_.arrive(actor); }
   void resumeInSubGroup(Actor actor, uint32_t subGroupSize, uint32_t fences);
@@ -74,38 +78,33 @@ class Watcher {
   Orderings& orderings() { return *orderings_; }
   // Returns the event.
   uint64_t copy(Actor actor, const AsyncCopyOperands& operands);
-  void await(std::span<const uint64_t> events) { copies_.await(events); }
+  void await(Actor actor, std::span<const uint64_t> events) { copies_.await(actor, events); }
 
  private:
   struct ObjectState {
     std::byte* shadow = nullptr;
     RaceCell* cells = nullptr;
+    const NarrowCells* narrowCells = nullptr;
     uint64_t cellOffset = 0;
     bool isLocal = false;
-    bool isRestricted = false;            // by its flags or a mapping
-    bool readsNeedOnlyCells = false;      // it has a shadow, and neither its flags nor a mapping forbid reading
-    bool isPlainImage = false;            // wholly set, and nothing can be wrong with a read of any texel
-    std::array<TouchedBytes, 2> touched;  // read, and written
+    bool isRestricted = false;     // by its flags or a mapping
+    std::array<ByteRuns, 2> runs;  // read, and written
   };
 
-  // Whether the race cells would learn nothing from this read.
-  bool isKnownRead(Actor actor, const ObjectState& state, uint64_t offset, uint64_t bytes) const {
-    if (!state.cells) return true;
-    const uint64_t at = state.cellOffset + offset;
-    return state.isLocal && at % RaceCell::kWordBytes + bytes <= RaceCell::kWordBytes &&
-           isRedundantRead(launch_.records, state.cells[at / RaceCell::kWordBytes],
-                           launch_.records.record(AccessKind::Read, 0,
-                                                  launch_.records.startOf(barriers_.epoch(kLocalFence)), actor.item));
+  void forgetIfFenced() {
+    if (std::exchange(quickTime_, barriers_.passed()) != barriers_.passed()) quickCells_.forget();
   }
-
-  void placeLocalShadows();
-  std::byte* examine(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes,
-                     const std::byte* data);
-  uint32_t examineTexels(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands);
+  void beginGroup(uint64_t group);
+  // Returns the lanes that need more than that.
+  template <AccessKind Kind>
+  uint32_t accessQuickly(uint32_t site, uint32_t lanes, const LaneValues* operands);
+  bool tryQuickCells(Actor actor, uint64_t at, uint64_t bytes, const std::byte* data);
+  void record(const ObjectState& state, uint64_t at, uint64_t bytes, const std::byte* data, uint64_t record,
+              Rivals& rivals) const;
   const std::byte* loadFromImage(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes);
   void storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
-  void findRaces(Actor actor, AccessKind kind, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
+  void findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
   std::byte* standInShadow(uint64_t bytes, bool writes);
   void performCopy(Actor actor, const AsyncCopyOperands& operands);
 
@@ -117,12 +116,20 @@ class Watcher {
   std::unique_ptr<Orderings> orderings_;
   AsyncCopies copies_;
   UnfencedWrites unfenced_;
+  UnsetOrigins unsetOrigins_;
+  NanOrigins nanOrigins_;
   uint64_t firstItem_ = 0;
   bool isCopying_ = false;
+  bool recordsRuns_ = false;
+  uint64_t recorded_ = 0;
+  uint64_t recordingLimit_ = 0;
   std::vector<ObjectState> objects_;
+  std::vector<std::byte*> shadows_;
   std::vector<std::byte> localShadow_;
   ZeroedMemory localCells_;
-  std::vector<std::array<ByteRuns, 2>> runs_;       // read and written, for each object, if the launch keeps runs
+  std::optional<NarrowCells> localNarrowCells_;
+  QuickCells quickCells_;
+  uint64_t quickTime_ = 0;
   std::array<std::vector<std::byte>, 2> standIns_;  // to read, and to write
 };
 

@@ -22,6 +22,7 @@ using Triple = WorkContext::Triple;
 struct DebugState {
   uint64_t hasChoice;
   Triple chosenId;
+  uint64_t choiceHasRun;
   uint64_t thread;  // 0 unless a kernel is running
   const char* kernel;
   uint64_t dimensions;
@@ -123,6 +124,7 @@ class BoxRunner {
   KernelEntry codeFor(const Triple& extent) const {
     for (size_t d = 0; d < 3 && state.hasChoice != 0; ++d)
       if (state.chosenId[d] - state.globalId[d] >= extent[d]) return kernel_->unwatched;
+    state.choiceHasRun = 1;
     return kernel_->watched;
   }
 

@@ -5,8 +5,7 @@
 #include "devices/cpu/client/compile.hpp"
 #include "devices/cpu/client/requests.hpp"
 #include "tools/debug/debug_runtime.hpp"
-#include "tools/debug/debug_sources.hpp"
-#include "tools/debug/gdb_registration.hpp"
+#include "tools/source_copies.hpp"
 
 namespace weft::debug {
 namespace {
@@ -16,15 +15,14 @@ class Debugger final : public Observer {
   // The whole program is compiled again, with full debug information that points to copies of its sources.
   void adjustVariantRequest(VariantRequest& variant, const ProgramContents& program) override {
     ProgramRequest request = cpu::makeProgramRequest(program.type, {{.units = program.units}});
-    for (const Unit& unit : program.units) request.sourceFolders.push_back(writeSources(unit));
+    for (const Unit& unit : program.units)
+      request.sourceFolders.push_back(copySources(unit, settings().debugDirectory));
     ProgramResult result = cpu::compileProgram(request).result;
     if (!result.succeeded())
       fail(CL_OUT_OF_RESOURCES, "kernel ", variant.kernel.name, " could not be compiled: ", result.log);
     variant.bitcode = std::move(result.contents.compiled.shards.front());
     variant.preset = Preset::Debuggable;
   }
-
-  void variantLoaded(const LoadedVariant& variant) override { registerWithGdb(variant.compiled.image, variant.image); }
 
   const void* findSymbol(std::string_view name) const override { return findDebugSymbol(name); }
 };

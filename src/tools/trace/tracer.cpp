@@ -5,12 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "abi/requests.hpp"
 #include "abi/source_lines.hpp"
 #include "core/log.hpp"
+#include "core/transfer.hpp"
+#include "tools/place.hpp"
+#include "tools/supervise/supervisor.hpp"
 #include "tools/wrapped_command.hpp"
 
 namespace weft::trace {
@@ -18,7 +22,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Launches go on tracks of their own, numbered above any thread's id: one may start and end on different threads.
+// Commands go on tracks of their own, numbered above any thread's id: one may start and end on different threads.
 constexpr int64_t kFirstLaunchTrack = 1 << 23;
 
 class TraceFile {
@@ -39,14 +43,14 @@ class TraceFile {
     append(event.dump(-1, ' ', false, Json::error_handler_t::replace) + ",\n");
   }
 
-  // The lowest track that no running launch is on.
+  // The lowest track that no running command is on.
   int64_t takeTrack() {
     const std::lock_guard lock(mutex_);
     const size_t index = std::find(busy_.begin(), busy_.end(), false) - busy_.begin();
     const int64_t track = kFirstLaunchTrack + index;
     if (index == busy_.size()) {
       busy_.emplace_back();
-      add(Json{{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", Json{{"name", "Launches"}}}});
+      add(Json{{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", Json{{"name", "Commands"}}}});
     }
     busy_[index] = true;
     return track;
@@ -81,6 +85,8 @@ TraceFile& traceFile() {
 std::string programId(const Digest& digest) { return shortName(digest).substr(0, 8); }
 double microseconds(Clock::duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
+std::string keyOf(const std::string& file, uint32_t line) { return concat(file, ':', line); }
+
 void addSpan(const char* category, const std::string& name, int64_t track, Clock::time_point start,
              Clock::time_point end, Json details) {
   traceFile().add(Json{{"ph", "X"},
@@ -92,11 +98,12 @@ void addSpan(const char* category, const std::string& name, int64_t track, Clock
                        {"args", std::move(details)}});
 }
 
-class TracedLaunch final : public WrappedCommand {
+// A command's span, from its start to its end.
+class Traced : public WrappedCommand {
  public:
-  TracedLaunch(std::unique_ptr<Command> launch, const Digest& digest, const KernelInfo& kernel, const NDRange& range)
-      : WrappedCommand(std::move(launch)), digest_(digest), kernel_(kernel), range_(range) {}
-  ~TracedLaunch() override {
+  Traced(std::unique_ptr<Command> command, const char* category, std::string name, Json details)
+      : WrappedCommand(std::move(command)), category_(category), name_(std::move(name)), details_(std::move(details)) {}
+  ~Traced() override {
     if (track_ != 0) traceFile().releaseTrack(track_);
   }
 
@@ -109,23 +116,69 @@ class TracedLaunch final : public WrappedCommand {
   void finish() override {
     WrappedCommand::finish();
     const Clock::time_point end = Clock::now();
-    const auto used = [&](const Size3& size) { return std::vector(size.begin(), size.begin() + range_.dimensions); };
-    Json details{{"program", programId(digest_)}, {"global_size", used(range_.globalSize)}};
-    if (range_.localSize[0] != 0) details["local_size"] = used(range_.localSize);
-    addSpan("launch", kernel_.name, track_, start_, end, std::move(details));
+    addDetails(details_);
+    addSpan(category_, name_, track_, start_, end, std::move(details_));
   }
 
  private:
-  Digest digest_;
-  const KernelInfo& kernel_;
-  NDRange range_;
+  virtual void addDetails(Json& /*details*/) const {}
+
+  const char* category_;
+  std::string name_;
+  Json details_;
   int64_t track_ = 0;
   Clock::time_point start_;
 };
 
+// Places are given by the names that the compiler has for them, and a variant's span says what to show for each.
+class TracedLaunch final : public Traced {
+ public:
+  TracedLaunch(std::unique_ptr<Command> launch, const LaunchDetails& given)
+      : Traced(std::move(launch), "launch", given.kernel.name, describe(given)), frames_(given.traits.lines.frames) {}
+
+ private:
+  static Json describe(const LaunchDetails& launch) {
+    const NDRange& range = launch.range;
+    const auto used = [&](const Size3& size) { return std::vector(size.begin(), size.begin() + range.dimensions); };
+    Json details{{"program", programId(launch.program.compiled.digest)}, {"global_size", used(range.globalSize)}};
+    if (range.localSize[0] != 0) details["local_size"] = used(range.localSize);
+    return details;
+  }
+
+  void addDetails(Json& details) const override {
+    const std::vector<uint32_t> samples = supervise::samplesOf(this);
+    std::map<std::string, uint64_t> byLine;
+    for (size_t frame = 0; frame < samples.size(); ++frame)
+      if (samples[frame] != 0)
+        byLine[frame == 0 ? "" : keyOf(frames_[frame].file, frames_[frame].line)] += samples[frame];
+    if (!byLine.empty()) details["samples"] = byLine;
+  }
+
+  const std::vector<SourceFrame>& frames_;
+};
+
+Json describeLine(const ProgramContents& program, const SourceFrame& frame) {
+  const Place place = placeOf(program, frame);
+  return {{"file", place.file}, {"line", place.line}, {"source", quoteLine(program, frame.file, frame.line)}};
+}
+
+Json describeLines(const LoadedVariant& variant) {
+  Json lines = Json::object();
+  for (const SourceFrame& frame : variant.compiled.traits.lines.frames)
+    if (const std::string key = keyOf(frame.file, frame.line); frame.line != 0 && !lines.contains(key))
+      lines[key] = describeLine(variant.program, frame);
+  return lines;
+}
+
+const char* nameOfCopy(const Strided& to, const Strided& from) {
+  return to.owner && !from.owner ? "Write" : from.owner && !to.owner ? "Read" : "Copy";
+}
+
+Json describeBytes(const Size3& extent) { return {{"bytes", extent[0] * extent[1] * extent[2]}}; }
+
 class Tracer final : public Observer {
  public:
-  void programBuilt(Clock::time_point requested, bool wasCached) override {
+  void programBuilt(const ProgramContents& /*program*/, Clock::time_point requested, bool wasCached) override {
     addSpan("build", "Build a program", gettid(), requested, Clock::now(), {{"cached", wasCached}});
   }
 
@@ -137,22 +190,29 @@ class Tracer final : public Observer {
     const Clock::time_point end = Clock::now();
     const std::string& kernel = variant.request.kernel.name;
     Json remarks = Json::array();
-    for (const ScatteredLine& place : variant.compiled.scattered)
-      remarks.push_back({{"kind", place.stores ? "scatter" : "gather"},
-                         {"file", place.file},
-                         {"line", place.line},
-                         {"source", quoteLine(variant.program, place.file, place.line)}});
+    for (const ScatteredLine& place : variant.compiled.scattered) {
+      remarks.push_back(describeLine(variant.program, {.file = place.file, .line = place.line}));
+      remarks.back()["kind"] = concat(place.isOccasional ? "occasional " : "", place.stores ? "scatter" : "gather");
+    }
     addSpan("compile", "Compile " + kernel, gettid(), variant.requested, end,
             {{"program", programId(variant.program.compiled.digest)},
              {"kernel", kernel},
              {"width", variant.compiled.traits.width},
              {"narrow_reason", variant.compiled.traits.narrowReason},
-             {"remarks", std::move(remarks)}});
+             {"remarks", std::move(remarks)},
+             {"lines", describeLines(variant)}});
   }
 
   void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
-    command =
-        std::make_unique<TracedLaunch>(std::move(command), launch.program.compiled.digest, launch.kernel, launch.range);
+    command = std::make_unique<TracedLaunch>(std::move(command), launch);
+  }
+
+  void wrapCopy(CommandSlot copy, const Strided& to, const Strided& from, const Size3& extent) override {
+    copy = std::make_unique<Traced>(std::move(copy), "copy", nameOfCopy(to, from), describeBytes(extent));
+  }
+
+  void wrapFill(CommandSlot fill, const Strided& /*to*/, const Size3& extent) override {
+    fill = std::make_unique<Traced>(std::move(fill), "fill", "Fill", describeBytes(extent));
   }
 };
 

@@ -86,6 +86,10 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
   context.output = &output_;
   const ArgumentChunk* block = largeBlock_.empty() ? smallBlock_.data() : largeBlock_.data();
   context.copiedBuffers = copies_.buffers().empty() ? 0 : arenas.copies.substitute(copies_, block, slot.index);
+  std::array<uint32_t, 3> gang{};
+  context.gang = &gang;
+  slot.arguments = block->bytes;
+  slot.context = &context;
   const FlushDenormals mode(variant_->program->compiled.flushesDenormals);
   const auto runBoxes = [&] {
     context.stackEnd = static_cast<std::byte*>(__builtin_frame_address(0));

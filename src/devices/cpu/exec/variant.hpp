@@ -10,8 +10,9 @@ namespace weft::cpu {
 struct Variant {
   std::shared_ptr<const ProgramContents> program;
   std::shared_ptr<const std::byte> image;
-  std::shared_ptr<std::byte> variables;  // the program's
-  KernelEntry entry = nullptr;           // null if the traits ask for other lanes than the key has
+  std::shared_ptr<const void> registration;  // with gdb
+  std::shared_ptr<std::byte> variables;      // the program's
+  KernelEntry entry = nullptr;               // null if the traits ask for other lanes than the key has
   VariantTraits traits;
   Pace pace;
 };

@@ -6,8 +6,10 @@
 #include "core/observer.hpp"
 #include "devices/cpu/client/compile.hpp"
 #include "devices/cpu/client/requests.hpp"
+#include "devices/cpu/jit/gdb_registration.hpp"
 #include "devices/cpu/jit/loaded_code.hpp"
 #include "support/fork.hpp"
+#include "support/own_file.hpp"
 #include "support/stopwatch.hpp"
 
 namespace weft::cpu {
@@ -24,6 +26,12 @@ bool isSameButWider(VariantKey key, const VariantKey& other) {
   key.offeredWidths = other.offeredWidths;
   if (!key.lanes.acrossGroups) key.busyLanes = other.busyLanes;
   return key == other;
+}
+
+// `perf report` looks here for the names of code that no file has.
+void addToPerfMap(const std::byte* code, uint64_t bytes, const std::string& kernel) {
+  const OwnFile map(concat("/tmp/perf-", getpid(), ".map"), O_WRONLY | O_CREAT | O_APPEND);
+  if (map) map.write(concat(Hex{reinterpret_cast<uintptr_t>(code)}, ' ', Hex{bytes}, ' ', kernel, '\n'));
 }
 
 void logVariant(const std::string& kernel, const VariantOutcome& outcome, const std::string& total) {
@@ -107,6 +115,8 @@ std::shared_ptr<Variant> Variants::compile(Entry& entry) {
   if (compiled.traits.lanes == entry.key.lanes) {
     variant->image = loadCode(compiled.image, variables_.get());
     variant->entry = reinterpret_cast<KernelEntry>(const_cast<std::byte*>(variant->image.get()) + compiled.image.entry);
+    variant->registration = registerWithGdb(compiled.image, variant->image, kernel_.name);
+    if (settings().writesPerfMap) addToPerfMap(variant->image.get(), compiled.image.executableBytes, kernel_.name);
     notify(&Observer::variantLoaded, LoadedVariant{start, *program_, request, compiled, variant->image});
     logVariant(kernel_.name, *outcome, stopwatch.lap());
   }

@@ -15,13 +15,11 @@ sys.path.append(os.path.dirname(os.path.abspath(__file__)))
 sys.dont_write_bytecode = True  # an installation is not ours to write to
 
 from weft_images import HandlePrinter, Image, handle_name
-from weft_runtime import FINDING_HOOK, Runtime, WorkItem
+from weft_misses import Misses
+from weft_runtime import FINDING_HOOK, Runtime, WorkItem, triple
 
 RUNTIME_LIBRARIES = ("libweft.", "libOpenCL.")
-
-
-def triple(numbers: Sequence[int | float]) -> str:
-    return "(" + ", ".join(f"{n:.9g}" if isinstance(n, float) else str(n) for n in numbers) + ")"
+STEPS_BETWEEN_ITEMS = 1000
 
 
 def components(value: gdb.Value) -> list[int]:
@@ -174,6 +172,36 @@ def leave_checker() -> None:
         gdb.execute("frame")
 
 
+def kernel_frame() -> gdb.Frame | None:
+    frame = gdb.newest_frame()
+    while frame and frame.language() != "opencl":
+        frame = frame.older()
+    return frame
+
+
+def land_in_kernel() -> None:
+    """Ctrl-C stops whichever thread gets the signal, which is usually one that waits for the kernel."""
+    # A command here would also start those of the breakpoint that was hit, so the signal is read as a value.
+    item = runtime.running()
+    if not item or gdb.parse_and_eval("$_siginfo")["si_signo"] != signal.SIGINT:
+        return
+    ExitStatus.status = 128 + signal.SIGINT  # gdb sends no event for a stop that its hook has moved
+    if gdb.selected_thread().ptid[1] == item.thread and gdb.newest_frame().language() == "opencl":
+        gdb.execute("weft ids")
+        return
+    next(thread for thread in gdb.selected_inferior().threads() if thread.ptid[1] == item.thread).switch()
+    # It may be between two work-items. Those outside a chosen work-item's group have no source lines.
+    for _ in range(0 if runtime.choice else STEPS_BETWEEN_ITEMS):
+        if kernel_frame():
+            break
+        gdb.execute("with scheduler-locking on -- with suppress-cli-notifications on -- stepi", to_string=True)
+    if runtime.running():
+        gdb.execute("weft ids")
+    if frame := kernel_frame():
+        frame.select()
+        gdb.execute("frame")
+
+
 class KernelBacktrace:
     """A frame filter that ends a backtrace at the kernel: the frames that called it are Weft's."""
 
@@ -214,20 +242,21 @@ class ExitStatus:
     """For `weft debug`: gdb exits as the application did, or with 128 + the signal that it last stopped for, or with 1
     at a finding."""
 
+    status = 0
+
     def __init__(self) -> None:
-        self.status = 0
         gdb.events.stop.connect(self.on_stop)
         gdb.events.exited.connect(self.on_exit)
         gdb.events.gdb_exiting.connect(self.on_quit)
 
     def on_stop(self, event: gdb.StopEvent) -> None:
         if isinstance(event, gdb.SignalEvent):
-            self.status = 128 + getattr(signal, event.stop_signal, 0)
+            ExitStatus.status = 128 + getattr(signal, event.stop_signal, 0)
         elif any(point.is_valid() and point.location == FINDING_HOOK for point in getattr(event, "breakpoints", [])):
-            self.status = 1
+            ExitStatus.status = 1
 
     def on_exit(self, event: gdb.ExitedEvent) -> None:
-        self.status = getattr(event, "exit_code", self.status)
+        ExitStatus.status = getattr(event, "exit_code", self.status)
 
     def on_quit(self, _event: object) -> None:
         if self.status != 0:
@@ -251,6 +280,9 @@ def install() -> None:
         gdb.execute(f"set environment WEFT_DEBUG {own_sources}")
     gdb.execute("set breakpoint pending on")  # kernels are compiled when they are first launched
     gdb.execute("set print thread-events off")  # each compile has a thread of its own
+    gdb.execute("set basenames-may-differ on")  # input.cl may be a link to the file that it came from
+    gdb.execute("define hook-stop\npython land_in_kernel()\nend")
+    Misses(runtime)
     gdb.pretty_printers += [HandlePrinter.find, ByteVectorPrinter.find]
     gdb.frame_filters["weft"] = KernelBacktrace()
     Weft("weft", gdb.COMMAND_USER, gdb.COMPLETE_COMMAND, True)

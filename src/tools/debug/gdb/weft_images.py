@@ -76,17 +76,23 @@ def handle_name(value: gdb.Value) -> str:
     return (kind.target().name or "") if kind.code == gdb.TYPE_CODE_PTR else ""
 
 
+def is_constant_sampler(value: gdb.Value) -> bool:
+    """One of program scope, which is described by its bits."""
+    return bool(value.type.code == gdb.TYPE_CODE_INT and value.type.name == "sampler_t")
+
+
 class HandlePrinter:
     def __init__(self, value: gdb.Value) -> None:
         self.value = value
 
     @staticmethod
     def find(value: gdb.Value) -> "HandlePrinter | None":
-        return HandlePrinter(value) if handle_name(value).startswith(("opencl_image", "opencl_sampler")) else None
+        is_handle = handle_name(value).startswith(("opencl_image", "opencl_sampler"))
+        return HandlePrinter(value) if is_handle or is_constant_sampler(value) else None
 
     def to_string(self) -> str:
         try:
-            return self.sampler() if handle_name(self.value) == "opencl_sampler_t" else self.image()
+            return self.image() if handle_name(self.value).startswith("opencl_image") else self.sampler()
         except (gdb.MemoryError, IndexError):
             return "<not set yet>"
 
@@ -98,7 +104,7 @@ class HandlePrinter:
         return f"<{size} CL_{ORDERS[image.order - 0x10B0]} CL_{TYPES[image.type - 0x10D0]}>"
 
     def sampler(self) -> str:
-        (word,) = read(int(self.value), "<I")
+        word = int(self.value) if is_constant_sampler(self.value) else read(int(self.value), "<I")[0]
         modes = [ADDRESSING[bits >> 1 & 7] for bits in (word, word ^ word >> 8, word ^ word >> 16)]
         addressing = modes[0] if len(set(modes)) == 1 else "/".join(modes)
         coordinates = "TRUE" if word & 1 else "FALSE"

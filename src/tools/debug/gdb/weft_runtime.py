@@ -1,10 +1,10 @@
 """Follows the library in the debugged process, and keeps breakpoints to the chosen work-item."""
 
-import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import gdb
+from weft_conditions import Conditions
 
 # The checker calls this for each new finding.
 FINDING_HOOK = "weft_on_finding"
@@ -14,38 +14,17 @@ def read(address: int, layout: str) -> tuple[int, ...]:
     return struct.unpack(layout, gdb.selected_inferior().read_memory(address, struct.calcsize(layout)))
 
 
-def inverts_and() -> bool:
-    """gdb 13 gets && the wrong way round in OpenCL C."""
-    return bool(gdb.execute("with language opencl -- output 1 && 1", to_string=True) == "0")
-
-
-def without_and(tokens: Iterator[str]) -> str:
-    """Rewrites `a && b` as `!(!(a) || !(b))`, up to the bracket that closes this level."""
-    done, operands = "", [""]
-
-    def conjunction() -> str:
-        negated = " || ".join(f"!({operand.strip()})" for operand in operands)
-        return operands[0] if len(operands) == 1 else f"!({negated})"
-
-    for token in tokens:
-        if token in (")", "]"):
-            return done + conjunction() + token
-        if token == "&&":
-            operands.append("")
-        elif token in ("||", "?", ":", ","):
-            done, operands = done + conjunction() + token, [""]
-        else:
-            operands[-1] += token + (without_and(tokens) if token in ("(", "[") else "")
-    return done + conjunction()
+def triple(numbers: Sequence[int | float]) -> str:
+    return "(" + ", ".join(f"{n:.9g}" if isinstance(n, float) else str(n) for n in numbers) + ")"
 
 
 class WorkItem:
-    """DebugState, of debug_runtime.cpp, from its fifth word on."""
+    """DebugState, of debug_runtime.cpp, from its sixth word on."""
 
     QUERIES = ("global_id", "local_id", "group_id", "global_size", "local_size", "num_groups", "global_offset")
 
     def __init__(self, state: int) -> None:
-        self.thread, self.kernel, self.dimensions, *words = read(state + 32, "<24Q")
+        self.thread, self.kernel, self.dimensions, *words = read(state + 40, "<24Q")
         self.answers = {query: words[3 * i : 3 * i + 3] for i, query in enumerate(self.QUERIES)}
 
 
@@ -53,12 +32,11 @@ class Runtime:
     """The library in the debugged process, and the choice of a work-item."""
 
     GUARD = "$_weft_chosen()"
-    TOKEN = re.compile(r"""(['"])(?:\\.|.)*?\1|&&|\|\||::|.""")
 
     def __init__(self) -> None:
         self.state = 0
         self.choice: list[int] = []
-        self.mends_conditions = inverts_and()
+        self.conditions = Conditions()
         gdb.events.new_objfile.connect(self.on_new_code)
         gdb.events.clear_objfiles.connect(self.forget)
         gdb.events.exited.connect(self.forget)
@@ -66,7 +44,7 @@ class Runtime:
         gdb.events.breakpoint_modified.connect(self.guard)
 
     def on_new_code(self, event: gdb.NewObjFileEvent) -> None:
-        if not event.new_objfile.filename.startswith("<in-memory"):
+        if self.state or not event.new_objfile.filename.startswith("<in-memory"):
             return
         try:
             self.state = int(gdb.execute("with language c -- output (long) &weft_debug_state", to_string=True))
@@ -95,8 +73,11 @@ class Runtime:
 
     def send_choice(self) -> None:
         if self.state:
-            words = struct.pack("<4Q", bool(self.choice), *(self.choice or [0, 0, 0]))
+            words = struct.pack("<5Q", bool(self.choice), *(self.choice or [0, 0, 0]), False)
             gdb.selected_inferior().write_memory(self.state, words)
+
+    def choice_has_run(self) -> bool:
+        return bool(read(self.state + 32, "<Q")[0])
 
     def guard(self, point: gdb.Breakpoint) -> None:
         """The library keeps other groups from breakpoints; this keeps the rest of the chosen group from stopping."""
@@ -106,8 +87,7 @@ class Runtime:
         condition = point.condition or ""
         if condition.startswith(self.GUARD):
             condition = condition.removeprefix(self.GUARD).removeprefix(" ? !!(").removesuffix(") : 0")
-        if self.mends_conditions:
-            condition = without_and(token[0] for token in self.TOKEN.finditer(condition))
+        condition = self.conditions.mended(condition)
         if self.choice:
             condition = f"{self.GUARD} ? !!({condition}) : 0" if condition else self.GUARD
         if condition != (point.condition or ""):

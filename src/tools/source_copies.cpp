@@ -1,5 +1,6 @@
-#include "tools/debug/debug_sources.hpp"
+#include "tools/source_copies.hpp"
 
+#include <llvm/ADT/StringRef.h>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -7,8 +8,9 @@
 #include "abi/source_lines.hpp"
 #include "core/log.hpp"
 #include "support/archive.hpp"
+#include "tools/source_files.hpp"
 
-namespace weft::debug {
+namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,28 +31,46 @@ std::map<std::string, std::vector<std::string_view>> filesOf(const Unit& unit) {
   return files;
 }
 
-// gdb looks for a file where its name says, then under the unit's folder by its whole path, then by its last part.
-fs::path placeWithin(const fs::path& folder, const std::string& name) {
-  const fs::path path = fs::path(name).lexically_normal().relative_path();
-  return folder / (path.empty() || *path.begin() == ".." ? path.filename() : path);
-}
-
 // A folder is named for its contents, so a file that exists is left alone: gdb would warn of a newer one. Without the
 // file, all but listing still works.
 void writeOnce(const fs::path& path, const std::string& text) {
   std::error_code error;
   if (fs::file_size(path, error) == text.size()) return;
+  fs::remove(path, error);  // it may be a link to the user's file
   fs::create_directories(path.parent_path(), error);
   if (!error && !(std::ofstream(path, std::ios::binary) << text << std::flush))
     error.assign(errno, std::generic_category());
   if (error) logLine(concat("cannot write ", path.string(), ": ", error.message()));
 }
 
+// A debugger then knows the source by both names, and an editor opens the file itself.
+bool linkToOriginal(const fs::path& path, const Unit& unit, std::span<const std::string_view> lines) {
+  const SourceInFiles found = findInFiles(unit);
+  if (found.matches.empty()) return false;
+  const SourceInFiles::Match& match = found.matches.front();
+  const auto isBlank = [](std::string_view line) { return llvm::StringRef(line).trim().empty(); };
+  if (match.isEmbedded || match.shift != 0 ||
+      !std::ranges::all_of(lines.first(std::min(match.begin, lines.size())), isBlank) ||
+      !std::ranges::all_of(lines.subspan(std::min(match.end, lines.size())), isBlank))
+    return false;
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  fs::create_symlink(sourceRoot() / match.path, path, error);
+  return fs::equivalent(sourceRoot() / match.path, path, error);
+}
+
 }  // namespace
 
-std::string writeSources(const Unit& unit) {
-  const fs::path folder = fs::absolute(settings().debugDirectory) / shortName(digestOf(archive(unit)));
+// gdb looks for a file where its name says, then under the unit's folder by its whole path, then by its last part.
+fs::path placeWithin(const fs::path& folder, const std::string& name) {
+  const fs::path path = fs::path(name).lexically_normal().relative_path();
+  return folder / (path.empty() || *path.begin() == ".." ? path.filename() : path);
+}
+
+fs::path copySources(const Unit& unit, const std::string& parent) {
+  const fs::path folder = fs::absolute(parent) / shortName(digestOf(archive(unit)));
   for (const auto& [name, lines] : filesOf(unit)) {
+    if (name == kSourceName && linkToOriginal(folder / name, unit, lines)) continue;
     std::string text;
     for (const std::string_view line : lines) text.append(line) += '\n';
     writeOnce(placeWithin(folder, name), text);
@@ -58,4 +78,4 @@ std::string writeSources(const Unit& unit) {
   return folder;
 }
 
-}  // namespace weft::debug
+}  // namespace weft

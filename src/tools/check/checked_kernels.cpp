@@ -1,4 +1,4 @@
-#include "tools/check/coverage.hpp"
+#include "tools/check/checked_kernels.hpp"
 
 #include <cerrno>
 #include <cstdio>

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "support/own_file.hpp"
+#include "tools/supervise/run_status.hpp"
+
+namespace weft::cli {
+
+// Sets WEFT_SUPERVISOR, and learns through it what the application's kernels are doing.
+class RunningKernels {
+ public:
+  RunningKernels();
+  RunningKernels(const RunningKernels&) = delete;
+  ~RunningKernels();
+
+  // Names those that are running on standard error, but each only once for one signal.
+  void announce(int signal);
+  bool hasTimedOut() const { return status_->timeouts != 0; }
+  bool hasCrashed() const { return status_->crashes != 0; }
+
+ private:
+  OwnFile file_;
+  RunStatus* status_;
+  std::set<std::pair<int, std::string>> announced_;
+};
+
+}  // namespace weft::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <csignal>
+
+#include "tools/supervise/launch_facts.hpp"
+
+namespace weft::supervise {
+
+// From the handler of a signal that the launch has caused on this thread. It writes what the launch has printed, and
+// then the report. The heap may be damaged, so a copy of the process does the work.
+void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& signal, uintptr_t instruction);
+
+}  // namespace weft::supervise
