@@ -37,6 +37,7 @@ inline constexpr const char* kCheckMakeNan = "weft.check.makeNan";
 inline constexpr const char* kCheckStoreNan = "weft.check.storeNan";
 inline constexpr const char* kCheckLoadNan = "weft.check.loadNan";
 inline constexpr const char* kCheckMoveNans = "weft.check.moveNans";
+inline constexpr const char* kCheckShareNan = "weft.check.shareNan";
 inline constexpr const char* kCheckImageRead = "weft.check.imageRead";
 inline constexpr const char* kCheckImageWrite = "weft.check.imageWrite";
 inline constexpr const char* kCheckImageFence = "weft.check.imageFence";

@@ -25,10 +25,13 @@ struct IndexNode {
     Subtract,
     Multiply,
     ShiftLeft,
-    // These are followed only for operands that are not negative, and that all work-items share.
+    // These are followed only for operands that are not negative, and a second one that all work-items share.
     ShiftRight,
     Divide,
+    Remainder,
     And,
+    Or,
+    Xor,
     Least,
     Greatest,
   };
@@ -66,6 +69,7 @@ struct CheckSite {
 
   bool isInStruct = false;     // its address is that of a struct or of a part of one
   bool seedsExchange = false;  // what it reads is a compare-and-swap's first guess
+  uint64_t recordBytes = 0;    // of the outermost struct or 3-vector that it is a part of, which may have padding
   uint32_t fences = 0;         // of a barrier: the flags that it surely has
 
   // These three are for the accesses that the runtime may watch.

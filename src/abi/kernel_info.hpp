@@ -36,6 +36,7 @@ struct ArgInfo {
   cl_kernel_arg_type_qualifier typeQualifier = CL_KERNEL_ARG_TYPE_NONE;
   std::string typeName;
   std::string name;
+  std::string plainTypeName;  // with the program's typedefs of numbers resolved
 };
 
 struct KernelInfo {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -50,21 +51,30 @@ class Pair {
 
     // What was different before the launch does not matter if nothing is left of it, as in an output.
     const Moment moment = a.hasEnded && b.hasEnded ? Moment::After : Moment::Before;
+    constexpr const char* kBefore = "is different before it starts, so the cause lies with the host or a copy";
     std::optional<std::pair<size_t, Difference>> result;
+    std::optional<std::pair<size_t, Difference>> updated;
     for (size_t index = 0; index < inputs_[0].size(); ++index) {
       std::optional<Difference> last = compareAt(index, moment);
       if (!last) continue;
-      if (const std::optional<Difference> first = compareAt(index, Moment::Before);
-          first && (first->first == last->first || !wasChanged(side(0, index))))
-        return show(index, *first, "is different before it starts, so the cause lies with the host or a copy");
+      std::optional<Difference> first = compareAt(index, Moment::Before);
+      if (first && !wasChanged(side(0, index))) return show(index, *first, kBefore);
+      if (first && !updated) updated.emplace(index, std::move(*first));
       if (!result) result.emplace(index, std::move(*last));
     }
+    if (updated && isSameCall()) return show(updated->first, updated->second, kBefore);
     if (result) return show(result->first, result->second, "is different once it has run");
     return a.hasEnded != b.hasEnded && part(concat("it did not end in ", invocation_.operands()[a.hasEnded]));
   }
 
  private:
   Side side(size_t run, size_t index) const { return {files_[run].capture, inputs_[run][index]}; }
+  bool isSameCall() const {
+    return files_[0].capture.program == files_[1].capture.program &&
+           std::ranges::equal(inputs_[0], inputs_[1], [](const CapturedArgument& a, const CapturedArgument& b) {
+             return a.bytes == b.bytes && a.samplerProperties == b.samplerProperties;
+           });
+  }
   bool hasMemory(size_t run, size_t index) const { return inputs_[run][index].memory != kNoMemory; }
 
   std::optional<Difference> compareAt(size_t index, Moment moment) const {

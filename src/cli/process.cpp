@@ -42,7 +42,7 @@ class HeldSignals {
     for (siginfo_t info;;) {
       if (int status = 0; waitpid(child, &status, WNOHANG) == child) {
         if (WIFSIGNALED(status)) kernels.announce(WTERMSIG(status));
-        return {status, {wasSignalled, kernels.hasTimedOut(), kernels.hasCrashed()}};
+        return {status, {kernels.conclude(child) || wasSignalled, kernels.hasTimedOut(), kernels.hasCrashed()}};
       }
       if (sigwaitinfo(&held_, &info) < 0 || info.si_signo == SIGCHLD) continue;
       if (std::ranges::count(kRequestsToEnd, info.si_signo) != 0) {

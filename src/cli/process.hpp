@@ -21,7 +21,7 @@ class Ending {
  public:
   // What cut the run short, in any of its processes.
   struct Mishaps {
-    bool wasSignalled = false;
+    bool wasCutShort = false;
     bool hasTimedOut = false;
     bool hasCrashed = false;
   };
@@ -29,7 +29,7 @@ class Ending {
   Ending(int waitStatus, Mishaps mishaps) : waitStatus_(waitStatus), mishaps_(mishaps) {}
 
   bool succeeded() const { return waitStatus_ == 0 && !mishaps_.hasTimedOut && !mishaps_.hasCrashed; }
-  bool ranToItsEnd() const { return succeeded() && !mishaps_.wasSignalled; }
+  bool ranToItsEnd() const { return succeeded() && !mishaps_.wasCutShort; }
   // Returns the exit status, or dies of the same signal.
   int passOn() const;
 

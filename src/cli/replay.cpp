@@ -158,6 +158,7 @@ int replay(const Invocation& invocation) {
   if (invocation.has("debug"))
     return replayUnder(kDebug, {invocation.has("check") ? "--check" : "--start"}, invocation);
   if (invocation.has("check")) return replayUnder(kCheck, {}, invocation);
+  setenv("WEFT_SUPERVISOR", "/dev/null", 0);  // so that a crash is explained
   withWeft([&](const Session& session) { runAndDescribe(invocation, capture, session); });
   return 0;
 }

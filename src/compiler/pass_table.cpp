@@ -112,6 +112,13 @@ void findWaits(Compilation& c, Function& entry) {
   c.traits.waits = c.waitingLoops.acrossGroups || !c.waitingLoops.withinGroup.empty();
 }
 
+// Work-items give way to one another at sub-group functions, so even an earlier one may have to be waited for.
+void guessWaits(Compilation& c, Function& entry) {
+  c.traits.waits = mayWait(c.module);
+  if (c.traits.waits && c.request.kernel.hasCollectives && c.request.preset == Preset::Plain)
+    c.waitingLoops.withinGroup = loopHeadersOf(entry);
+}
+
 void yieldInWaits(Compilation& c, Function& entry) {
   const KernelInfo& kernel = c.request.kernel;
   if (kernel.sharesWithinGroup || kernel.privateBytes <= kMaxYieldingPrivateBytes)
@@ -217,7 +224,7 @@ constexpr Pass kPasses[] = {
     {"weft-gangs-as-sub-groups", alone<bindSubGroupsToGangs>},
     {"weft-generic-pointers", alone<resolveGenericPointers>},
     {"weft-guard-division", nullptr, onEach<guardDivision>},
-    {"weft-guess-waits", nullptr, [](Compilation& c) { c.traits.waits = mayWait(c.module); }},
+    {"weft-guess-waits", guessWaits},
     {"weft-guide-selection", alone<guideSelection>},
     {"weft-inline-calls", inlineAll},
     {"weft-inline-row-loops", nullptr,

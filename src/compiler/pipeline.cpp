@@ -94,7 +94,9 @@ class Pipeline {
 
   void settleWidth() {
     run({usesRegisters_ ? "weft-find-waits" : "weft-guess-waits", "weft-choose-width"});
-    if (!compilation_.waitingLoops.withinGroup.empty()) run({"weft-yield-in-waits", "sroa"});
+    const bool yields = !compilation_.waitingLoops.withinGroup.empty();
+    if (yields) run({"weft-yield-in-waits"});
+    if (yields && usesRegisters_) run({"sroa"});
     if (request_.kernel.hasCollectives && isVector()) run({"weft-gangs-as-sub-groups"});
     if (request_.kernel.hasCollectives && !isVector()) {
       run({"lower-switch", "weft-barrier-loops", "weft-emulate-sub-groups"});

@@ -1,5 +1,6 @@
 #include "core/allocation.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <boost/align/align_up.hpp>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include "abi/kernel_info.hpp"
 #include "abi/memory_slack.hpp"
 #include "core/error.hpp"
+#include "core/settings.hpp"
 #include "core/slabs.hpp"
 
 namespace weft {
@@ -18,6 +20,7 @@ namespace {
 using boost::alignment::align_up;
 
 constexpr size_t kPageBytes = 4096;
+constexpr size_t kLeastBlockBytes = 4 * kMaxAlignment;  // so that every size class keeps the alignment
 static_assert(kMemorySlack % kMaxAlignment == 0);
 
 // Arrays that start at the same offset within a page compete for the same cache sets, and make loads wait for unrelated
@@ -32,7 +35,8 @@ size_t nextStagger() {
 }  // namespace
 
 Allocation::Block Allocation::allocate(size_t bytes, bool zeroed) {
-  if (bytes < kMinSlabBlockBytes) {
+  // A crash can be explained only if the overrun before it has left the heap alone.
+  if (bytes < kMinSlabBlockBytes && !settings().supervision.isOn()) {
     void* block = std::aligned_alloc(kMaxAlignment, align_up(bytes + 2 * kMemorySlack, kMaxAlignment));
     if (!block) throw std::bad_alloc();
     std::byte* data = static_cast<std::byte*>(block) + kMemorySlack;
@@ -40,7 +44,7 @@ Allocation::Block Allocation::allocate(size_t bytes, bool zeroed) {
     return {data, Source{nullptr, nullptr}};
   }
   if (bytes < kMaxSlabBlockBytes) {
-    const SlabBlock block = takeSlabBlock(bytes);
+    const SlabBlock block = takeSlabBlock(std::max(bytes, kLeastBlockBytes));
     if (zeroed && !block.isZeroed) std::memset(block.data, 0, bytes);
     return {block.data, Source{nullptr, block.slab}};
   }

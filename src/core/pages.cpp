@@ -9,6 +9,7 @@
 #include <boost/align/align_up.hpp>
 #include <new>
 
+#include "core/settings.hpp"
 #include "support/saturating.hpp"
 
 namespace weft {
@@ -27,7 +28,10 @@ constexpr size_t kDenseShare = 8;
 // MADV_COLLAPSE, which older C libraries do not name. Linux before 6.1 refuses it, and collapses in the background.
 constexpr int kCollapse = 25;
 
+constexpr unsigned kMaxGuardedMappings = 4096;
+
 std::atomic<size_t> totalMarginBytes{0};
+std::atomic<unsigned> guardedMappings{0};
 
 // Under `ulimit -v` or `ulimit -d`, address space is scarce too, and wide margins get only a small share of it.
 size_t marginFor(size_t bytes) {
@@ -60,11 +64,17 @@ Pages::Pages(size_t bytes) : bytes_(align_up(bytes, kPageBytes)), isSettled_(byt
   mapping_ = static_cast<std::byte*>(mapping);
   data_ = static_cast<std::byte*>(align_up(mapping_ + margin, alignment));
   totalMarginBytes += mappedBytes_ - bytes_;
+  // An overrun then ends here, before it damages what is needed to explain it.
+  if (!settings().supervision.isOn() || guardedMappings >= kMaxGuardedMappings) return;
+  isGuarded_ = true;
+  ++guardedMappings;
+  for (std::byte* end : {mapping_, mapping_ + mappedBytes_ - kPageBytes}) mprotect(end, kPageBytes, PROT_READ);
 }
 
 Pages::~Pages() {
   munmap(mapping_, mappedBytes_);
   totalMarginBytes -= mappedBytes_ - bytes_;
+  if (isGuarded_) --guardedMappings;
 }
 
 bool Pages::isDenseUse(size_t bytes) const { return bytes >= bytes_ / kDenseShare; }

@@ -36,6 +36,7 @@ class Pages {
   size_t mappedBytes_;
   std::byte* mapping_;
   std::byte* data_;
+  bool isGuarded_ = false;
   std::atomic<bool> isAdvised_{false};
   std::atomic<bool> hasSmallPages_{false};  // a command may have touched it before the advice
   std::atomic<bool> isSettled_;             // no launch can change its pages any more

@@ -32,6 +32,8 @@ struct CaptureSettings {
 struct SupervisionSettings {
   std::string statusFile;  // WEFT_SUPERVISOR: what the `weft` command shares with the applications that it runs
   double timeout = 0;      // WEFT_TIMEOUT, in seconds; 0 for none
+
+  bool isOn() const { return !statusFile.empty() || timeout != 0; }
 };
 
 struct CheckSettings {

@@ -48,9 +48,10 @@ struct SourceFile {
 
 using Match = SourceInFiles::Match;
 
-// A manual may quote a kernel, but is not where it came from.
+// A manual, a log or one of Weft's own reports may quote a kernel, but is not where it came from.
 bool mayHoldKernels(const fs::path& path, StringRef text) {
-  return path.extension() != ".md" && path.extension() != ".rst" && !text.take_front(kSniffedBytes).contains('\0') &&
+  return !llvm::is_contained({".md", ".rst", ".log", ".json", ".jsonl", ".sarif"}, path.extension().native()) &&
+         !text.starts_with(R"({"version":1,"kind":)") && !text.take_front(kSniffedBytes).contains('\0') &&
          text.contains('{') && (text.contains("kernel") || path.extension() == ".cl");
 }
 

@@ -64,6 +64,23 @@ TEST_F(AskedForNan, SparesThoseThatAreDroppedGivenOrMeant) {
       {{1}}, Reals{NAN, INFINITY}, zeros(24), 0.0f);
 }
 
+TEST_F(AskedForNan, IsFollowedThroughGroupFunctionsAndAsynchronousCopies) {
+  run(R"(
+    kernel void k(global float* data, global float* sums, global float* copied) {
+      local float tile[4];
+      int l = get_local_id(0);
+      float sum = work_group_reduce_add(log(data[l]));  // ! nan
+      if (l == 0) sums[0] = sum;
+      float most = sub_group_reduce_max(1 / data[l]);  // ! nan
+      if (l == 0) sums[1] = most;
+      tile[l] = sqrt(data[l] - 1);  // ! nan
+      barrier(CLK_LOCAL_MEM_FENCE);
+      event_t copy = async_work_group_copy(copied, tile, 4, 0);
+      wait_group_events(1, &copy);
+    })",
+      {{4}, {4}}, Reals{1, 2, 0, 3}, zeros(12), zeros(16));
+}
+
 class AskedForUnwritten : public CheckFixture {
  protected:
   std::vector<std::string> read(const Owned<cl_mem>& buffer, size_t offset, size_t bytes) const {
@@ -89,6 +106,22 @@ TEST_F(AskedForUnwritten, CoversAMappingThatIsRead) {
   EXPECT_THAT(takeFindings(), ElementsAre(HasSubstr("clEnqueueMapBuffer gives the host 64 bytes")));
 }
 
+TEST_F(AskedForUnwritten, TellsWholeStructsFromPadding) {
+  const Owned<cl_mem> pairs = fresh(40);
+  const Owned<cl_mem> wide = fresh(256);
+  run(R"(typedef struct { float a, b; } Pair;
+         typedef struct { double4 place; int id; } Wide;
+         kernel void k(global Pair* pairs, global Wide* wide) {
+           int i = get_global_id(0);
+           pairs[i].a = pairs[i].b = 1;
+           wide[i].place = 2;
+           wide[i].id = i;
+         })",
+      {{4}}, pairs, wide);
+  EXPECT_THAT(read(pairs, 0, 40), ElementsAre(HasSubstr("8 bytes that nothing has written, from byte 32")));
+  EXPECT_THAT(read(wide, 0, 256), IsEmpty());
+}
+
 TEST_F(AskedForUnwritten, SparesPadding) {
   const Owned<cl_mem> items = fresh(64);
   const Owned<cl_mem> points = fresh(64);
@@ -97,7 +130,7 @@ TEST_F(AskedForUnwritten, SparesPadding) {
            int i = get_global_id(0);
            items[i].tag = 1;
            items[i].value = 2;
-           points[i] = 3;
+           points[i].x = points[i].y = points[i].z = 3;
          })",
       {{4}}, items, points);
   EXPECT_THAT(read(items, 0, 64), IsEmpty());

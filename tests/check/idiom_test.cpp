@@ -30,6 +30,44 @@ TEST_F(Idioms, APlainReadMaySeedACompareAndSwap) {
       {{64}, {16}}, ints(1), ints(64));
 }
 
+TEST_F(Idioms, ASeedMayBeAUnionButTheExchangeMustBeHeeded) {
+  run(R"(
+    typedef union { int bits; float real; } Word;
+    kernel void k(global Word* sum, global int* count) {
+      Word guess, next;
+      do {
+        guess = *sum;
+        next.real = guess.real + 1;
+      } while (atomic_cmpxchg(&sum->bits, guess.bits, next.bits) != guess.bits);
+      int seen = *count;  // ! data-race
+      atomic_cmpxchg(count, seen, seen + 1);  // ! data-race
+    })",
+      {{64}, {16}}, ints(1), ints(1));
+}
+
+TEST_F(Idioms, ALockMustBeTested) {
+  run(R"(
+    kernel void k(global int* lock, global int* total) {
+      atomic_cmpxchg(lock, 0, 1);
+      *total += 1;  // ! data-race
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      atomic_xchg(lock, 0);
+    })",
+      {{4}, {1}}, ints(1), ints(1));
+}
+
+TEST_F(Idioms, AllMayStoreOneValueToLocalMemory) {
+  run(R"(
+    kernel void k(global int* out, int n) {
+      local int table[4], late[4];
+      for (int i = 0; i < n; ++i) table[i] = i;
+      for (int i = 0; i < n; ++i) late[i] = get_local_id(0) == 5 ? 9 : i;  // ! data-race
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_local_id(0)] = table[3];
+    })",
+      {{8}, {8}}, ints(8), 4);
+}
+
 TEST_F(Idioms, AQuotientCountsOnlyWhereItIsUsed) {
   run(R"(
     kernel void k(global int4* out, int zero) {

@@ -96,6 +96,48 @@ TEST_F(RaceProofs, AgreeWithTheDefinitionInLocalMemory) {
   compareWithDefinition(true, true);
 }
 
+TEST_F(RaceProofs, AgreeWithTheDefinitionOnQuotientsAndBits) {
+  constexpr int kItems = 48;
+  using Parameters = std::array<cl_int, 8>;
+  const auto any = [&](std::initializer_list<cl_int> choices) { return choices.begin()[random() % choices.size()]; };
+  const auto place = [](const Parameters& p, int i) {
+    return 256 + p[0] + i / p[1] * p[2] + i % p[1] * p[3] + ((i ^ p[4]) - i) + (i & p[5]) + ((i | p[6]) >> 1) * p[7];
+  };
+  for (const char* id : {"get_global_id(0)", "get_group_id(0)*get_local_size(0)+get_local_id(0)"}) {
+    const Owned<cl_kernel> kernel = compile(R"(
+      #define AT(p) 256 + p.s0 + i / p.s1 * p.s2 + i % p.s1 * p.s3 + ((i ^ p.s4) - i) + (i & p.s5) + ((i | p.s6) >> 1) * p.s7
+      kernel void k(global int* data, int8 to, int8 from) {
+        int i = ID, seen;
+        data[AT(to)] = i;
+        seen = data[AT(from)];
+      })",
+                                            std::string("-DID=") + id);
+    std::array<int, 2> rounds{};
+    for (int round = 0; round < 500; ++round) {
+      const cl_int divisor = any({2, 4, 8, 6, 12, 16, 64});
+      const Parameters to{0,
+                          divisor,
+                          any({divisor, divisor, divisor - 1, 2 * divisor, 1}),
+                          any({1, 1, 1, 2, -1, 8}),
+                          any({0, 0, 1, 4, 5}),
+                          any({0, 0, 0, 1, 6, -4}),
+                          any({0, 1, 8}),
+                          any({0, 0, 0, 1})};
+      Parameters from = to;
+      from[random() % 8] += any({0, 0, 1, 100});
+      bool expected = false;
+      for (int one = 0; one < kItems; ++one)
+        for (int other = 0; other < kItems; ++other)
+          expected |= one != other && (place(to, one) == place(to, other) || place(to, one) == place(from, other));
+      const uint64_t before = totalCount();
+      session.run(kernel, {{kItems}, {8}}, ints(8192), to, from);
+      ASSERT_EQ(totalCount() != before, expected) << "in round " << round;
+      ++rounds[expected];
+    }
+    EXPECT_GT(std::ranges::min(rounds), 20);
+  }
+}
+
 TEST_F(RaceProofs, TakeEachImagesOwnSize) {
   run(R"(
     kernel void k(read_only image2d_t wide, read_only image2d_t narrow, global int* out, global int* other) {

@@ -33,7 +33,7 @@ class Capture(CommandTest):
         self.assertRegex(text, r"in +int\* +256 bytes +unchanged +0 to 63\n.*changed.*\n.* 64 bytes of local.*\n.*\n.* int +5\n")
 
     def test_replays_edited_source_and_describes_the_numbers(self) -> None:
-        kernel = "kernel void k(global float* o, local int* l, constant int* c) { *o = 3; }"
+        kernel = "typedef float real; kernel void k(global real* o, local int* l, constant int* c) { *o = 3; }"
         self.weft("capture", *sample("k:1,1,4,4", source=self.write("k.cl", kernel)))
         self.weft("replay", "--write-source", "edited.cl", "launch.weft")
         edited = self.folder / "edited.cl"

@@ -66,6 +66,12 @@ class Check(CommandTest):
         self.fails(1, "kernels/past.cl:2:8: error", "check", "--report", "out.jsonl", *scene, WEFT_SOURCE_ROOT="work")
         self.assertEqual(json.loads((self.folder / "out.jsonl").read_text())["program_line"], 4)
 
+    def test_does_not_take_its_own_reports_for_the_source(self) -> None:
+        source = self.write(".hidden/k.cl", "kernel void k(global int* o, local int* l, constant int* c) { o[1] = 0; }")
+        for _ in range(2):
+            words = ["check", "--sarif", "out.sarif", "--report", "found", *sample("k:1,1,4,4", source=source)]
+            self.assertNotRegex(self.weft(*words, status=1).stderr, "comes from (out.sarif|found)")
+
     def test_gives_the_hosts_findings_their_lines(self) -> None:
         text = self.weft("check", "--kinds", "1,leak", *sample("careless"), status=1).stderr
         for mark, message in (

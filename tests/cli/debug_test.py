@@ -176,6 +176,7 @@ class Debug(DebugTest):
 
     def test_says_what_matched_nothing(self) -> None:
         self.check(["--break", "summ"], [], sample("sum"), start="matched nothing: no kernel that ran has code at summ")
+        self.check(["--break", "15 if index < 0"], [], sample("sum"), start="Breakpoint 1 was never hit")
         miss = r"No launch had work-item \(64, 0, 0\). The last had the global size \(64, 1, 1\)"
         self.check(["--break", "sum", "--item", "64"], [], sample("sum"), start=miss)
 
@@ -195,6 +196,16 @@ class Debug(DebugTest):
         }"""
         scene = sample("k:4,4,4,4", source=self.write("k.cl", source))
         self.assertEqual(self.weft("run", *scene, WEFT_DEBUG="sources").stdout, "4 \n")
+
+    def test_lets_a_work_item_wait_beside_a_fence_or_for_a_sub_group(self) -> None:
+        fenced = """int turn = 3 - get_local_id(0);
+            while (*o != turn) mem_fence(CLK_GLOBAL_MEM_FENCE);
+            *o = turn + 1;"""
+        self.assertEqual(self.weft("run", *self.small_kernel(fenced, "4,4,4,4"), WEFT_DEBUG="sources").stdout, "4 \n")
+        later = """if (get_sub_group_id() != 0) while (atomic_or(o, 0) == 0) {}
+            else atomic_max(o, sub_group_reduce_max(7));"""
+        for variables in ({"WEFT_DEBUG": "sources"}, {"WEFT_COMPILE_SECONDS": "0"}):
+            self.assertEqual(self.weft("run", *self.small_kernel(later, "32,32,4,4"), **variables).stdout, "7 \n")
 
     def test_computes_what_the_optimised_code_does(self) -> None:
         scenes = sample("sum", "shift", "views")

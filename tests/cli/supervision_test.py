@@ -22,6 +22,24 @@ class Crash(CommandTest):
             self.assertRegex(result.stderr, r"work-item \(5, 0, 0\) writes element 17592186044416 of `o`, which has 1")
             self.assertIn("item 5\n", result.stdout)
 
+    def test_is_placed_after_an_overrun_that_has_run_through_other_memory(self) -> None:
+        for body, finding in (
+            ("for (int i = 0; i != -1; ++i)\n((volatile global int*)o)[i] = -1;", "element 1 of `o`"),
+            ("for (uint i = *c; i >= 0; --i)\n((volatile global int*)o)[(int)i] = -1;", "element -1 of `o`"),
+            ("for (int i = 0; i != -1; ++i)\n((volatile local int*)l)[i] = -1;", "element 1 of `l`"),
+            ("int own[8]; for (int i = 0; i < *c + 300; ++i)\nown[i] = -i;\n*o = own[*c];", "element 8 of"),
+        ):
+            text = self.weft("run", *self.small_kernel(body), status=-signal.SIGSEGV).stderr
+            self.assertRegex(text, rf"(?s)kernel `k` crashed.*k\.cl:3:\d+: note: work-item \(0, 0, 0\) writes {finding}")
+
+    def test_is_reported_even_if_the_application_hides_its_output(self) -> None:
+        script = '"$@" 2>/dev/null; true'
+        self.fails(1, "kernel `k` crashed", "run", "sh", "-c", script, *self.small_kernel(STRAY, "8,8,4,4"))
+
+    def test_is_explained_in_a_replay(self) -> None:
+        self.weft("capture", *self.small_kernel(STRAY, "8,8,4,4"), status=-signal.SIGSEGV)
+        self.fails(-signal.SIGSEGV, "kernel `k` crashed", "replay", "launch.weft")
+
     def test_is_no_clean_check(self) -> None:
         result = self.weft("check", "--kinds", "sampler", *self.small_kernel(STRAY, "8,8,4,4"), status=-signal.SIGSEGV)
         self.assertNotIn("no findings", result.stderr)
@@ -58,6 +76,12 @@ class Hang(CommandTest):
     def test_leaves_shorter_launches_alone(self) -> None:
         self.assertEqual(self.weft("run", "--timeout", "60", *self.small_kernel("*o = 7;")).stdout, "7 \n")
         self.fails(2, "--timeout soon is not valid", "run", "--timeout", "soon", "true")
+
+    def test_is_no_clean_check_if_a_script_ends_it(self) -> None:
+        script = 'timeout --foreground -s KILL 2 "$@"; true'
+        text = self.weft("check", "sh", "-c", script, *self.small_kernel(STUCK, "64,1,4,4")).stderr
+        self.assertIn("ended while kernel `k` was running", text)
+        self.assertNotIn("no findings", text)
 
     def test_is_named_when_a_signal_comes(self) -> None:
         line = [WEFT, "check", *self.small_kernel(STUCK, "64,1,4,4")]

@@ -41,6 +41,16 @@ TEST_F(Dialect, LeavesTheNamesOfHalvesToLaterProgramsThatHaveTheirOwn) {
   for (const char* options : {"", "-cl-std=CL2.0", "-cl-std=CL3.0"}) EXPECT_EQ(resultOf(source, options), 8);
 }
 
+TEST_F(Dialect, DoesNotHideAnErrorByLeavingOutAnExtension) {
+  for (const std::string test : {"#ifdef cl_khr_fp16", "#if defined(cl_khr_subgroups) || defined(cl_khr_fp16)"})
+    for (const char* options : {"", "-cl-std=CL1.2", "-cl-std=CL3.0"}) {
+      const std::string source = test + "\nhalf4 twice(half4 x) { return x * 2.0f; }\n#endif\n" + storing("1");
+      EXPECT_THROW(Session().build(source, options), std::runtime_error) << test << ' ' << options;
+    }
+  EXPECT_THROW(Session().build("#ifdef cl_khr_subgroups\nconstant int x = nothing;\n#endif\n" + storing("1")),
+               std::runtime_error);
+}
+
 TEST_F(Dialect, LetsAProgramsFunctionHideALaterBuiltIn) {
   EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; } float convert_half(float x) { return 10; }" +
                      storing("bit_reverse(get_global_id(0) + 2) + convert_half(1)")),

@@ -22,6 +22,8 @@ def describe_place(place: Finding, level: str, message: str) -> str:
 
 def describe(finding: Finding, is_repeat: bool) -> str:
     lines = [describe_place(finding, "error", f"{finding['message']} [{finding['kind']}]")]
+    if "host_file" in finding:
+        lines.append(f"weft: note: {finding['file']} comes from {finding['host_file']}:{finding['host_line']}")
     lines += [describe_place(call, "note", "called here") for call in finding.get("calls", [])]
     lines += [describe_place(note, "note", note["message"]) for note in finding.get("notes", [])]
     if "work_item" in finding:

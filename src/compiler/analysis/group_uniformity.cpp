@@ -24,7 +24,8 @@ bool differsByItself(const Instruction& instruction) {
 
 GroupUniformity::GroupUniformity(Function& entry) : GroupUniformity(entry, differsByItself) {}
 
-GroupUniformity::GroupUniformity(Function& entry, function_ref<bool(const Instruction&)> isSource) {
+GroupUniformity::GroupUniformity(Function& entry, function_ref<bool(const Instruction&)> isSource,
+                                 function_ref<bool(const BasicBlock&)> isIgnored) {
   const PostDominatorTree postDominators(entry);
   for (const Instruction& instruction : instructions(entry))
     if (isSource(instruction)) markDiffering(instruction);
@@ -32,7 +33,8 @@ GroupUniformity::GroupUniformity(Function& entry, function_ref<bool(const Instru
     const Instruction& instruction = *pending_.pop_back_val();
     for (const User* user : instruction.users()) markDiffering(*cast<Instruction>(user));
     // A branch inside a divergent region reaches nothing that the region does not.
-    if (instruction.isTerminator() && isUniform(*instruction.getParent()))
+    if (instruction.isTerminator() && isUniform(*instruction.getParent()) &&
+        !(isIgnored && isIgnored(*instruction.getParent())))
       spreadBranch(*instruction.getParent(), postDominators);
   }
 }

@@ -18,8 +18,10 @@ namespace weft::compiler {
 class GroupUniformity {
  public:
   explicit GroupUniformity(llvm::Function& entry);
-  // With another test for the instructions that may differ even if their operands do not.
-  GroupUniformity(llvm::Function& entry, llvm::function_ref<bool(const llvm::Instruction&)> isSource);
+  // With another test for the instructions that may differ even if their operands do not, and one for the blocks
+  // whose branches are to be ignored.
+  GroupUniformity(llvm::Function& entry, llvm::function_ref<bool(const llvm::Instruction&)> isSource,
+                  llvm::function_ref<bool(const llvm::BasicBlock&)> isIgnored = {});
 
   bool isUniform(const llvm::Instruction& instruction) const { return !differing_.contains(&instruction); }
   // Whether the gangs of a group reach the block all together or not at all.

@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/address_spaces.hpp"
+#include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/lock_free.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
@@ -241,11 +242,22 @@ WaitingLoops findWaitingLoops(Function& entry, FunctionAnalysisManager& analyses
   return found;
 }
 
+bool mayPoll(const Instruction& instruction) {
+  return instruction.isAtomic() || instruction.isVolatile() ||
+         is_contained({Builtin::Fence, Builtin::ReadFence, Builtin::WriteFence}, builtinOf(instruction).id);
+}
+
+SmallVector<BasicBlock*, 2> loopHeadersOf(Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  const SmallPtrSet<const BasicBlock*, 8> headers(from_range, make_second_range(backEdges));
+  return to_vector<2>(
+      make_filter_range(make_pointer_range(function), [&](BasicBlock* block) { return headers.contains(block); }));
+}
+
 bool mayWait(const Module& module) {
-  return any_of(module, hasBackEdge) && any_of(module, [](const Function& function) {
-           return any_of(instructions(function),
-                         [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); });
-         });
+  return any_of(module, hasBackEdge) &&
+         any_of(module, [](const Function& function) { return any_of(instructions(function), mayPoll); });
 }
 
 void addYields(Function& entry, ArrayRef<BasicBlock*> headers) {

@@ -9,6 +9,7 @@
 namespace llvm {
 class BasicBlock;
 class Function;
+class Instruction;
 class Module;
 template <class IRUnit, class... Extra>
 class AnalysisManager;
@@ -27,8 +28,10 @@ struct WaitingLoops {
 WaitingLoops findWaitingLoops(llvm::Function& entry, llvm::AnalysisManager<llvm::Function>& analyses);
 
 bool hasBackEdge(const llvm::Function& function);
+llvm::SmallVector<llvm::BasicBlock*, 2> loopHeadersOf(llvm::Function& function);
 
-// A rough test for code that is not in that form: it has both a loop and an atomic, a fence or a volatile access.
+// Rough tests for code that is not in that form: an atomic, a fence or a volatile access; and both that and a loop.
+bool mayPoll(const llvm::Instruction& instruction);
 bool mayWait(const llvm::Module& module);
 
 // Lets the rest of the group run, every few iterations of these loops. Promote the variables again afterwards.

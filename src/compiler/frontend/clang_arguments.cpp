@@ -43,6 +43,12 @@ bool isLanguageExtension(llvm::StringRef name, Version device) {
   });
 }
 
+bool definesMacroOf(const Offer& offer, const Dialect& dialect) {
+  return offer.kind != Offer::ForHost && offer.since <= dialect.device &&
+         (offer.kind != Offer::Feature || offer.isInEveryDialect || dialect.hasFeatures()) &&
+         (dialect.hasHalves || !llvm::StringRef(offer.name).contains("_fp16"));
+}
+
 std::vector<std::string> clangArguments(const BuildOptions& options, const Dialect& dialect, bool namesVariables) {
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   arguments.push_back("-cl-std=" + dialect.standard);
@@ -51,10 +57,8 @@ std::vector<std::string> clangArguments(const BuildOptions& options, const Diale
 
   std::string supported = "-cl-ext=-all";
   for (const Offer& offer : offersOf(dialect.device)) {
-    if (offer.kind == Offer::ForHost) continue;
-    if (offer.kind == Offer::Feature && !offer.isInEveryDialect && !dialect.hasFeatures()) continue;
+    if (!definesMacroOf(offer, dialect)) continue;
     const std::string name(offer.name);
-    if (!dialect.hasHalves && llvm::StringRef(name).contains("_fp16")) continue;
     supported += ",+" + name;
     // Clang itself defines no macro for an extension that it does not know, or knows only from OpenCL C 2.0.
     arguments.push_back("-D" + name + "=1");

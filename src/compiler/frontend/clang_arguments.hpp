@@ -22,6 +22,8 @@ struct Dialect {
 // Whether kernels see this extension's macro, and may name it in a pragma.
 bool isLanguageExtension(llvm::StringRef name, Version device);
 
+bool definesMacroOf(const Offer& offer, const Dialect& dialect);
+
 std::vector<std::string> clangArguments(const BuildOptions& options, const Dialect& dialect, bool namesVariables);
 
 }  // namespace weft::compiler

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/Support/Regex.h>
 
 #include "abi/address_spaces.hpp"
 #include "abi/image_view.hpp"
@@ -118,6 +119,8 @@ void describeArguments(const llvm::Function& kernel, KernelInfo& info) {
     arg.size = saturate(slot.bytes);
     arg.typeName = argumentText(argument, "kernel_arg_type");
     arg.name = argumentText(argument, "kernel_arg_name");
+    arg.plainTypeName = llvm::Regex(R"( __attribute__\(\(ext_vector_type\(([0-9]+)\)\)\))")
+                            .sub("\\1", argumentText(argument, "kernel_arg_base_type"));
     if (slot.kind == ArgKind::Image) {
       const llvm::StringRef baseType = argumentText(argument, "kernel_arg_base_type");
       arg.imageType = imageType(baseType);

@@ -12,6 +12,16 @@ std::string firstErrorOf(llvm::StringRef log) {
   return log.substr(log.rfind('\n', error) + 1).split('\n').first.str();
 }
 
+// A source that takes another path without an extension would hide its error, and disagree with a host that has seen
+// the extension. A clash of names is another matter: no path of the source's is at fault.
+bool mayDoWithout(const ClangResult& failed, const Dialect& poorer) {
+  return llvm::StringRef(firstErrorOf(failed.log)).contains("redefinition") ||
+         llvm::none_of(offersOf(Version::k30), [&](const Offer& offer) {
+           return failed.testedMacros.contains(offer.name) && !definesMacroOf(offer, poorer) &&
+                  definesMacroOf(offer, {poorer.standard});
+         });
+}
+
 }  // namespace
 
 ClangResult compileUnit(const std::string& source, UnitOptions options, Version device, bool prefersLater,
@@ -19,12 +29,13 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
   const auto compileAs = [&](Dialect dialect) {
     options.dialect = std::move(dialect);
     ClangResult result = runClang(source, options, files, context);
-    if (result.module || !options.dialect.hasFeatures() || !llvm::StringRef(result.log).contains_insensitive("half"))
-      return result;
     // A program for a device without halves may have a half2 or a HALF_MAX of its own.
     options.dialect.hasHalves = false;
+    if (result.module || options.dialect.device == Version::k12 ||
+        !llvm::StringRef(result.log).contains_insensitive("half") || !mayDoWithout(result, options.dialect))
+      return result;
     ClangResult without = runClang(source, options, files, context);
-    return without.module ? std::move(without) : std::move(result);
+    return without.module || without.errors < result.errors ? std::move(without) : std::move(result);
   };
   const bool isDefault = options.build.standard.empty();
   if (isDefault) options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");
@@ -37,9 +48,9 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
   ClangResult result = compileAs(asked);
   if (result.module || asked.hasFeatures()) return result;
 
-  // The later extensions take names, such as half4 and HALF_MAX, that a program may use for its own ends.
-  if (device != Version::k12)
-    if (ClangResult earlier = compileAs({asked.standard, Version::k12}); earlier.module) return earlier;
+  // The other later extensions take names too, such as that of an image's channel order.
+  if (const Dialect strict{asked.standard, Version::k12}; device != Version::k12 && mayDoWithout(result, strict))
+    if (ClangResult earlier = compileAs(strict); earlier.module) return earlier;
   if (!isDefault) return result;
 
   ClangResult later = compileAs({"CL3.0", Version::k30});

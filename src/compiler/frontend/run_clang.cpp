@@ -67,14 +67,22 @@ class UndecidedCallCollector final : public clang::DiagnosticConsumer {
 
 class PreprocessorHooks final : public clang::PPCallbacks {
  public:
-  PreprocessorHooks(clang::DiagnosticsEngine& diagnostics, Version device, bool& readsClock)
-      : diagnostics_(diagnostics), device_(device), readsClock_(readsClock) {}
+  PreprocessorHooks(clang::DiagnosticsEngine& diagnostics, Version device, ClangResult& result)
+      : diagnostics_(diagnostics), device_(device), result_(result) {}
+
+  void Ifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
+    noteTest(name);
+  }
+  void Ifndef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
+    noteTest(name);
+  }
+  void Defined(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange) override { noteTest(name); }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
                     const clang::MacroArgs*) override {
-    if (!definition.getMacroInfo()->isBuiltinMacro()) return;
+    if (!definition.getMacroInfo()->isBuiltinMacro()) return noteTest(name);
     const llvm::StringRef text = name.getIdentifierInfo()->getName();
-    readsClock_ |= text == "__DATE__" || text == "__TIME__";
+    result_.readsClock |= text == "__DATE__" || text == "__TIME__";
   }
 
   // Clang would warn about the extensions that Weft offers earlier than OpenCL C 2.0.
@@ -88,9 +96,17 @@ class PreprocessorHooks final : public clang::PPCallbacks {
   }
 
  private:
+  void noteTest(const clang::Token& macro) {
+    const llvm::StringRef name = macro.getIdentifierInfo()->getName();
+    if (!name.starts_with("cl_") && !name.starts_with("__opencl_c_")) return;
+    const clang::SourceManager& sources = diagnostics_.getSourceManager();
+    if (!sources.getFilename(sources.getExpansionLoc(macro.getLocation())).starts_with("/<weft>/"))
+      result_.testedMacros.insert(name);
+  }
+
   clang::DiagnosticsEngine& diagnostics_;
   Version device_;
-  bool& readsClock_;
+  ClangResult& result_;
 };
 
 bool configure(clang::CompilerInstance& compiler, const UnitOptions& options, clang::DiagnosticConsumer& printer) {
@@ -120,7 +136,7 @@ CallSites parseAndGenerate(clang::CompilerInstance& compiler, llvm::LLVMContext&
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(), compiler.getLangOpts());
   preprocessor.addPPCallbacks(
-      std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), options.dialect.device, result.readsClock));
+      std::make_unique<PreprocessorHooks>(compiler.getDiagnostics(), options.dialect.device, result));
   ignoreClangsOwnPragmas(preprocessor);
   compiler.createASTContext();
 

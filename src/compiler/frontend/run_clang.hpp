@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include <memory>
 #include <string>
 
@@ -21,6 +23,7 @@ struct ClangResult {
   bool pruned = false;
   unsigned errors = 0;
   bool usesWhatWeftLacks = false;  // pipes, or device-side enqueue
+  llvm::StringSet<> testedMacros;  // those of extensions and features that the source has asked about
 };
 
 struct UnitOptions {

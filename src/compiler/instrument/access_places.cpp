@@ -29,7 +29,11 @@ Operation operationOf(unsigned opcode) {
     case Instruction::AShr: return IndexNode::ShiftRight;
     case Instruction::UDiv:
     case Instruction::SDiv: return IndexNode::Divide;
+    case Instruction::URem:
+    case Instruction::SRem: return IndexNode::Remainder;
     case Instruction::And: return IndexNode::And;
+    case Instruction::Or: return IndexNode::Or;
+    case Instruction::Xor: return IndexNode::Xor;
     case Instruction::Trunc:
     case Instruction::SExt: return IndexNode::SignedCast;
     case Instruction::ZExt: return IndexNode::UnsignedCast;

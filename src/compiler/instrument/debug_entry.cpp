@@ -11,6 +11,7 @@
 #include "abi/debug_abi.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/collectives.hpp"
+#include "compiler/analysis/waiting_loops.hpp"
 #include "compiler/instrument/debug_info.hpp"
 #include "compiler/passes/entry_function.hpp"
 
@@ -98,7 +99,7 @@ void keepFunctionsApart(Module& module, bool hasCollectives) {
 void announcePolls(Module& module) {
   for (Function& function : module)
     for (Instruction& access : instructions(function))
-      if ((access.isAtomic() || access.isVolatile()) && access.mayReadFromMemory())
+      if (mayPoll(access) && access.mayReadFromMemory())
         IRBuilder<>(&access).CreateCall(module.getOrInsertFunction(kPollSymbol, Type::getVoidTy(module.getContext())));
 }
 

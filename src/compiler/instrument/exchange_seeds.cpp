@@ -16,15 +16,18 @@ using namespace llvm;
 
 // Where a value goes, also by way of private variables, such as the union that turns a float into an int.
 struct Flow {
-  explicit Flow(const LoadInst& read) {
+  explicit Flow(const Instruction& read) {
     SmallSetVector<const Value*, 16> values;
-    values.insert(&read);
     const auto store = [&](const Instruction& writer, const Value* target) {
       if (target->getType()->getPointerAddressSpace() == kPrivateSpace)
         values.insert(getUnderlyingObject(target));
       else
         stores.push_back(&writer);
     };
+    if (const auto* copy = dyn_cast<MemTransferInst>(&read))
+      store(read, copy->getRawDest());
+    else
+      values.insert(&read);
     for (size_t next = 0; next < values.size(); ++next)
       for (const Use& use : values[next]->uses()) {
         const auto& user = *cast<Instruction>(use.getUser());
@@ -45,22 +48,30 @@ struct Flow {
   SmallVector<const Instruction*> stores;           // that let others see it
 };
 
+bool isHeeded(const Instruction& instruction) {
+  return any_of(instruction.users(), [](const User* user) {
+    return !isa<ExtractValueInst, CastInst>(user) || isHeeded(*cast<Instruction>(user));
+  });
+}
+
 }  // namespace
 
 void findExchangeSeeds(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
   std::vector<CheckSite>& sites = emitter.tables().sites;
   DenseMap<const Instruction*, uint32_t> exchangeSites;
   for (const MemoryOperation& operation : operations)
-    if (isa<AtomicCmpXchgInst>(operation.instruction))
+    if (isa<AtomicCmpXchgInst>(operation.instruction) && isHeeded(*operation.instruction))
       exchangeSites[operation.instruction] = operation.accesses[0].site;
   if (exchangeSites.empty()) return;
 
   const DominatorTree dominators(emitter.entry());
   for (const MemoryOperation& operation : operations) {
-    const auto* read = dyn_cast<LoadInst>(operation.instruction);
-    CheckSite& site = sites[operation.accesses.front().site];
+    const Instruction* read = operation.instruction;
+    CheckSite& site = sites[operation.accesses.back().site];
     const auto isOnSameObjects = [&](uint32_t exchange) { return sites[exchange].objects == site.objects; };
-    if (!read || read->isAtomic() || none_of(make_second_range(exchangeSites), isOnSameObjects)) continue;
+    if (!isa<LoadInst, MemTransferInst>(read) || site.writes || read->isAtomic() ||
+        none_of(make_second_range(exchangeSites), isOnSameObjects))
+      continue;
     const Flow flow(*read);
     site.seedsExchange = any_of(flow.exchanges, [&](const AtomicCmpXchgInst* exchange) {
       return exchangeSites.contains(exchange) && isOnSameObjects(exchangeSites.at(exchange)) &&

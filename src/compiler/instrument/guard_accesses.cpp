@@ -49,6 +49,19 @@ bool isInStruct(const Value* pointer) {
   }
 }
 
+uint64_t recordBytesOf(const Value* pointer, const DataLayout& layout) {
+  uint64_t bytes = 0;
+  for (; isa<GetElementPtrInst, AddrSpaceCastInst>(pointer) || noteOf(*pointer) != IrNote::None;
+       pointer = cast<Instruction>(pointer)->getOperand(0)) {
+    const auto* step = dyn_cast<GetElementPtrInst>(pointer);
+    Type* type = step ? step->getSourceElementType() : nullptr;
+    if (type && (type->isStructTy() || layout.getTypeStoreSize(type) != layout.getTypeAllocSize(type)))
+      bytes = layout.getTypeAllocSize(type);
+    if (noteOf(*pointer) == IrNote::Unset) break;
+  }
+  return bytes;
+}
+
 class OperationFinder {
  public:
   OperationFinder(CheckEmitter& emitter, PointerOrigins& origins, Instruction& instruction)
@@ -100,6 +113,8 @@ class OperationFinder {
     append_range(site.objects, origins_.possibleObjects(provenance));
     for (const uint32_t object : site.objects) emitter_.tables().objects[object].mayBeWritten |= site.writes;
     site.isInStruct = isa<MemIntrinsic>(operation_.instruction) || isInStruct(pointer);
+    site.recordBytes = recordBytesOf(pointer, emitter_.entry().getDataLayout());
+    if (site.recordBytes == 0 && site.isInStruct) site.recordBytes = site.bytes;
     const Instruction& place =
         noteOf(*pointer) == IrNote::Target ? *cast<Instruction>(pointer) : *operation_.instruction;
     operation_.accesses.push_back(

@@ -111,7 +111,7 @@ SmallVector<WeakVH> decisionsOf(Function& entry) {
 }
 
 void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> decisions, bool forVectors,
-               unsigned subGroupSize, bool followsItems) {
+               unsigned subGroupSize, bool countsArrivals) {
   const std::vector<ImageCall> imageCalls = findImageCalls(emitter, origins);
   const bool followsAccesses = emitter.watches() || emitter.checks(Fault::Nan);
   std::vector<MemoryOperation> operations;
@@ -128,7 +128,7 @@ void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> 
   if (!emitter.watches()) return;
   watchMemory(emitter, origins, operations, imageCalls, decisions);
   watchImageFences(emitter, imageCalls);
-  watchGroup(emitter, operations, subGroupSize, followsItems);
+  watchGroup(emitter, operations, subGroupSize, countsArrivals);
 }
 
 // A debugger that returns from the runtime shows the line of the next instruction, so each call gets one on its own.
@@ -175,13 +175,14 @@ Expected<CheckedCode> instrument(Function& entry, const KernelInfo& kernel, chec
   const SmallVector<WeakVH> decisions = decisionsOf(entry);
   if (emitter.checksAny(check::kRaceKinds)) watchOrdering(emitter);
   const StringRef reason = emitter.watches() ? reasonToFollowItems(emitter) : "";
+  const bool countsArrivals = !reason.empty() || (emitter.watches() && mayMissBarrier(entry));
   if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
   if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
   if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
   expandConstantAddresses(module);
   nameSpacesOfAccesses(entry);
   PointerOrigins origins(emitter, arguments);
-  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer, facts.subGroupSize, !reason.empty());
+  addChecks(emitter, origins, decisions, use == CheckedCodeUse::Vectorizer, facts.subGroupSize, countsArrivals);
   emitter.finish();
   removeNotes(entry);
   if (use == CheckedCodeUse::Debugger) stayOnLineAfterCalls(entry);

@@ -85,6 +85,23 @@ bool mayDifferWithinGroup(const Instruction& instruction) {
   return builtin.has(BuiltinInfo::kNeedsEntry | BuiltinInfo::kAccessesMemory);
 }
 
+// A work-item leaves by a branch after which it reaches no barrier at all.
+bool mayMissBarrier(Function& entry, bool unlessByLeaving) {
+  DenseSet<const BasicBlock*> beforeBarrier;
+  SmallVector<const BasicBlock*> meetings;
+  for (const Instruction& instruction : instructions(entry))
+    if (builtinOf(instruction).has(BuiltinInfo::kSynchronizes)) meetings.push_back(instruction.getParent());
+  if (meetings.empty()) return false;
+  for (SmallVector<const BasicBlock*> pending = meetings; unlessByLeaving && !pending.empty();)
+    if (const BasicBlock* block = pending.pop_back_val(); beforeBarrier.insert(block).second)
+      append_range(pending, predecessors(block));
+  const GroupUniformity uniformity(entry, mayDifferWithinGroup, [&](const BasicBlock& block) {
+    return unlessByLeaving &&
+           count_if(successors(&block), [&](const BasicBlock* next) { return beforeBarrier.contains(next); }) < 2;
+  });
+  return any_of(meetings, [&](const BasicBlock* block) { return !uniformity.isUniform(*block); });
+}
+
 bool readsAndWritesImage(const KernelInfo& kernel) {
   return any_of(kernel.args, [](const ArgInfo& arg) {
     return arg.kind == ArgKind::Image && arg.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_WRITE;
@@ -133,21 +150,24 @@ void replaceWait(CheckEmitter& emitter, LoopIterations& iterations, CallInst& wa
 
 }  // namespace
 
+bool mayMissBarrier(Function& entry) { return mayMissBarrier(entry, /*unlessByLeaving=*/false); }
+
 StringRef reasonToFollowItems(const CheckEmitter& emitter) {
   if (readsAndWritesImage(emitter.kernel())) return "the checker follows each work-item's use of a read_write image";
-  const GroupUniformity uniformity(emitter.entry(), mayDifferWithinGroup);
+  // Lanes that wait at different barriers cannot be told from lanes that have returned.
+  if (mayMissBarrier(emitter.entry(), /*unlessByLeaving=*/true))
+    return "the checker follows each work-item, as they may wait at different barriers";
   for (const Instruction& instruction : instructions(emitter.entry())) {
     const BuiltinInfo& builtin = builtinOf(instruction);
     if (builtin.id == Builtin::AsyncCopy) return "the checker follows each work-item's asynchronous copies";
-    if (builtin.has(BuiltinInfo::kSynchronizes) && !uniformity.isUniform(*instruction.getParent()))
-      return "the checker follows each work-item, as some may miss a barrier";
     if (builtin.id == Builtin::Atomic && emitter.tables().ordersAccesses)
       return "the checker follows each work-item's fences and atomics";
   }
   return "";
 }
 
-void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, unsigned subGroupSize, bool followsItems) {
+void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, unsigned subGroupSize,
+                bool countsArrivals) {
   LoopIterations iterations(emitter.entry());
   SmallVector<CallInst*> meetings;
   for (Instruction& instruction : instructions(emitter.entry())) {
@@ -162,7 +182,7 @@ void watchGroup(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations, uns
     const uint32_t site =
         emitter.addSite(*meeting, {.kind = isBarrier ? CheckSite::Barrier : CheckSite::GroupFunction,
                                    .fences = flags ? static_cast<uint32_t>(flags->getZExtValue()) : 0});
-    if (followsItems || emitter.tables().ordersAccesses)
+    if (countsArrivals || emitter.tables().ordersAccesses)
       surround(emitter, iterations, *meeting, site);
     else if (isBarrier)
       follow(emitter, *meeting, site);

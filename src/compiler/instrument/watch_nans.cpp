@@ -83,6 +83,8 @@ class NanWatcher {
       if (auto* phi = dyn_cast<PHINode>(instruction))
         for (const auto [value, block] : zip_equal(phi->incoming_values(), phi->blocks()))
           cast<PHINode>(tokens_.at(phi))->addIncoming(tokensOf(value), block);
+    for (Instruction* instruction : ordered)
+      if (builtinOf(*instruction).has(BuiltinInfo::kUsesSubGroups)) shareOperands(*cast<CallInst>(instruction));
     for (const MemoryOperation& operation : operations_) watch(operation);
     for (const ImageCall& image : imageCalls_)
       if (image.color()) watchStore(*image.call, image.color(), image.site, image.object, builder_.getInt64(0), false);
@@ -207,12 +209,28 @@ class NanWatcher {
       inherited = builder_.CreateSelect(builder_.CreateIsNull(inherited), shaped(tokensOf(operand)), inherited);
       wasBad = builder_.CreateOr(wasBad, shaped(isNotFinite(operand)));
     }
-    // Other work-items have a part in such a result, and a note only stands for the call before it.
-    if (builtin.has(BuiltinInfo::kUsesSubGroups) || noteOf(operation) != IrNote::None) return inherited;
+    // A note only stands for the call before it.
+    if (noteOf(operation) != IrNote::None) return inherited;
+    if (builtin.has(BuiltinInfo::kUsesSubGroups))
+      return builder_.CreateSelect(builder_.CreateIsNull(inherited), spread(share(builder_.getInt32(0)), &operation),
+                                   inherited);
     Value* isNew = builder_.CreateAnd(isBad, builder_.CreateNot(wasBad));
     Value* token = rarely(
         builder_, anyBit(builder_, isNew), [&] { return make(operation, isNew, isAlongside); }, builder_.getInt32(0));
     return builder_.CreateSelect(isNew, spread(token, &operation), inherited);
+  }
+
+  Value* share(Value* token) { return emitter_.call(builder_, kCheckShareNan, builder_.getInt32Ty(), 0, token); }
+
+  void shareOperands(CallInst& call) {
+    for (Value* operand : make_filter_range(call.args(), isReal)) {
+      builder_.SetInsertPoint(&call);
+      Value* token = spread(tokensOf(operand), builder_.getInt32(0));
+      rarely(builder_, builder_.CreateIsNotNull(token), [&] {
+        share(token);
+        return nullptr;
+      });
+    }
   }
 
   // Hands the runtime NanOperands for the first component that is new.

@@ -16,7 +16,8 @@ void watchAtomic(CheckEmitter& emitter, CallInst& call, const Ordering& ordering
   const bool writes = !builtinName(call).starts_with("atomic_load");
   emitter.call(builder, kCheckBeginAtomic, builder.getVoidTy(), site,
                {address, ordering.order, ordering.scope, builder.getInt32(writes)});
-  if (call.getType()->isVoidTy()) return;
+  // A work-item that ignores the result cannot know whose release it has met, unless an earlier read has told it.
+  if (call.getType()->isVoidTy() || (call.use_empty() && !builtinName(call).ends_with("_explicit"))) return;
   builder.SetInsertPoint(call.getNextNode());
   emitter.call(builder, kCheckEndAtomic, builder.getVoidTy(), site, {address, ordering.order, ordering.scope});
 }

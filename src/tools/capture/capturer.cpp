@@ -109,7 +109,7 @@ class CapturedLaunch final : public WrappedCommand {
  private:
   void addArgument(const ArgInfo& info, const KernelArguments& arguments, size_t index) {
     const std::byte* slot = reinterpret_cast<const std::byte*>(arguments.block.data()) + info.offset;
-    CapturedArgument argument{.name = info.name, .typeName = info.typeName};
+    CapturedArgument argument{.name = info.name, .typeName = info.plainTypeName};
     switch (info.kind) {
       case ArgKind::Value: argument.bytes = textOf(slot, info.size); break;
       case ArgKind::Buffer:

@@ -51,14 +51,12 @@ class CheckedLaunch final : public WatchedCommand {
   }
 
  private:
-  // With one queue, the bytes that a launch touches matter only if a second is made before the launch is waited for.
-  // So they are recorded for a sample of its pieces.
+  // The bytes that a long launch touches are recorded only for a sample of its pieces.
   bool recordsRuns(size_t piece, const Watcher& watcher) const {
-    constexpr uint64_t kFirstAccesses = 4096;
     constexpr size_t kLeastStride = 64;
     constexpr size_t kSamples = 8;
     return state_.kinds.has(Fault::QueueRace) &&
-           (state_.keepsAllRuns || watcher.recorded() < kFirstAccesses || piece + 1 == pieces_ ||
+           (watcher.recorded() < state_.accessesToRecord() || piece + 1 == pieces_ ||
             piece % std::max(pieces_ / kSamples, kLeastStride) == 0);
   }
 

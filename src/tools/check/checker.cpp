@@ -33,6 +33,7 @@ void requireWritten(const Use& read, const Event& event) {
 }
 
 [[gnu::destructor]] void concludeAtExit() try {
+  judgeUnawaitedArrays();
   raiseLeaks();
   printSummary();
 } catch (const std::exception&) {

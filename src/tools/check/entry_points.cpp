@@ -86,6 +86,10 @@ void moveNans(uint32_t site, uint64_t item, uint32_t object, uint64_t offset, ui
           [&] { watcher.nanOrigins().move(watcher.actor(site, item), object, offset, bytes, source, sourceOffset); });
 }
 
+uint32_t shareNan(uint32_t /*site*/, uint64_t /*item*/, uint32_t token, Watcher& watcher) {
+  return watcher.nanOrigins().share(token);
+}
+
 uint32_t imageRead(uint32_t site, uint64_t item, uint32_t object, uint32_t sampler, const ImageOperands* operands,
                    Watcher& watcher) {
   return watcher.readImage(watcher.actor(site, item), object, sampler, *operands);
@@ -161,6 +165,7 @@ const void* findCheckSymbol(std::string_view name) {
                                            symbol(kCheckStoreNan, storeNan),
                                            symbol(kCheckLoadNan, loadNan),
                                            symbol(kCheckMoveNans, moveNans),
+                                           symbol(kCheckShareNan, shareNan),
                                            symbol(kCheckBlockStore, blockStore),
                                            symbol(kCheckImageRead, imageRead),
                                            symbol(kCheckImageWrite, imageWrite),

@@ -93,10 +93,9 @@ struct Arrays {
   std::vector<const std::vector<ByteRegion>*> writers;  // that are running
 };
 
-Arrays& arrays() {
-  static PerProcess<Arrays> instance;
-  return instance.get();
-}
+PerProcess<Arrays> ofProcess;
+
+Arrays& arrays() { return ofProcess.get(); }
 
 class Writer final : public WrappedCommand {
  public:
@@ -176,6 +175,16 @@ void noteTransferEnding(const Command* command, std::shared_ptr<const EventOrder
   if (!transfer) return;
   const std::lock_guard lock(arrays().mutex);
   transfer->array().order = std::move(order);
+}
+
+// Their contents say nothing any more: the application may have left the functions that held them.
+void judgeUnawaitedArrays() {
+  if (!ofProcess.find()) return;
+  const std::lock_guard lock(arrays().mutex);
+  for (const std::shared_ptr<OwnedArray>& array : arrays().owned) {
+    const std::optional<uintptr_t> user = array->watch ? array->watch->firstUser() : std::nullopt;
+    if (user && !array->isReported) report(*array, "uses", HostCall(*user).place());
+  }
 }
 
 void returnOwnedArrays() {

@@ -18,5 +18,7 @@ void announceWrites(Observer::CommandSlot command, std::vector<ByteRegion> regio
 void noteTransferEnding(const Command* command, std::shared_ptr<const EventOrder> order);
 // Once the application has learnt of some command's end.
 void returnOwnedArrays();
+// As the process ends.
+void judgeUnawaitedArrays();
 
 }  // namespace weft::check

@@ -161,7 +161,7 @@ bool LaunchState::touchesPartsOfWords(const SiteInMemory& access) const {
 
 void LaunchState::findPossibleRaces(const NDRange& range, const KernelArguments& arguments) {
   const CheckTables& tables = code.tables;
-  const IndexForms forms(tables.indices, range, arguments);
+  const IndexForms forms(tables, range, arguments);
   std::vector<bool> mayRace(sites.size());
   // Returns whether any of them may race, and whether one that may is narrow.
   const auto judge = [&](const std::vector<SiteInMemory>& accesses, bool isLocal) {
@@ -231,7 +231,7 @@ bool LaunchState::needsWatching(uint32_t site, uint32_t object) const {
 }
 
 void LaunchState::prepare() {
-  keepsAllRuns = commandsMayRace();
+  mayRaceWithCommands = commandsMayRace();
   for (size_t index = 0; index < objects.size(); ++index) {
     LaunchObject& object = objects[index];
     if (!object.storage) continue;
@@ -254,7 +254,10 @@ void LaunchState::prepare() {
   for (uint32_t site = 0; site < sites.size(); ++site)
     for (const uint32_t object : code.tables.sites[site].objects) {
       Storage* storage = objects[object].storage;
-      if (storage && code.tables.sites[site].writes && code.tables.sites[site].isInStruct) storage->holdsStructs = true;
+      if (const CheckSite& given = code.tables.sites[site]; storage && given.writes) {
+        if (given.isInStruct) storage->holdsStructs = true;
+        if (given.recordBytes != 0) storage->recordBytes = given.recordBytes;
+      }
       watchedSites[0][site] |= needsWatching(site, object);
       watchedSites[1][site] |= watchedSites[0][site] || storage;
     }

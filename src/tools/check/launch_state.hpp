@@ -92,6 +92,10 @@ struct LaunchState {
   // When the launch is about to run.
   void prepare();
 
+  // How many of its first accesses each worker adds to the launch's footprint. With one queue, that matters only if a
+  // second is made before the launch is waited for.
+  uint64_t accessesToRecord() const { return mayRaceWithCommands ? 1 << 21 : 1 << 12; }
+
   // Nothing for an object in neither private nor local memory.
   std::optional<CarriedMarks::Spot> spotInOwnMemory(uint32_t object, uint64_t item, uint64_t offset) const;
 
@@ -109,7 +113,7 @@ struct LaunchState {
   bool localMayRace = false;
   bool localIsNarrow = false;
   bool usesQuickCells = false;
-  bool keepsAllRuns = false;  // else only those of some pieces of the launch
+  bool mayRaceWithCommands = false;
   // If set, it gets the incidents, and they are no findings.
   std::function<void(const Incident&)> intercept;
 

@@ -14,7 +14,10 @@ class NanOrigins {
   NanOrigins(const LaunchState& launch, IncidentLog& log) : launch_(launch), log_(log) {}
 
   // Once the work-items that have run so far are done.
-  void forget() { marks_.clear(); }
+  void forget() {
+    marks_.clear();
+    shared_ = 0;
+  }
 
   // Returns a token, which is never 0.
   uint32_t make(Actor actor, const NanOperands& operands);
@@ -23,6 +26,8 @@ class NanOrigins {
   void load(Actor actor, uint32_t object, uint64_t offset, std::span<uint32_t> tokens) const;
   // After a block has been copied.
   void move(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, uint32_t source, uint64_t sourceOffset);
+  // For group functions, whose results come of other work-items' operands. Returns the last token that was not 0.
+  uint32_t share(uint32_t token) { return shared_ = token != 0 ? token : shared_; }
 
  private:
   struct Making {
@@ -40,6 +45,7 @@ class NanOrigins {
   const LaunchState& launch_;
   IncidentLog& log_;
   CarriedMarks marks_;
+  uint32_t shared_ = 0;
   std::unordered_map<uint32_t, Makings> bySite_;
 };
 

@@ -1,5 +1,6 @@
-// Between two barriers, nearly every word of local memory is used by one work-item, or is only read. These cells hold
-// just that much, at a fraction of the cost of a RaceCell, and hand a word over to one when more happens to it.
+// Between two barriers, nearly every word of local memory is used by one work-item, is only read, or gets one value
+// from all. These cells hold just that much, at a fraction of the cost of a RaceCell, and hand a word over to one when
+// more happens to it.
 #pragma once
 
 #include <algorithm>
@@ -16,12 +17,13 @@ class QuickCells {
   static constexpr uint16_t kWritten = 2;
   static constexpr uint16_t kShared = 4;
   static constexpr uint16_t kHandedOver = 8;
+  static constexpr uint16_t kWrittenAlike = 16;
 
   struct Cell {
     uint32_t time = 0;
     uint16_t item = 0;
     uint16_t state = 0;
-    uint16_t readSite = 0;
+    uint16_t readSite = 0;   // or the second work-item that wrote alike
     uint16_t otherSite = 0;  // of the write, or of the second reader
     uint32_t value = 0;      // that was written, or the second reader
   };
@@ -38,7 +40,7 @@ class QuickCells {
         cell = {now, item, kRead, site};
       } else if (cell.item == item || cell.state == kShared) {
         if (cell.state == kWritten) cell = {now, item, kRead | kWritten, site, cell.otherSite, cell.value};
-        return cell.state != kHandedOver;
+        return (cell.state & (kHandedOver | kWrittenAlike)) == 0;
       } else if (cell.state == kRead) {
         cell = {now, cell.item, kShared, cell.readSite, site, item};
       } else {
@@ -53,8 +55,11 @@ class QuickCells {
         cell = {now, item, kWritten, 0, site, value};
       else if (cell.item == item && cell.state == kRead)
         cell = {now, item, kRead | kWritten, cell.readSite, site, value};
+      else if (cell.item != item && cell.state == kWritten && cell.value == value && cell.otherSite == site)
+        cell = {now, cell.item, kWrittenAlike, item, site, value};
       else
-        return cell.item == item && (cell.state & kWritten) != 0 && cell.value == value;
+        return cell.value == value &&
+               (cell.state == kWrittenAlike || (cell.item == item && (cell.state & kWritten) != 0));
       return true;
     }
 
@@ -82,7 +87,8 @@ class QuickCells {
     if (cell.time != now_) return;
     if (cell.state & (kRead | kShared)) replay(AccessKind::Read, cell.item, cell.readSite, 0);
     if (cell.state & kShared) replay(AccessKind::Read, cell.value, cell.otherSite, 0);
-    if (cell.state & kWritten) replay(AccessKind::Write, cell.item, cell.otherSite, cell.value);
+    if (cell.state & (kWritten | kWrittenAlike)) replay(AccessKind::Write, cell.item, cell.otherSite, cell.value);
+    if (cell.state & kWrittenAlike) replay(AccessKind::Write, cell.readSite, cell.otherSite, cell.value);
   }
 
  private:

@@ -17,10 +17,13 @@ constexpr unsigned kMaxSteps = 64;
 // hope.
 class Distance {
  public:
-  // Of the variable's value in one access less that in the other.
-  void addId(int64_t factor, ValueRange one, ValueRange other) {
-    if (factor != 0) return add(factor, difference(one, other), true);
-    mayBeOthers_ |= !isOneValue(one, other);
+  // Its term in one access less that in the other.
+  void addId(int64_t factor, ValueRange one, int64_t otherFactor, ValueRange other) {
+    if (factor != 0 && factor == otherFactor)
+      return add(factor, {one.least - other.most, one.most - other.least}, true);
+    addFree(factor, one);
+    addFree(-otherFactor, other);
+    mayBeOthers_ |= std::min(one.least, other.least) != std::max(one.most, other.most);
   }
 
   void addFree(int64_t factor, ValueRange range) {
@@ -33,13 +36,6 @@ class Distance {
       terms_[index - 1].rest = {terms_[index].rest.least + terms_[index].factor * terms_[index].range.least,
                                 terms_[index].rest.most + terms_[index].factor * terms_[index].range.most};
     return search(0, wanted, mayBeOthers_);
-  }
-
-  static ValueRange difference(ValueRange one, ValueRange other) {
-    return {one.least - other.most, one.most - other.least};
-  }
-  static bool isOneValue(ValueRange one, ValueRange other) {
-    return std::min(one.least, other.least) == std::max(one.most, other.most);
   }
 
  private:
@@ -81,29 +77,48 @@ bool isNeverMade(const Reach& reach) {
   return std::ranges::any_of(reach.ranges, [](ValueRange range) { return range.least > range.most; });
 }
 
-bool mayMeet(const Reach& a, const Reach& b, bool isLocal) {
-  if (isNeverMade(a) || isNeverMade(b)) return false;
-  const auto& factors = a.start.factors;
-  if (!std::equal(factors.begin(), factors.begin() + kIteration, b.start.factors.begin())) return true;
-  Distance distance;
-  const auto addId = [&](unsigned id) { distance.addId(factors[id], a.ranges[id], b.ranges[id]); };
-  for (unsigned d = 0; d < 3; ++d) {
-    const bool hasParts = (factors[kLocalId + d] | factors[kGroupId + d]) != 0;
-    if (!isLocal && !hasParts &&
-        (factors[kGlobalId + d] != 0 || Distance::isOneValue(a.ranges[kGlobalId + d], b.ranges[kGlobalId + d]))) {
-      addId(kGlobalId + d);
-      continue;
+class Pair {
+ public:
+  Pair(const Reach& a, const Reach& b, const IdParts& parts, bool isLocal)
+      : a_(a), b_(b), parts_(parts), isLocal_(isLocal) {}
+
+  // A comparison may have bounded a whole id or a part of it, so both views are tried.
+  bool mayMeet() const {
+    return !isNeverMade(a_) && !isNeverMade(b_) && mayMeet(/*keepsWhole=*/true) &&
+           (parts_.size() == 3 || mayMeet(/*keepsWhole=*/false));
+  }
+
+ private:
+  bool mayMeet(bool keepsWhole) const {
+    Distance distance;
+    for (unsigned dimension = 0; dimension < 3; ++dimension) addPart(distance, dimension, keepsWhole);
+    for (unsigned loop = kIteration; loop < kVariables; ++loop) {
+      distance.addFree(a_.start.factors[loop], a_.ranges[loop]);
+      distance.addFree(-b_.start.factors[loop], b_.ranges[loop]);
     }
-    addId(kLocalId + d);
-    if (!isLocal) addId(kGroupId + d);
+    distance.addFree(1, {1 - b_.bytes, a_.bytes - 1});
+    return distance.canBe(b_.start.constant - a_.start.constant);
   }
-  for (unsigned loop = kIteration; loop < kVariables; ++loop) {
-    distance.addFree(factors[loop], a.ranges[loop]);
-    distance.addFree(-b.start.factors[loop], b.ranges[loop]);
+
+  void addPart(Distance& distance, unsigned number, bool keepsWhole) const {
+    const IdParts::Part& part = parts_[number];
+    const std::optional<int64_t> one = a_.weights[number];
+    const std::optional<int64_t> other = b_.weights[number];
+    if (!one || !other || (part.low != 0 && (!keepsWhole || (isLocal_ && part.holds == IdParts::Holds::Both)))) {
+      addPart(distance, part.low, keepsWhole);
+      addPart(distance, part.low + 1, keepsWhole);
+    } else if (isLocal_ && part.holds == IdParts::Holds::Group) {
+      distance.addFree(*one - *other, a_.ranges[number]);  // the two are of one group
+    } else {
+      distance.addId(*one, a_.ranges[number], *other, b_.ranges[number]);
+    }
   }
-  distance.addFree(1, {1 - b.bytes, a.bytes - 1});
-  return distance.canBe(b.start.constant - a.start.constant);
-}
+
+  const Reach& a_;
+  const Reach& b_;
+  const IdParts& parts_;
+  bool isLocal_;
+};
 
 bool isAtomic(const CheckSite& site) { return site.kind == CheckSite::Atomic || site.seedsExchange; }
 
@@ -125,8 +140,7 @@ void markPossibleRaces(std::span<const SiteInMemory> sites, const CheckTables& t
   for (const SiteInMemory& each : sites) {
     const CheckSite& site = tables.sites[each.site];
     const bool isKnown = each.object != kUnknownObject && (isOneObject || site.kind != CheckSite::Image);
-    std::optional<Reach>& reach =
-        reaches.emplace_back(isKnown ? forms.reachOf(site, each.objectBytes, isLocal) : std::nullopt);
+    std::optional<Reach>& reach = reaches.emplace_back(isKnown ? forms.reachOf(site, each.objectBytes) : std::nullopt);
     if (reach) reach->start.constant += static_cast<int64_t>(each.objectStart);
   }
   for (size_t one = 0; one < sites.size(); ++one)
@@ -136,7 +150,7 @@ void markPossibleRaces(std::span<const SiteInMemory> sites, const CheckTables& t
       if ((mayRace[a] && mayRace[b]) || (other < one && writes(sites[other]))) continue;
       // Where accesses are ordered, the scopes of atomic functions matter too.
       if (isAtomic(tables.sites[a]) && isAtomic(tables.sites[b]) && !tables.ordersAccesses) continue;
-      if (!reaches[one] || !reaches[other] || mayMeet(*reaches[one], *reaches[other], isLocal))
+      if (!reaches[one] || !reaches[other] || Pair(*reaches[one], *reaches[other], forms.parts(), isLocal).mayMeet())
         mayRace[a] = mayRace[b] = true;
     }
 }

@@ -2,6 +2,8 @@
 // that is only read or only updated atomically, and those whose places no two work-items share.
 #pragma once
 
+#include <span>
+
 #include "tools/check/index_forms.hpp"
 
 namespace weft::check {

@@ -79,7 +79,7 @@ bool Storage::coversTexels(const Image& image) {
 }
 
 std::optional<std::pair<size_t, size_t>> Storage::findUnwritten(const ByteRegion& region) const {
-  constexpr ptrdiff_t kMostPadding = 15;
+  const auto leastRun = static_cast<ptrdiff_t>(std::min<uint64_t>(recordBytes, kMaxAlignment));
   std::optional<std::pair<size_t, size_t>> found;
   for (size_t row = 0; shadow() && row < rowCount(region); ++row) {
     const std::byte* next = shadow() + rowStart(region, row);
@@ -88,7 +88,7 @@ std::optional<std::pair<size_t, size_t>> Storage::findUnwritten(const ByteRegion
     while ((next = std::find(next, end, std::byte{})) != end) {
       const std::byte* first =
           std::exchange(next, std::find_if(next, end, [](std::byte bits) { return bits != std::byte{}; }));
-      if (holdsStructs && next - first <= kMostPadding) continue;
+      if (next - first < leastRun) continue;
       if (!found) found.emplace(first - shadow(), 0);
       found->second += next - first;
     }
@@ -123,6 +123,7 @@ void Storage::copyShadow(const ByteRegion& to, const Storage& source, const Byte
   if (!bringsUnset || &source == this) return;
   isSetImage_ = false;
   if (source.holdsStructs) holdsStructs = true;
+  if (source.recordBytes != 0) recordBytes = source.recordBytes.load();
   // Only the first and the last of a long chain of copies are kept.
   constexpr std::string_view kCopied = "a copy brought it unset bytes from ";
   const std::string earlier = source.whyUnset();

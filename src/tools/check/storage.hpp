@@ -104,6 +104,8 @@ class Storage {
 
   // A kernel has written structs to it, so unset bytes may be padding.
   std::atomic<bool> holdsStructs = false;
+  // The size of those structs, or of 3-vectors. A shorter run of unwritten bytes is taken for padding.
+  std::atomic<uint64_t> recordBytes = 0;
   // Guarded by the lock of the command order.
   std::deque<PastUse> history;
 

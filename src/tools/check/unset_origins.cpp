@@ -70,7 +70,10 @@ bool UnsetOrigins::excusesStore(Actor actor, uint32_t object, UnsetOrigin origin
     report(Problem::UnsetStore, actor, object, origin);
     return false;
   }
-  if (Storage* target = launch_.objects[object].storage; target && !target->holdsStructs) target->holdsStructs = true;
+  if (Storage* target = launch_.objects[object].storage; target && !target->holdsStructs) {
+    target->holdsStructs = true;
+    target->recordBytes = source->recordBytes.load();
+  }
   return true;
 }
 

@@ -11,11 +11,19 @@ namespace {
 
 constexpr uint64_t kWordBytes = RaceCell::kWordBytes;
 constexpr uint64_t kOffsetMask = (uint64_t{1} << kGangOffsetBits) - 1;
-// With one queue, no more of a piece's accesses are added to the runs.
+// Of a piece that is only a sample.
 constexpr uint64_t kMaxRecordedInPiece = 1 << 16;
 
 // The operands of kCheckGangAccess.
 enum GangOperand : uint8_t { kItem, kPlace, kStored };
+
+// Two work-items stand for any number that store one value of up to 8 bytes to one place.
+uint32_t withoutRepeats(uint32_t lanes, const LaneValues* operands) {
+  if ((lanes & (lanes + 1)) != 0) return lanes;
+  for (int lane = 1; lane < std::countr_one(lanes); ++lane)
+    if (operands[kPlace][lane] != operands[kPlace][0] || operands[kStored][lane] != operands[kStored][0]) return lanes;
+  return lanes & 3;
+}
 
 }  // namespace
 
@@ -54,7 +62,7 @@ Watcher::Watcher(const LaunchState& launch)
 
 void Watcher::beginPiece(uint64_t piece, bool recordsRuns) {
   recordsRuns_ = recordsRuns;
-  recordingLimit_ = !recordsRuns ? 0 : launch_.keepsAllRuns ? UINT64_MAX : recorded_ + kMaxRecordedInPiece;
+  recordingLimit_ = !recordsRuns ? 0 : std::max(launch_.accessesToRecord(), recorded_ + kMaxRecordedInPiece);
   unsetOrigins_.forget();
   nanOrigins_.forget();
   if (launch_.code.kernel.sharesWithinGroup) beginGroup(piece);
@@ -110,6 +118,7 @@ uint32_t Watcher::accessQuickly(uint32_t site, uint32_t lanes, const LaneValues*
   const uint64_t words = launch_.sites[site].bytes / kWordBytes;
   const ObjectState* objects = objects_.data();
   const QuickCells::View cells = quickCells_.view();
+  if (Kind == AccessKind::Write && words <= 2) lanes = withoutRepeats(lanes, operands);
   uint32_t left = 0;
   for (; lanes != 0; lanes &= lanes - 1) {
     const unsigned lane = std::countr_zero(lanes);
@@ -246,6 +255,7 @@ void Watcher::performCopy(Actor actor, const AsyncCopyOperands& operands) {
     const std::byte* source = access(reader, from.object, from.offset + fromStep, bytes);
     std::byte* target = access(actor, to.object, to.offset + toStep, bytes, data);
     std::memcpy(to.data + toStep, data, bytes);
+    nanOrigins_.move(actor, to.object, to.offset + toStep, bytes, from.object, from.offset + fromStep);
     if (!followsUnset_) continue;
     std::memcpy(target, source, bytes);
     if (std::count(target, target + bytes, kAllSet) == static_cast<ptrdiff_t>(bytes)) continue;

@@ -20,8 +20,9 @@ std::array<uint32_t, 4> floatsFromHalves(std::array<uint32_t, 4> color) {
 
 uint32_t Watcher::readImage(Actor actor, uint32_t object, uint32_t sampler, const ImageOperands& operands) {
   const auto& image = static_cast<const Image&>(*launch_.objects[object].memory);
+  if (launch_.watchedSites[0][actor.site] == 0 && recorded_ >= recordingLimit_) return 0;
   // With one queue, it is enough to know that the image was read.
-  if (launch_.watchedSites[0][actor.site] == 0 && !launch_.keepsAllRuns) {
+  if (launch_.watchedSites[0][actor.site] == 0 && !launch_.mayRaceWithCommands) {
     ++recorded_;
     objects_[object].runs[0].add(launch_.objects[object].storageOffset, image.size());
     return 0;

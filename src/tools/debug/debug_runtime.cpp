@@ -48,7 +48,7 @@ constexpr size_t kSpareStackBytes = 512 << 10;
 constexpr unsigned kPollsPerTurn = 4096;
 
 // Where a work-item stands. It goes on only when none stands at an earlier kind of stop.
-enum class Stop : uint8_t { Poll, Yield, Barrier, End };
+enum class Stop : uint8_t { Yield, Barrier, End };
 
 DebugState& state = weft_debug_state;
 
@@ -78,7 +78,7 @@ class BoxRunner {
   }
 
   void poll() {
-    if (++polls_ % kPollsPerTurn == 0) stopAt(Stop::Poll);
+    if (++polls_ % kPollsPerTurn == 0) stopAt(Stop::Yield);
   }
 
   AddressSpace spaceOf(const std::byte* address) const {
@@ -147,8 +147,8 @@ class BoxRunner {
     groupCode_ = codeFor(extent_);
     for (size_t index = 0; index < items(); ++index)
       fibers_[index].start([] { instance().groupCode_(instance().arguments_, instance().context_); });
-    stops_.assign(items(), Stop::Poll);
-    for (Stop first = Stop::Poll; first != Stop::End; first = std::ranges::min(stops_)) {
+    stops_.assign(items(), Stop::Yield);
+    for (Stop first = Stop::Yield; first != Stop::End; first = std::ranges::min(stops_)) {
       for (current_ = 0; current_ < items(); ++current_) {
         if (stops_[current_] != first) continue;
         stops_[current_] = Stop::End;

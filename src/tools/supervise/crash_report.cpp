@@ -1,17 +1,22 @@
 #include "tools/supervise/crash_report.hpp"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstring>
 
 #include "core/memory.hpp"
+#include "core/pages.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "support/fork.hpp"
+#include "support/own_stack.hpp"
 #include "tools/diagnostics.hpp"
 #include "tools/supervise/stray_access.hpp"
 
@@ -28,7 +33,7 @@ uint32_t frameOfFault(const LaunchFacts& launch, uintptr_t instruction) {
     const LaunchFacts& launch;
     std::optional<uint32_t> frame;
   } search{launch, launch.frameAt(instruction)};
-  if (!search.frame)
+  if (Dl_info library{}; !search.frame && dladdr(std::bit_cast<void*>(instruction), &library) != 0)
     _Unwind_Backtrace(
         [](_Unwind_Context* caller, void* state) {
           auto& own = *static_cast<Search*>(state);
@@ -50,12 +55,13 @@ std::string describeAddress(const LaunchFacts& launch, const siginfo_t& signal) 
     if (!memory) continue;
     const auto start = reinterpret_cast<uintptr_t>(memory->data());
     const uintptr_t end = start + memory->size();
-    const uintptr_t distance = address < start ? start - address : address - std::min(address, end);
+    const bool isBefore = static_cast<intptr_t>(address - start) < 0;
+    const uintptr_t distance = isBefore ? start - address : address - std::min(address, end);
     if (distance >= nearest) continue;
     nearest = distance;
     text =
         concat("the address is ",
-               address < start ? concat(distance, " bytes before")
+               isBefore        ? concat(distance, " bytes before")
                : address < end ? concat("byte ", address - start, " of")
                                : concat(distance, " bytes past the end of"),
                " `", launch.kernel.args[index].name, "`, the nearest argument, which has ", memory->size(), " bytes");
@@ -63,22 +69,37 @@ std::string describeAddress(const LaunchFacts& launch, const siginfo_t& signal) 
   return text;
 }
 
+// It allocates nothing.
+void tell(RunStatus& status, std::string_view text) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+  struct stat own{};
+  if (fstat(STDERR_FILENO, &own) == 0 && status.errorDeviceAndInode == std::array<uint64_t, 2>{own.st_dev, own.st_ino})
+    return;
+  if (const size_t start = status.reportBytes.fetch_add(text.size()); start < status.report.size())
+    text.copy(&status.report[start], status.report.size() - start);
+}
+
 void report(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& signal, uintptr_t instruction,
-            bool& hasReported) {
+            RunStatus& status, bool& hasReported) {
   slot.context->output->flush();
   std::fflush(stdout);
+  clearProgress();
   const uint32_t frame = frameOfFault(launch, instruction);
   const std::vector<Place> places =
       frame != 0 ? placesOf(launch.program, launch.traits.lines.frames, frame) : std::vector<Place>();
-  printDiagnostics(
-      renderError(places, concat("kernel `", launch.kernel.name, "` crashed with SIG", sigabbrev_np(signal.si_signo),
-                                 " in ", describe(launch.gangIn(*slot.context), "one of the work-items"))));
+  tell(status,
+       renderError(places, concat("kernel `", launch.kernel.name, "` crashed with SIG", sigabbrev_np(signal.si_signo),
+                                  " in ", describe(launch.gangIn(*slot.context), "one of the work-items"))));
   hasReported = true;
-  if (signal.si_signo != SIGSEGV && signal.si_signo != SIGBUS) return;
-  printDiagnostics(renderNotes(std::array{Note{describeAddress(launch, signal)}}));
-  const std::optional<Note> access = findStrayAccess(launch, slot, launch.traits.lines.frames[frame]);
-  printDiagnostics(
-      renderNotes(std::array{access.value_or(Note{"`weft check` finds an access out of bounds before it does harm"})}));
+  const auto note = [&](Note text) { tell(status, renderNotes(std::array{std::move(text)})); };
+  if (!launch.frameAt(instruction) && frame == 0)
+    note({"it has left its own code, as after an overrun of a private array"});
+  else if (signal.si_signo == SIGSEGV || signal.si_signo == SIGBUS)
+    note({describeAddress(launch, signal)});
+  findStrayAccess(launch, slot, launch.traits.lines.frames[frame], [&](std::optional<Note> access) {
+    note(access.value_or(Note{"`weft check` finds an access out of bounds before it does harm"}));
+    _exit(0);
+  });
 }
 
 void prepareCopy() {
@@ -93,21 +114,33 @@ void prepareCopy() {
   alarm(kPatienceSeconds);
 }
 
+// The application's stack for signals may be small.
+[[noreturn]] void reportOnOwnStack(const std::function<void()>& report) try {
+  constexpr size_t kStackBytes = 8 << 20;
+  const Pages stack(kStackBytes);
+  callOnStack({stack.data(), kStackBytes}, [&] {
+    try {
+      report();
+    } catch (...) {
+      _exit(1);
+    }
+  });
+  _exit(0);
+} catch (...) {
+  _exit(1);
+}
+
 }  // namespace
 
-void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& signal, uintptr_t instruction) {
+void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& signal, uintptr_t instruction,
+                 RunStatus& status) {
   void* shared = mmap(nullptr, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   auto* hasReported = shared != MAP_FAILED ? static_cast<bool*>(shared) : nullptr;
   // Unlike fork, this runs none of the application's handlers, and sends it no SIGCHLD.
   const auto copy = static_cast<pid_t>(hasReported ? syscall(SYS_clone, 0, 0, 0, 0, 0) : -1);
   if (copy == 0) {
     prepareCopy();
-    try {
-      report(launch, slot, signal, instruction, *hasReported);
-    } catch (...) {
-      _exit(1);
-    }
-    _exit(0);
+    reportOnOwnStack([&] { report(launch, slot, signal, instruction, status, *hasReported); });
   }
   while (copy > 0 && waitpid(copy, nullptr, __WALL) < 0 && errno == EINTR) {
   }
@@ -117,9 +150,9 @@ void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginf
   std::array<char, 512> line{};
   std::snprintf(line.data(), line.size(),
                 "%.200s:%u: error: kernel `%.200s` crashed with SIG%s near work-item (%zu, %zu, %zu)\n",
-                frame.file.c_str(), frame.line, launch.kernel.name.c_str(), sigabbrev_np(signal.si_signo),
-                gang.first[0], gang.first[1], gang.first[2]);
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), std::strlen(line.data()));
+                frame.line != 0 ? frame.file.c_str() : kSourceName, frame.line, launch.kernel.name.c_str(),
+                sigabbrev_np(signal.si_signo), gang.first[0], gang.first[1], gang.first[2]);
+  tell(status, line.data());
 }
 
 }  // namespace weft::supervise

@@ -17,6 +17,11 @@ struct RunStatus {
   std::atomic<uint32_t> timeouts;
   std::atomic<uint32_t> crashes;
   std::array<Launch, 127> running;
+  // A test runner may keep standard error to itself and die with it, so the report of a crash is also left here, unless
+  // it went to this file, which is the command's own.
+  std::array<uint64_t, 2> errorDeviceAndInode;
+  std::atomic<uint32_t> reportBytes;
+  std::array<char, 16384> report;
 };
 
 }  // namespace weft

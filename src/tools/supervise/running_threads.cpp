@@ -6,10 +6,12 @@
 #include <array>
 #include <csetjmp>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/pages.hpp"
 #include "core/settings.hpp"
 #include "core/thread.hpp"
 #include "support/target/signal_context.hpp"
@@ -115,6 +117,28 @@ void* watch(void* state) {
   }
 }
 
+// A kernel that has damaged its frame may fault with a stack pointer that leads nowhere.
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t earlier{};
+    if (sigaltstack(nullptr, &earlier) != 0 || (earlier.ss_flags & SS_DISABLE) == 0) return;
+    const stack_t own{.ss_sp = pages_.emplace(kBytes).data(), .ss_size = kBytes};
+    sigaltstack(&own, nullptr);
+  }
+  SignalStack(const SignalStack&) = delete;
+  ~SignalStack() {
+    const stack_t none{.ss_flags = SS_DISABLE};
+    if (stack_t now{}; pages_ && sigaltstack(nullptr, &now) == 0 && now.ss_sp == pages_->data())
+      sigaltstack(&none, nullptr);
+  }
+
+ private:
+  static constexpr size_t kBytes = 512 << 10;
+
+  std::optional<Pages> pages_;
+};
+
 class Presence {
  public:
   Presence(Visit& visit, bool isWatched) : entry_(threads.get().take()), isWatched_(isWatched) {
@@ -151,6 +175,7 @@ void runSupervised(Supervised& launch, Command& command, size_t begin, size_t en
     for (const int fault : kFaults) install(fault, onFault, SA_ONSTACK);
     return true;
   }();
+  static thread_local const SignalStack stack;
   const bool isWatched = firstLook != Clock::time_point::max();
   if (isWatched)
     std::call_once(threads.get().hasWatchdog, [] {

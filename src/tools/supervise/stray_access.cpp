@@ -12,6 +12,8 @@ namespace weft::supervise {
 namespace {
 
 constexpr size_t kSpareBytes = 1 << 20;
+constexpr int kGreatestMerit = 3;
+constexpr uint64_t kMaxIncidents = 1 << 22;
 constexpr check::FaultSet kBounds = check::FaultSet::of({check::Fault::OutOfBounds});
 
 CompiledVariant compileWithBounds(const LaunchFacts& launch) {
@@ -59,7 +61,8 @@ void runAgain(const LaunchFacts& launch, const WorkerSlot& slot, const CompiledV
 
 }  // namespace
 
-std::optional<Note> findStrayAccess(const LaunchFacts& launch, const WorkerSlot& slot, const SourceFrame& crash) {
+void findStrayAccess(const LaunchFacts& launch, const WorkerSlot& slot, const SourceFrame& crash,
+                     const std::function<void(std::optional<Note>)>& conclude) {
   const CompiledVariant compiled = compileWithBounds(launch);
   const CheckTables& tables = compiled.traits.checkTables;
   check::LaunchState state({launch.program, launch.kernel, tables}, launch.range, launch.arguments(slot.arguments),
@@ -78,18 +81,23 @@ std::optional<Note> findStrayAccess(const LaunchFacts& launch, const WorkerSlot&
     return 2 * int{isAtCrash(incident)} + int{isBetween(0) && isBetween(1) && isBetween(2)};
   };
   std::optional<check::Incident> best;
+  const auto describeBest = [&]() -> std::optional<Note> {
+    if (!best) return std::nullopt;
+    const check::Finding finding = check::explain(*best, state);
+    return Note{concat("work-item ", state.items.globalId(best->actor.item), ' ', finding.message),
+                finding.places.front()};
+  };
+  uint64_t incidents = 0;
   state.intercept = [&](const check::Incident& incident) {
     if (!best || merit(incident) > merit(*best)) best = incident;
+    if (merit(*best) == kGreatestMerit || ++incidents == kMaxIncidents) conclude(describeBest());
   };
   state.prepare();
   check::Watcher watcher(state);
   check::Watcher::current = &watcher;
   runAgain(launch, slot, compiled, watcher);
   check::Watcher::current = nullptr;
-  if (!best) return std::nullopt;
-  const check::Finding finding = check::explain(*best, state);
-  return Note{concat("work-item ", state.items.globalId(best->actor.item), ' ', finding.message),
-              finding.places.front()};
+  conclude(describeBest());
 }
 
 }  // namespace weft::supervise

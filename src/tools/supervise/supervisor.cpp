@@ -93,7 +93,7 @@ class SupervisedLaunch final : public WrappedCommand, Supervised {
   void crashed(const WorkerSlot& slot, const siginfo_t& signal, uintptr_t instruction) override {
     ++status_.crashes;
     withdraw();
-    reportCrash(facts_, slot, signal, instruction);
+    reportCrash(facts_, slot, signal, instruction, status_);
   }
 
   // Only the kernel's own code can be left, as the runtime's may hold locks.
@@ -155,9 +155,8 @@ class Supervisor final : public Observer {
 }  // namespace
 
 std::unique_ptr<Observer> makeSupervisorIfAsked() {
-  const SupervisionSettings& wanted = settings().supervision;
   // A debugger sees the signals itself, and stops launches for as long as it likes.
-  if ((wanted.statusFile.empty() && wanted.timeout == 0) || !settings().debugDirectory.empty()) return nullptr;
+  if (!settings().supervision.isOn() || !settings().debugDirectory.empty()) return nullptr;
   return std::make_unique<Supervisor>();
 }
 

@@ -5,6 +5,7 @@
 #include "abi/collectives.h"
 #include "abi/device_limits.hpp"
 #include "abi/memory_slack.hpp"
+#include "core/settings.hpp"
 #include "devices/cpu/exec/arena.hpp"
 #include "support/own_stack.hpp"
 #include "support/saturating.hpp"
@@ -96,7 +97,8 @@ void KernelLaunch::run(size_t begin, size_t end, WorkerSlot& slot) {
     context.stack = context.stackEnd - traits_.stackBytes - kOwnFrameBytes;
     plan_.run(variant_->entry, block->bytes, context, begin, end);
   };
-  if (traits_.stackBytes <= kMaxBorrowedStackBytes) return runBoxes();
+  // A private array that overruns must not reach the frames that would explain the crash.
+  if (traits_.stackBytes <= (settings().supervision.isOn() ? 0 : kMaxBorrowedStackBytes)) return runBoxes();
   const size_t stackBytes = traits_.stackBytes + kSpareStackBytes;
   callOnStack({arenas.stack.reserve(stackBytes), stackBytes}, runBoxes);
 }

@@ -192,7 +192,7 @@ def land_in_kernel() -> None:
     next(thread for thread in gdb.selected_inferior().threads() if thread.ptid[1] == item.thread).switch()
     # It may be between two work-items. Those outside a chosen work-item's group have no source lines.
     for _ in range(0 if runtime.choice else STEPS_BETWEEN_ITEMS):
-        if kernel_frame():
+        if gdb.newest_frame().language() == "opencl":
             break
         gdb.execute("with scheduler-locking on -- with suppress-cli-notifications on -- stepi", to_string=True)
     if runtime.running():

@@ -48,6 +48,11 @@ class Misses:
             print(self.last_look.miss)
             self.last_look.miss = ""
         for point in gdb.breakpoints():
-            if point.pending and point.number not in self.matched and point.location != FINDING_HOOK:
+            if point.location == FINDING_HOOK or not point.visible:
+                continue
+            if point.pending and point.number not in self.matched:
                 place = point.location.removeprefix("-qualified ")
-                print(f"Breakpoint {point.number} matched nothing: no kernel that ran has code at {place}.")
+                reason = f"no kernel that ran has code at {place}, or its condition is not valid there"
+                print(f"Breakpoint {point.number} matched nothing: {reason}.")
+            elif point.hit_count == 0:
+                print(f"Breakpoint {point.number} was never hit.")
