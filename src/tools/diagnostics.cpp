@@ -44,7 +44,7 @@ std::string quote(const Place& place) {
     if (!continuesCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
   std::string number = concat(place.line);
   number.insert(0, kLineNumberWidth - std::min(kLineNumberWidth, number.size()), ' ');
-  const std::string quoted = concat(number, " | ", printable(line.substr(begin, end - begin)), '\n');
+  std::string quoted = concat(number, " | ", printable(line.substr(begin, end - begin)), '\n');
   if (place.column == 0) return quoted;
   return concat(quoted, std::string(number.size(), ' '), " | ", indent, styled(kGreen, "^"), '\n');
 }

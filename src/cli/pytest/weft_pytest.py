@@ -68,11 +68,11 @@ class Findings:
         if self.is_own:
             self.path.unlink()
 
-    @pytest.hookimpl(tryfirst=True)
+    @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
     def pytest_runtest_setup(self) -> None:
         self.outside_tests += self.take()
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]
     def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
         report = (yield).get_result()
         text = "\n".join(self.take())

@@ -119,8 +119,8 @@ class NanWatcher {
     };
     for (const MemoryOperation& operation : operations_) add(valueStoredBy(*operation.instruction));
     for (const ImageCall& image : imageCalls_) add(image.color());
-    for (size_t next = 0; next < stored_.size(); ++next) {
-      Instruction& instruction = *stored_[next];
+    for (size_t next = 0; next < stored_.size();) {  // it grows meanwhile
+      Instruction& instruction = *stored_[next++];
       for_each(movedOperands(instruction), add);
       if (computesReal(instruction)) for_each(make_filter_range(instruction.operand_values(), isReal), add);
     }

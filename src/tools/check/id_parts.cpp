@@ -82,7 +82,8 @@ std::optional<IdParts::Division> IdParts::divide(const IndexForm& form, int64_t 
     if (const int64_t factor = whole->factors[number];
         factor > 0 && factor < divisor && divisor % factor == 0 && parts_[number].most >= divisor / factor)
       cut(number, divisor / factor, parts_[number].holds, parts_[number].holds);
-  if (!(whole = expanded(*whole))) return std::nullopt;
+  whole = expanded(*whole);
+  if (!whole) return std::nullopt;
 
   Division result{{whole->constant / divisor}, {whole->constant % divisor}};
   for (unsigned number = 0; number < kVariables; ++number)

@@ -149,7 +149,8 @@ void IndexForms::narrow(Ranges& ranges, const IndexBound& bound) const {
   const Form& lesser = forms_[bound.lesser];
   const Form& greater = forms_[bound.greater];
   Form gap = lesser && greater ? greater->plus(*lesser, -1) : std::nullopt;
-  if (!gap || !(gap = parts_.expanded(*gap))) return;
+  if (gap) gap = parts_.expanded(*gap);
+  if (!gap) return;
   // The kernel compares what is left of each side after wrapping round, which a loop is taken not to reach.
   if (lesser->magnitude(ranges, kIteration) >= kMaxOffset || greater->magnitude(ranges, kIteration) >= kMaxOffset ||
       (bound.isUnsigned && greater->extremes(ranges).first < 0))

@@ -87,7 +87,8 @@ void writeTable(const ProgramContents& program, const CoverageTable& table, cons
 uint64_t* mapCounters(const std::string& path, size_t counters) {
   const size_t bytes = std::max<size_t>(counters, 1) * sizeof(uint64_t);
   const OwnFile file(path, O_RDWR | O_CREAT);
-  if (!file || (errno = posix_fallocate(file.descriptor(), 0, static_cast<off_t>(bytes))) != 0) failToWrite(path);
+  if (file) errno = posix_fallocate(file.descriptor(), 0, static_cast<off_t>(bytes));
+  if (!file || errno != 0) failToWrite(path);
   void* words = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
   if (words == MAP_FAILED) failToWrite(path);
   return static_cast<uint64_t*>(words);

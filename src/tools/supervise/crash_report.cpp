@@ -96,7 +96,7 @@ void report(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& 
     note({"it has left its own code, as after an overrun of a private array"});
   else if (signal.si_signo == SIGSEGV || signal.si_signo == SIGBUS)
     note({describeAddress(launch, signal)});
-  findStrayAccess(launch, slot, launch.traits.lines.frames[frame], [&](std::optional<Note> access) {
+  findStrayAccess(launch, slot, launch.traits.lines.frames[frame], [&](const std::optional<Note>& access) {
     note(access.value_or(Note{"`weft check` finds an access out of bounds before it does harm"}));
     _exit(0);
   });
