@@ -92,3 +92,7 @@ SPECIALISED static uint4 decodeTexel(uint image, uint form, uint4 words) {
   if (form == kHalves && holdsHalves(image)) return swizzled(image, unpack(image, words), as_ushort(1.0h));
   return inForm(form, swizzled(image, as_uint4(normalized(image, channelValues(image, words))), as_uint(1.0f)));
 }
+
+static inline uint4 borderColor(constant SamplerState* state) {
+  return (uint4)(state->borderColor[0], state->borderColor[1], state->borderColor[2], state->borderColor[3]);
+}

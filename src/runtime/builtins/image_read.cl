@@ -1,10 +1,7 @@
 // The sampler: read_image*.
 #include "image_address.h"
 #include "image_decode.h"
-
-static inline uint4 borderColor(constant SamplerState* state) {
-  return (uint4)(state->borderColor[0], state->borderColor[1], state->borderColor[2], state->borderColor[3]);
-}
+#include "image_gpu.h"
 
 // The standard border needs no case of its own: it is what a texel of zeros decodes to.
 static inline uint4 loadNearest(uint image, uint shape, constant ImageLevel* level, int4 at, bool border) {
@@ -14,6 +11,7 @@ static inline uint4 loadNearest(uint image, uint shape, constant ImageLevel* lev
 
 static inline uint4 decodeNearest(uint image, uint sampler, uint form, constant SamplerState* state, uint4 words,
                                   bool border) {
+  if (samplesAsGpu(image)) return gpuDecode(image, sampler, form, state, words, border);
   uint4 color = decodeTexel(image, form, words);
   if (!(sampler & kSamplerHasBorderColor)) return color;
   uint4 custom = inForm(form, borderColor(state));
@@ -134,6 +132,7 @@ SPECIALISED static float4 sampleLinear(uint image, uint sampler, uint shape, con
 
 SPECIALISED static uint4 sampleLevel(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
                                      constant SamplerState* state, float4 at) {
+  if (samplesAsGpu(image)) return gpuSampleLevel(image, sampler, shape, form, level, state, at);
   if (form != kIntegers && (sampler & kSamplerLinear))
     return inForm(form, as_uint4(sampleLinear(image, sampler, shape, level, state, at)));
   return sampleNearest(image, sampler, shape, form, level, state, at);
@@ -147,6 +146,7 @@ SPECIALISED static uint4 sampleLod(uint image, uint sampler, uint shape, uint fo
     lod = lod > state->lodMin ? lod : state->lodMin;
     lod = lod < state->lodMax ? lod : state->lodMax;
   }
+  if (samplesAsGpu(image)) return gpuSampleLod(image, sampler, shape, form, view, state, at, lod);
   int lastLevel = view->levelCount - 1;
   lod = clampCoordinate(lod, lastLevel);
   bool blends = form == kFloats && (sampler & kSamplerMipLinear);
@@ -167,6 +167,7 @@ static inline float squaredTexels(uint shape, constant ImageLevel* level, float4
 // The level at which the longer of the two gradients spans one texel.
 SPECIALISED static float lodOf(uint image, uint shape, constant ImageView* view, float4 alongX, float4 alongY) {
   if (!(image & kImageHasMipmaps)) return 0.0f;
+  if (samplesAsGpu(image)) return gpuLodOf(shape, &view->base, alongX, alongY);
   float x = squaredTexels(shape, &view->base, alongX);
   float y = squaredTexels(shape, &view->base, alongY);
   return 0.5f * log2(x > y ? x : y);

@@ -1,13 +1,7 @@
 // write_image*.
 #include "image_memory.h"
+#include "image_pack.h"
 #include "image_srgb.h"
-
-// The first of r, g, b and a that reads a stored channel is the one that is written to it.
-static inline uint componentFor(uint image, uint channel, uint4 color) {
-  if (sourceOf(image, 0) == channel) return color.x;
-  if (sourceOf(image, 1) == channel) return color.y;
-  return sourceOf(image, 2) == channel ? color.z : color.w;
-}
 
 // Saturates, with NaN as 0, and rounds to even. Bits above a channel's are left over.
 static inline uint4 quantized(uint image, float4 values) {
@@ -28,23 +22,13 @@ static inline uint4 saturated(uint image, uint4 values) {
 }
 
 SPECIALISED static uint4 channelCodes(uint image, uint form, uint4 color) {
-  uint4 values = (uint4)(componentFor(image, 0, color), componentFor(image, 1, color), componentFor(image, 2, color),
-                         componentFor(image, 3, color));
+  uint4 values = inStoredOrder(image, color);
   if (form == kIntegers) return saturated(image, values);
   if (form == kHalves && holdsHalves(image)) return values;
   float4 reals = form == kHalves ? floatsFromHalves(values) : as_float4(values);
   if (image & kImageSrgb) reals = srgbFromLinear(reals);
   if (encodingOf(image) != kFloat) return quantized(image, reals);
   return baseBits(image) == 32 ? as_uint4(reals) : halvesFromFloats(reals);
-}
-
-// A texel's words.
-SPECIALISED static uint4 packed(uint image, uint4 codes) {
-  uint4 stored = (uint4)(0, 1, 2, 3) < channelCount(image) ? channelMasks(image) : 0;
-  uint4 fields = (codes & stored) << channelPositions(image) % 32;
-  if (baseBits(image) == 32) return fields;
-  if (baseBits(image) == 16) return padded(fields.even | fields.odd);
-  return padded(fields.x | fields.y | fields.z | fields.w);
 }
 
 SPECIALISED static void storeTexel(uint image, global uchar* address, uint4 words) {
