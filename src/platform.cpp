@@ -12,6 +12,7 @@
 #include "tools/check/checker.hpp"
 #include "tools/coverage/counter.hpp"
 #include "tools/debug/debugger.hpp"
+#include "tools/imitate/imitator.hpp"
 #include "tools/source_files.hpp"
 #include "tools/supervise/supervisor.hpp"
 #include "tools/trace/tracer.hpp"
@@ -35,7 +36,8 @@ Platform& Platform::instance() {
     cpu::compilerPath();  // now, as the library's path may be relative to a folder that the application leaves
     observers.clear();    // in case an earlier try ran out of memory
     for (const auto make : {supervise::makeSupervisorIfAsked, debug::makeDebuggerIfAsked, check::makeCheckerIfAsked,
-                            coverage::makeCounterIfAsked, trace::makeTracerIfAsked, capture::makeCapturerIfAsked})
+                            imitate::makeImitatorIfAsked, coverage::makeCounterIfAsked, trace::makeTracerIfAsked,
+                            capture::makeCapturerIfAsked})
       if (std::unique_ptr<Observer> tool = make()) observers.push_back(std::move(tool));
     if (!observers.empty()) sourceRoot();  // now, for the same reason
     return cpu::makeCpuDevice();

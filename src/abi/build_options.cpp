@@ -55,6 +55,10 @@ constexpr Flag kFlags[] = {
     {"-enable-link-options", Scope::Linking, Effect::EnableLinkOptions},
 };
 
+constexpr llvm::StringLiteral kNvidiaOptions[] = {
+    "-cl-nv-maxrregcount=", "-cl-nv-opt-level=", "-cl-nv-cstd=", "-cl-nv-arch",
+    "-cl-nv-verbose",       "-nv-line-info",     "-nv-m64"};
+
 // One that the device lacks is a valid option, with which the build fails.
 constexpr llvm::StringLiteral kStandards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
 
@@ -75,6 +79,13 @@ class OptionParser {
     if (const Flag* flag = llvm::find_if(kFlags, [&](const Flag& f) { return f.name == word; });
         flag != std::end(kFlags))
       return apply(*flag);
+    if (llvm::any_of(kNvidiaOptions, [&](llvm::StringRef name) {
+          return name.ends_with("=") ? word.starts_with(name) : word == name;
+        })) {
+      options_.nvidiaOption = word;
+      if (word == "-cl-nv-arch" && !words_.empty()) words_.consume_front();
+      return llvm::Error::success();
+    }
     if (linking_) return llvm::createStringError("'" + word + "' is not a linker option");
     if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I")) return parseWithValue(word);
     if (word.consume_front("-cl-std=")) return parseStandard(word);

@@ -19,6 +19,7 @@ struct BuildOptions {
   bool warningsAreErrors = false;
   bool createLibrary = false;
   bool enableLinkOptions = false;
+  std::string nvidiaOption;  // one of those, if there is any. None has an effect
 };
 
 // Takes the text that an application gives. Only options that Weft knows reach Clang.

@@ -65,7 +65,10 @@ enum class Problem : uint32_t {
   UnsetStore,
   DivisionByZero,    // the component, or -1 for a scalar
   DivisionOverflow,  // the same; the bits of the type
-  OutsideImage,      // the bits of x and y; those of z and of the mip level
+  SignedOverflow,    // the same, as for the next two
+  OperandPast24Bits,
+  ConversionOutOfRange,
+  OutsideImage,  // the bits of x and y; those of z and of the mip level
   ImageType,
   LinearIntegerRead,
   LinearIntegerCoordinates,
@@ -85,7 +88,11 @@ enum class Problem : uint32_t {
   MissedCopy,  // how many work-items made it
   UnawaitedCopy,
   WaitArguments,
-  Nan,  // the site of the store
+  Nan,             // the site of the store
+  NeedsStep,       // the offset; how many work-items must run in step
+  LockWithinWarp,  // the offset, as for the next two
+  WaitForGroup,
+  LongWait,
 };
 
 // Where an unset value came from: a variable's declaration, or a read from memory.

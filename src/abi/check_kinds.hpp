@@ -29,9 +29,13 @@ enum class Fault : uint8_t {
   Nan,
   Unwritten,
   Leak,
+  // These work on Weft, and may not on a GPU.
+  Warp,
+  Progress,
+  Overflow,
 };
 
-inline constexpr std::array<std::string_view, 19> kKindNames{"out-of-bounds",
+inline constexpr std::array<std::string_view, 22> kKindNames{"out-of-bounds",
                                                              "misaligned",
                                                              "access-mode",
                                                              "mapped-access",
@@ -49,7 +53,10 @@ inline constexpr std::array<std::string_view, 19> kKindNames{"out-of-bounds",
                                                              "missing-fence",
                                                              "nan",
                                                              "unwritten",
-                                                             "leak"};
+                                                             "leak",
+                                                             "warp",
+                                                             "progress",
+                                                             "overflow"};
 
 // The kind that a finding is reported as.
 constexpr Fault familyOf(Fault kind) { return kind == Fault::MissingFence ? Fault::DataRace : kind; }
@@ -76,10 +83,10 @@ struct FaultSet {
 
 // These kinds need state that outlives an access, which the runtime keeps. The other kinds that concern kernels are
 // tests in their own code.
-inline constexpr FaultSet kWatchedKinds =
-    FaultSet::of({Fault::AccessMode, Fault::MappedAccess, Fault::Uninitialized, Fault::DataRace, Fault::MissingFence,
-                  Fault::BarrierDivergence, Fault::AsyncCopy, Fault::QueueRace, Fault::Unwritten});
-inline constexpr FaultSet kRaceKinds = FaultSet::of({Fault::DataRace, Fault::MissingFence});
+inline constexpr FaultSet kWatchedKinds = FaultSet::of(
+    {Fault::AccessMode, Fault::MappedAccess, Fault::Uninitialized, Fault::DataRace, Fault::MissingFence,
+     Fault::BarrierDivergence, Fault::AsyncCopy, Fault::QueueRace, Fault::Unwritten, Fault::Warp, Fault::Progress});
+inline constexpr FaultSet kRaceKinds = FaultSet::of({Fault::DataRace, Fault::MissingFence, Fault::Warp});
 // These need to know which bits of memory have been set.
 inline constexpr FaultSet kShadowedKinds = FaultSet::of({Fault::Uninitialized, Fault::Unwritten});
 // These need nothing of a kernel's code.

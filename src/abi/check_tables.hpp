@@ -77,7 +77,10 @@ struct CheckSite {
   std::vector<uint32_t> index;    // nodes: its offset, or its texel's coordinates
   std::vector<IndexBound> bounds;
 
-  // Of an operation on real numbers.
+  // Of an access in a loop that does nothing but wait for it to succeed, or for the value to change.
+  enum Wait : uint8_t { NoWait, ForLock, ForValue } wait = NoWait;
+
+  // Of an operation on real numbers, or one that may overflow.
   std::string operation;              // "/", or a function's name
   std::vector<uint8_t> operandSizes;  // how many components of each are reported
 };

@@ -28,5 +28,7 @@ inline constexpr unsigned kImageBaseAlignment = 1;
 // Of the program-scope variables of one program, together.
 inline constexpr size_t kMaxProgramVariableBytes = size_t{1} << 30;
 inline constexpr std::array<uint32_t, 3> kSubGroupSizes{8, 16, 32};
+// As a GPU, this many work-items run in step.
+inline constexpr uint32_t kWarpSize = 32;
 
 }  // namespace weft

@@ -39,6 +39,14 @@ struct ArgInfo {
   std::string plainTypeName;  // with the program's typedefs of numbers resolved
 };
 
+// The kinds of memory in which the work-items of a warp may pass values with no barrier between.
+struct Stepping {
+  bool inLocal = false;
+  bool inGlobal = false;
+
+  bool any() const { return inLocal || inGlobal; }
+};
+
 struct KernelInfo {
   std::string name;
   std::string attributes;
@@ -55,6 +63,7 @@ struct KernelInfo {
   bool allowsShortGroups = false;  // the local size need not divide the global size
   uint32_t requiredSubGroupSize = 0;
   uint32_t shard = 0;  // which of its program's modules has it
+  Stepping stepping;   // only as a GPU
 };
 
 }  // namespace weft

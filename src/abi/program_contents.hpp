@@ -46,6 +46,13 @@ struct ProgramVariables {
 // Code finds the variable at byte N of the block by the symbol that is this, followed by N.
 inline constexpr std::string_view kVariableSymbol = "weft.variable.";
 
+// Which kernels run in warps.
+enum class Warps : uint8_t {
+  None,
+  WhereTheyMatter,  // those that could tell the difference
+  Everywhere,       // so that what a warp does can be counted
+};
+
 // What the units compile to. Only the build of Weft that made it can use it.
 struct CompiledUnits {
   // Modules of bitcode. An executable with many kernels has several, so that a launch reads little besides its own.
@@ -54,8 +61,9 @@ struct CompiledUnits {
   std::vector<KernelInfo> kernels;
   ProgramVariables variables;
   Version device = Version::k30;  // which they were compiled for
-  bool pruned = false;            // lacks functions that its own kernels do not reach, so it can be linked only alone
-  bool keepsVariables = false;    // see ProgramRequest
+  Warps warps = Warps::None;
+  bool pruned = false;          // lacks functions that its own kernels do not reach, so it can be linked only alone
+  bool keepsVariables = false;  // see ProgramRequest
   bool optimize = true;
   bool offersArgInfo = false;
   bool flushesDenormals = true;  // until a unit does not allow it

@@ -8,6 +8,7 @@
 #include "abi/check_kinds.hpp"
 #include "abi/check_tables.hpp"
 #include "abi/code_image.hpp"
+#include "abi/cost_table.hpp"
 #include "abi/program_contents.hpp"
 #include "abi/tuning.hpp"
 #include "abi/updated_buffer.hpp"
@@ -30,6 +31,8 @@ struct ProgramRequest {
   bool keepsVariables = false;
   // If given, one for each unit: the bitcode has full debug information, which places the unit's files there.
   std::vector<std::string> sourceFolders;
+  Warps warps = Warps::None;
+  CpuTarget cpu;  // only with warps
 };
 
 struct ProgramResult {
@@ -77,6 +80,8 @@ struct VariantRequest {
   bool showsAssembly = false;
   bool locates = false;  // the result has a LineTable, and its code keeps WorkContext::gang up to date
   Coverage coverage = Coverage::None;
+  bool convertsAsGpu = false;
+  bool countsCosts = false;  // those that the kernel would have on a GPU
 };
 
 // What a launch must know to call a variant.
@@ -101,6 +106,7 @@ struct VariantTraits {
   CheckTables checkTables;
   LineTable lines;
   CoverageTable coverage;
+  CostTable costs;
   std::vector<UpdatedBuffer> updatedBuffers;  // those that a worker may replace by a copy
 };
 

@@ -19,6 +19,8 @@
 namespace weft::cli {
 namespace {
 
+constexpr const char* kPortableKinds = ",warp,progress,overflow";
+
 struct Verdict {
   Ending ending;
   bool hasFindings;
@@ -90,6 +92,7 @@ void switchCheckerOn(const Invocation& invocation) {
     if (!invocation.has(option) && value && *value != '\0' && value != std::string_view("1"))
       say(concat("note: ", variable, '=', value, " in the environment narrows this run"));
   }
+  if (invocation.has("portable")) setenv("WEFT_CHECK", concat(std::getenv("WEFT_CHECK"), kPortableKinds).c_str(), 1);
   if (!invocation.has("suppress")) return;
   readFile(invocation.value("suppress"));  // or a wrong path would show only as findings
   setenv("WEFT_SUPPRESS", absolutePath(invocation.value("suppress")).c_str(), 1);
@@ -104,6 +107,7 @@ constexpr Command kCheck{
         "The exit status is 1 if APP succeeds and there are findings.\n"
         "share/doc/weft/checker.md describes the kinds of finding.\n",
     .options = {kKindsOption,
+                kPortableOption,
                 kKernelsOption,
                 kSuppressOption,
                 {"write-suppressions", "FILE", "Add a rule for each finding to FILE, as a baseline for --suppress"},
@@ -113,6 +117,7 @@ constexpr Command kCheck{
     .takesDeviceOptions = true,
     .examples = {{"weft check -- ./app", "Look for every fault by the specification"},
                  {"weft check --kinds 1,nan,unwritten,leak -- ./app", "Look for the other kinds too"},
+                 {"weft check --portable --gpu -- ./app", "Look for what a GPU would get wrong too"},
                  {"weft check -- pytest", "Fail each test that has a finding"},
                  {"weft check --kinds out-of-bounds,image-bounds -- ./app",
                   "Check only bounds, at close to full speed"},

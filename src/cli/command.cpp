@@ -14,7 +14,9 @@ namespace weft::cli {
 namespace {
 
 constexpr Option kDeviceOptions[] = {
-    {"gpu", nullptr, "Answer as a GPU, with groups of 256, 32K of local and 64K of constant memory"},
+    {"gpu", nullptr, "Answer as a GPU: warps of 32, groups of 256, 32K of local and 64K of constant memory"},
+    {"imitate", "CARD", "Also have the limits and the texture filter of this GPU: nvidia", "WEFT_IMITATE"},
+    {"seed", "N", "With --imitate, choose other stale memory and another order of groups", "WEFT_SEED"},
     {"opencl", "VERSION", "Answer as OpenCL 3.0, or as a strict 1.2 device that refuses what is later", "WEFT_OPENCL"},
     {"max-group-size", "N", "Allow at most N work-items in a group", "WEFT_MAX_GROUP_SIZE"},
     {"max-local-memory", "BYTES", "Lower the local memory; BYTES may end in K or M", "WEFT_MAX_LOCAL_MEMORY"},
@@ -136,7 +138,7 @@ std::array<size_t, 3> Invocation::triple(std::string_view option, size_t least, 
 }
 
 void Invocation::exportSettings() const {
-  if (has("gpu"))
+  if (has("gpu") && !has("imitate"))
     for (const auto& [variable, value] : kGpuSettings) setenv(variable, value, 1);
   for (const auto& [known, value] : given_) {
     if (!known.variable) continue;

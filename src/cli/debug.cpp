@@ -36,7 +36,7 @@ Words gdbCommands(const Invocation& invocation, bool checks) {
 }
 
 int debug(const Invocation& invocation) {
-  const bool checks = std::ranges::any_of(Words{"check", "kinds", "kernels", "suppress"},
+  const bool checks = std::ranges::any_of(Words{"check", "kinds", "portable", "kernels", "suppress"},
                                           [&](const std::string& option) { return invocation.has(option); });
   if (checks) switchCheckerOn(invocation);
   Words line{invocation.value("gdb", "gdb"), "--quiet", "--init-command=" + gdbScriptPath()};
@@ -60,8 +60,9 @@ constexpr Command kDebug{
     .options = {{"start", nullptr, "Stop at the first line of the first kernel"},
                 {"break", "PLACE", "Stop at a kernel, a function or a line of input.cl; may be repeated", nullptr, 'b'},
                 {"item", "X[,Y[,Z]]", "Stop only in the work-item with this global id", nullptr, 'i'},
-                {"check", nullptr, "Run the checker too, and stop at each finding; the next three imply it"},
+                {"check", nullptr, "Run the checker too, and stop at each finding; the next four imply it"},
                 kKindsOption,
+                kPortableOption,
                 kKernelsOption,
                 kSuppressOption,
                 {"ex", "COMMAND", "Then run this gdb command; may be repeated"},

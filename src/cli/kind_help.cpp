@@ -41,6 +41,13 @@ constexpr KindHelp kHelp[] = {
     {"unwritten", "The host reads back bytes that nothing has written",
      "Round the global size up and not down, or read only what was written."},
     {"leak", "An object is never released", "Release it once it is no longer needed. Each retain needs a release too."},
+    {"warp", "An access is right only if some work-items run in step",
+     "Put a barrier between the two accesses, or use sub-group functions. Warps have other sizes on other GPUs."},
+    {"progress", "A wait may never end on a GPU",
+     "Let one work-item of a group take a lock, or release it within the loop that takes it. Number groups with an "
+     "atomic counter if they wait for one another, or use two launches."},
+    {"overflow", "A value that is used has overflowed, which GPUs answer in different ways",
+     "Use an unsigned or a wider type, a saturating conversion, or a plain product."},
     {"", "A fault in an OpenCL program", "The message says what went wrong."},
 };
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "abi/device_limits.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/installation.hpp"
@@ -94,10 +95,34 @@ std::string rankedRemarks(const KernelSummary& kernel, const LineShares& shares,
   return concat('\n', printable(label), " needs an address for each work-item at:\n", table.text());
 }
 
+std::string costsByLine(const KernelSummary& kernel, const std::string& label) {
+  std::map<ShownLine, std::map<std::string, double>> inOrder;
+  for (const auto& [key, costs] : kernel.costs)
+    if (const auto line = kernel.lines.find(key); line != kernel.lines.end()) inOrder[line->second] = costs;
+  Table table("lrrrrrl", "  ");
+  table.add({"Line", "Active", "Global", "Sectors", "Local", "Conflicts", ""});
+  for (auto& [line, costs] : inOrder) {
+    const auto requests = [&](const char* name) { return costs[name] == 0 ? "" : concat(std::llround(costs[name])); };
+    const auto each = [&](const char* name, const char* per) -> std::string {
+      if (costs[per] == 0) return "";
+      const int64_t tenths = std::llround(10 * costs[name] / costs[per]);
+      return concat(tenths / 10, '.', tenths % 10);
+    };
+    table.add({concat(line.file, ':', line.line),
+               concat(std::lround(100 * costs["active_lanes"] / (kWarpSize * costs["warps"])), '%'),
+               requests("global_requests"), each("sectors", "global_requests"), requests("local_requests"),
+               each("bank_conflicts", "local_requests"), line.source});
+  }
+  return concat('\n', printable(label),
+                " on the GPU: active lanes, and requests with the sectors or conflicts of each\n", table.text());
+}
+
 std::string notesOn(const KernelSummary& kernel, const std::string& label) {
   std::string text;
   for (const std::string& reason : kernel.narrowReasons)
     text += concat('\n', printable(label), " is not at full width: ", printable(reason), '\n');
+  // The time then goes to counting, and the gathers are not the GPU's.
+  if (!kernel.costs.empty()) return text + costsByLine(kernel, label);
   const LineShares shares(kernel);
   return concat(text, timeByLine(kernel, shares, label), rankedRemarks(kernel, shares, label));
 }
@@ -158,6 +183,8 @@ constexpr Command kProfile{
     .options = {{"output", "FILE", "Write the trace to FILE instead of weft-trace.json", nullptr, 'o'}},
     .takesDeviceOptions = true,
     .examples = {{"weft profile -- ./app", "See where the time goes"},
+                 {"weft profile --imitate nvidia -- ./app",
+                  "Count each line's sectors, bank conflicts and active lanes"},
                  {"weft profile --width 1 -o scalar.json -- ./app", "See what it would be without vectors"}},
     .run = [](const Invocation& invocation) { return runAndReport(invocation).passOn(); }};
 

@@ -37,6 +37,9 @@ std::string_view TraceSummary::add(std::string_view line) {
     kernel.runTime += time;
     const Json samples = details->value("samples", Json::object());
     for (const auto& [key, count] : samples.items()) kernel.samples[key] += count.get<uint64_t>();
+    const Json costs = details->value("costs", Json::object());
+    for (const auto& [key, line] : costs.items())
+      for (const auto& [name, count] : line.items()) kernel.costs[key][name] += count.get<double>();
   } else if (category == "copy" || category == "fill") {
     TransferSummary& transfer = transfers[textAt(event, "name")];
     ++transfer.count;

@@ -41,6 +41,7 @@ struct KernelSummary {
   std::set<Remark> remarks;
   std::map<std::string, ShownLine> lines;  // by the key that samples have
   std::map<std::string, uint64_t> samples;
+  std::map<std::string, std::map<std::string, double>> costs;  // by line, and by the trace's name for each
 };
 
 struct TraceSummary {

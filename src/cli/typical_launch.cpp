@@ -17,7 +17,8 @@ void bindTypicalArguments(VariantKey& key, const KernelInfo& kernel) {
     if (arg.kind != ArgKind::Image) continue;
     const cl_image_format format =
         arg.isDepthImage ? cl_image_format{CL_DEPTH, CL_FLOAT} : cl_image_format{CL_RGBA, CL_UNORM_INT8};
-    key.boundWords.push_back(parseImageFormat(&format, arg.imageType).word() | kImageCompact);
+    key.boundWords.push_back(parseImageFormat(&format, arg.imageType).word() | kImageCompact |
+                             (settings().card ? kImageGpuFilter : 0));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "abi/check_svm.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/analysis/written_memory.hpp"
+#include "compiler/instrument/count_costs.hpp"
 #include "compiler/instrument/count_coverage.hpp"
 #include "compiler/instrument/debug_entry.hpp"
 #include "compiler/instrument/debug_info.hpp"
@@ -20,8 +21,10 @@
 #include "compiler/passes/entry_function.hpp"
 #include "compiler/passes/gang_calls.hpp"
 #include "compiler/passes/generic_pointers.hpp"
+#include "compiler/passes/gpu_conversions.hpp"
 #include "compiler/passes/guard_division.hpp"
 #include "compiler/passes/inline_calls.hpp"
+#include "compiler/passes/keep_in_step.hpp"
 #include "compiler/passes/lower_printf.hpp"
 #include "compiler/passes/opaque_handles.hpp"
 #include "compiler/passes/park_values.hpp"
@@ -193,6 +196,7 @@ constexpr Pass kPasses[] = {
     {"weft-choose-lanes", chooseLanes},
     {"weft-choose-pairing", chooseWhetherToPair},
     {"weft-choose-width", chooseWhetherToVectorize},
+    {"weft-count-costs", nullptr, [](Compilation& c) { c.traits.costs = countCosts(c.module); }},
     {"weft-count-coverage", nullptr, [](Compilation& c) { c.traits.coverage = countCoverage(c.module); }},
     {"weft-cut-long-blocks", alone<cutLongBlocks>},
     {"weft-debug-box-entry",
@@ -223,6 +227,7 @@ constexpr Pass kPasses[] = {
     {"weft-gang-calls", nullptr, onEach<lowerGangCalls>},
     {"weft-gangs-as-sub-groups", alone<bindSubGroupsToGangs>},
     {"weft-generic-pointers", alone<resolveGenericPointers>},
+    {"weft-gpu-conversions", nullptr, onEach<convertAsGpu>},
     {"weft-guard-division", nullptr, onEach<guardDivision>},
     {"weft-guess-waits", guessWaits},
     {"weft-guide-selection", alone<guideSelection>},
@@ -234,6 +239,7 @@ constexpr Pass kPasses[] = {
     {"weft-interleave-local", [](Compilation& c, Function& f) { interleaveLocalMemory(f, c.traits.width); }},
     {"weft-isolate-entry", [](Compilation& c, Function& f) { isolateEntry(f, c.machine); }},
     {"weft-keep-calls", nullptr, onWhole<keepCallsWherePossible>},
+    {"weft-keep-in-step", nullptr, [](Compilation& c) { keepInStep(c.module, c.request.kernel.stepping); }},
     {"weft-linearize", [](Compilation& c, Function& f) { linearize(f, c.vectorTarget()); }},
     {"weft-link-builtins", nullptr, [](Compilation& c) { require(linkBuiltins(c.module)); }},
     {"weft-local-atomics", alone<lowerLocalAtomics>},

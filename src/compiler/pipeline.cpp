@@ -42,6 +42,18 @@ class Pipeline {
     finish();
   }
 
+  void inlineOwnFunctions() {
+    addEntryAndChecks();
+    run({"weft-allow-inlining", "weft-inline-calls", "sroa", "infer-address-spaces"});
+  }
+
+  bool waitsWithinGroup() {
+    addEntryAndChecks();
+    flatten();
+    run({"weft-find-waits"});
+    return !compilation_.waitingLoops.withinGroup.empty();
+  }
+
  private:
   void run(llvm::ArrayRef<llvm::StringRef> passes) { compilation_.run(passes); }
   bool isVector() const { return compilation_.traits.width > 1; }
@@ -50,6 +62,8 @@ class Pipeline {
   // The checks go in before anything has optimised the faults away.
   void addEntryAndChecks() {
     if (request_.coverage == Coverage::Count) run({"weft-count-coverage"});
+    if (request_.countsCosts) run({"weft-count-costs"});
+    if (request_.kernel.stepping.any()) run({"weft-keep-in-step"});
     if (request_.kernel.hasCollectives) run({"weft-loop-exits"});
     const bool keepsLines = isDebuggable_ || request_.findsScatteredLines || request_.locates;
     if (!keepsLines && !request_.checks) run({"weft-strip-lines"});
@@ -66,6 +80,7 @@ class Pipeline {
 
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   void flatten() {
+    if (request_.convertsAsGpu) run({"weft-gpu-conversions"});
     run({"weft-lower-printf", "weft-allow-inlining", "weft-drop-hints", "weft-define-values"});
     if (optimizes_) run({"weft-drop-private-volatile", "weft-relax-halves"});
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.
@@ -156,7 +171,7 @@ class Pipeline {
   }
 
   void finish() {
-    if (request_.checks || request_.coverage == Coverage::Count) run({"weft-gang-calls"});
+    if (request_.checks || request_.coverage == Coverage::Count || request_.countsCosts) run({"weft-gang-calls"});
     run({"weft-lower-halves"});
     if (usesRegisters_) run({"weft-cut-long-blocks"});
     if (isVector() && !compilation_.vectorTarget().hasMaskRegisters) run({"weft-promote-masks"});
@@ -184,5 +199,7 @@ class Pipeline {
 }  // namespace
 
 void runPipeline(Compilation& compilation) { Pipeline(compilation).runAll(); }
+void inlineOwnFunctions(Compilation& compilation) { Pipeline(compilation).inlineOwnFunctions(); }
+bool waitsWithinGroup(Compilation& compilation) { return Pipeline(compilation).waitsWithinGroup(); }
 
 }  // namespace weft::compiler

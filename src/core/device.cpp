@@ -10,6 +10,6 @@ bool Device::isWithin(const Device& other) const {
   return false;
 }
 
-cl_device_type Device::type() { return settings().answerAsGpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU; }
+cl_device_type Device::type() { return answersAsGpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU; }
 
 }  // namespace weft

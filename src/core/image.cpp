@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "abi/memory_slack.hpp"
+#include "core/settings.hpp"
 #include "support/saturating.hpp"
 
 namespace weft {
@@ -76,6 +77,7 @@ void Image::describeLevels() {
   if (size() <= INT32_MAX - kMemorySlack) word |= kImageCompact;
   if (levels_.size() > 1) word |= kImageHasMipmaps;
   if (std::count(smallest.begin(), smallest.begin() + layout_.kind.dimensions, 1) != 0) word |= kImageThin;
+  if (settings().card) word |= kImageGpuFilter;
   view_ = {word, format().order.id, format().type.id, layout_.levelCount, levels_.data(), levels_.front()};
 }
 

@@ -28,6 +28,22 @@ Handle readHandle(const void* value) {
   return handle;
 }
 
+// Weft itself has no use for these limits, so they hold only where it imitates a card.
+void requireFewEnough(const KernelInfo& kernel, const DeviceLimits& limits) {
+  const auto require = [&](unsigned most, const char* what, auto isOne) {
+    if (const size_t count = std::ranges::count_if(kernel.args, isOne); count > most)
+      fail(CL_OUT_OF_RESOURCES, "kernel ", kernel.name, " has ", count, ' ', what, ", and the device allows ", most);
+  };
+  require(limits.constantArgs, "constant arguments",
+          [](const ArgInfo& arg) { return arg.addressQualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT; });
+  require(limits.samplers, "samplers", [](const ArgInfo& arg) { return arg.kind == ArgKind::Sampler; });
+  require(limits.readImages, "images to read",
+          [](const ArgInfo& arg) { return arg.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY; });
+  require(limits.writtenImages, "images to write", [](const ArgInfo& arg) {
+    return arg.kind == ArgKind::Image && arg.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  });
+}
+
 }  // namespace
 
 Kernel::Kernel(Program& program, std::span<const DeviceBuild> builds, std::string_view name) : program_(&program) {
@@ -214,6 +230,7 @@ void Kernel::requireArguments() const {
     fail(CL_OUT_OF_RESOURCES, "kernel ", info_->name, " and its arguments need ", localBytes_,
          " bytes of local memory; the device has ", limits_.localBytes);
   if (limits_.boundsConstants()) requireConstantsToFit();
+  if (settings().card) requireFewEnough(*info_, limits_);
 }
 
 void Kernel::requireConstantsToFit() const {
@@ -235,6 +252,9 @@ void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
   if (local[0] == 0) return;
   if (std::ranges::max(local) > limits_.groupSize)
     fail(CL_INVALID_WORK_ITEM_SIZE, "the local size ", local, " is above ", limits_.groupSize, " in one dimension");
+  if (local[2] > limits_.groupDepth)
+    fail(CL_INVALID_WORK_ITEM_SIZE, "the local size ", local, " is above ", limits_.groupDepth,
+         " in its last dimension");
   if (local[0] * local[1] * local[2] > maxGroupSize)
     fail(CL_INVALID_WORK_GROUP_SIZE, "the local size ", local, " has more than the ", maxGroupSize,
          " work-items that kernel ", info_->name, " allows");

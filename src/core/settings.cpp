@@ -1,6 +1,7 @@
 #include "core/settings.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <charconv>
 #include <cstdlib>
@@ -21,6 +22,9 @@ struct Probe {
   std::string goodValues;
 };
 thread_local Probe* probe = nullptr;
+
+enum class DeviceType : uint8_t { Unsettled, Cpu, Gpu };
+std::atomic<DeviceType> settledType = DeviceType::Unsettled;
 
 // An unset variable reads as empty, and an empty one means the default.
 std::string_view variable(const char* name) {
@@ -111,10 +115,31 @@ size_t readAmount(const char* name, size_t most, size_t fallback) {
   return fallback;
 }
 
-DeviceLimits readLimits() {
-  return {readAmount("WEFT_MAX_GROUP_SIZE", kMaxWorkGroupSize, kMaxWorkGroupSize),
-          readAmount("WEFT_MAX_LOCAL_MEMORY", kMaxLocalBytes, kMaxLocalBytes),
-          readAmount("WEFT_MAX_CONSTANT_MEMORY", kMaxConstantBytes, kMaxConstantBytes)};
+const Card* readCard() {
+  const std::string_view value = variable("WEFT_IMITATE");
+  if (const Card* card = std::ranges::find(kCards, value, &Card::name); card != std::end(kCards)) return card;
+  std::string names;
+  for (const Card& card : kCards) names += concat(names.empty() ? "" : " or ", card.name);
+  if (!value.empty()) reportBadSetting("WEFT_IMITATE", value, names, "no card");
+  return nullptr;
+}
+
+DeviceLimits readLimits(const Card* card) {
+  DeviceLimits limits = card ? card->limits : DeviceLimits();
+  limits.groupSize = readAmount("WEFT_MAX_GROUP_SIZE", kMaxWorkGroupSize, limits.groupSize);
+  limits.localBytes = readAmount("WEFT_MAX_LOCAL_MEMORY", kMaxLocalBytes, limits.localBytes);
+  limits.constantBytes = readAmount("WEFT_MAX_CONSTANT_MEMORY", kMaxConstantBytes, limits.constantBytes);
+  limits.groupDepth = std::min(limits.groupDepth, limits.groupSize);
+  return limits;
+}
+
+uint64_t readSeed(uint64_t fallback) {
+  const std::string_view value = variable("WEFT_SEED");
+  uint64_t seed = fallback;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), seed);
+  if (value.empty() || (end == value.end() && error == std::errc())) return seed;
+  reportBadSetting("WEFT_SEED", value, "a whole number", concat(fallback));
+  return fallback;
 }
 
 CaptureSettings readCapture() {
@@ -128,7 +153,7 @@ std::optional<check::FaultSet> kindsCalled(std::string_view name) {
   const auto* known = std::ranges::find(check::kKindNames, name);
   if (known == check::kKindNames.end()) return std::nullopt;
   const auto kind = static_cast<check::Fault>(known - check::kKindNames.begin());
-  return kind == check::Fault::DataRace ? check::kRaceKinds : check::FaultSet::of({kind});
+  return check::FaultSet::of({kind, kind == check::Fault::DataRace ? check::Fault::MissingFence : kind});
 }
 
 check::FaultSet readCheckedKinds() {
@@ -177,7 +202,9 @@ Settings readSettings() {
   result.cpu = variable("WEFT_CPU");
   result.cacheDirectory = readCacheDirectory();
   readLog(result);
-  result.answerAsGpu = readSwitch("WEFT_DEVICE_TYPE", "cpu", "gpu");
+  result.card = readCard();
+  result.seed = readSeed(result.seed);
+  readSwitch("WEFT_DEVICE_TYPE", "cpu", "gpu");  // to report a bad value
   result.verify = readSwitch("WEFT_VERIFY", "0", "1");
   result.compileSeconds = readCompileSeconds(result.compileSeconds);
   result.profileFile = variable("WEFT_PROFILE");
@@ -191,7 +218,7 @@ Settings readSettings() {
   result.supervision = {concat(variable("WEFT_SUPERVISOR")), readTimeout()};
   result.capture = readCapture();
   result.check = readCheck();
-  result.limits = readLimits();
+  result.limits = readLimits(result.card);
   return result;
 }
 
@@ -200,6 +227,16 @@ Settings readSettings() {
 const Settings& settings() {
   static const Settings instance = readSettings();
   return instance;
+}
+
+bool answersAsGpu() {
+  if (const DeviceType type = settledType; type != DeviceType::Unsettled) return type == DeviceType::Gpu;
+  return settings().card || variable("WEFT_DEVICE_TYPE") == "gpu";
+}
+
+void settleDeviceType() {
+  DeviceType unsettled = DeviceType::Unsettled;
+  settledType.compare_exchange_strong(unsettled, answersAsGpu() ? DeviceType::Gpu : DeviceType::Cpu);
 }
 
 std::string goodValuesIfBad(std::string_view variable) {

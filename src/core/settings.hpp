@@ -6,21 +6,11 @@
 #include <vector>
 
 #include "abi/check_kinds.hpp"
-#include "abi/device_limits.hpp"
 #include "abi/tuning.hpp"
 #include "abi/versions.hpp"
+#include "core/cards.hpp"
 
 namespace weft {
-
-// The limits that can be lowered to a GPU's.
-struct DeviceLimits {
-  size_t groupSize = kMaxWorkGroupSize;      // WEFT_MAX_GROUP_SIZE
-  size_t localBytes = kMaxLocalBytes;        // WEFT_MAX_LOCAL_MEMORY
-  size_t constantBytes = kMaxConstantBytes;  // WEFT_MAX_CONSTANT_MEMORY
-
-  // Constant memory is ordinary memory here, so only a limit that was asked for is enforced.
-  bool boundsConstants() const { return constantBytes != kMaxConstantBytes; }
-};
 
 struct CaptureSettings {
   std::string file;     // WEFT_CAPTURE; empty when nothing is captured
@@ -56,7 +46,8 @@ struct Settings {
   bool logBuild = false;           // WEFT_LOG=build
   bool logIr = false;              // WEFT_LOG=ir
   bool logAsm = false;             // WEFT_LOG=asm
-  bool answerAsGpu = false;        // WEFT_DEVICE_TYPE=gpu
+  const Card* card = nullptr;      // WEFT_IMITATE
+  uint64_t seed = 1;               // WEFT_SEED
   bool verify = false;             // WEFT_VERIFY=1: verify the IR after each pass
   unsigned compileSeconds = 30;    // WEFT_COMPILE_SECONDS: the CPU time for optimising one variant
   std::string profileFile;         // WEFT_PROFILE; empty when nothing is traced
@@ -72,6 +63,11 @@ struct Settings {
 
 // Read on first use, and never destroyed.
 const Settings& settings();
+
+// WEFT_DEVICE_TYPE=gpu, or there is a card. A loader asks for devices as soon as it is loaded, before a test can choose
+// their type, so this follows the environment until it is settled.
+bool answersAsGpu();
+void settleDeviceType();
 
 // Reads the environment afresh, and prints nothing. Empty if the variable's value is good, else what it may be.
 std::string goodValuesIfBad(std::string_view variable);

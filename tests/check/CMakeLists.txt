@@ -1,10 +1,13 @@
 weft_add_tests(check SOURCES fixture.cpp)
-set_property(TEST check APPEND PROPERTY ENVIRONMENT WEFT_CHECK=1 GTEST_FILTER=-AskedFor*)
+set_property(TEST check APPEND PROPERTY ENVIRONMENT WEFT_CHECK=1 GTEST_FILTER=-AskedFor*:Portable.*)
 
 foreach(width 1 8)
   add_test(NAME check.asked_for.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=AskedFor*)
   set_tests_properties(check.asked_for.width${width} PROPERTIES
     ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_WIDTH=${width};WEFT_CHECK=1,nan,unwritten")
+  add_test(NAME check.portable.width${width} COMMAND check_tests --gtest_brief=1 --gtest_filter=Portable.*)
+  set_tests_properties(check.portable.width${width} PROPERTIES
+    ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_WIDTH=${width};WEFT_CHECK=warp,progress,overflow")
 endforeach()
 
 # Without the kinds that watch each access, a kernel's checks are other code.

@@ -2,10 +2,11 @@
 
 import json
 import signal
+import subprocess
 import unittest
 from pathlib import Path
 
-from support import APPLICATION, KERNELS, CommandTest, line_of, sample
+from support import APPLICATION, HERE, KERNELS, CommandTest, line_of, sample
 
 
 class Profile(CommandTest):
@@ -33,6 +34,17 @@ class Profile(CommandTest):
         self.assertEqual(second["args"]["global_size"], [4, 3])
         self.assertLess(first["ts"], first["ts"] + first["dur"])
         self.assertLess(first["ts"] + first["dur"], second["ts"])
+
+    def test_counts_what_nsight_compute_counts(self) -> None:
+        script, recording = HERE.parents[1] / "benchmarks/gpu/costs.py", HERE / "samples/h200-costs.json"
+        result = subprocess.run(["/usr/bin/python3", "-B", script, "compare", self.command, recording], text=True,
+                                env=self.environment(PYOPENCL_NO_CACHE="1"), capture_output=True, check=False)
+        if "No module named 'pyopencl'" in result.stderr:
+            self.skipTest("it needs PyOpenCL")
+        rows = result.stdout.splitlines()[1:]
+        self.assertEqual(len(rows), 10, result.stderr)
+        self.assertEqual([row.split()[0] for row in rows if "(" in row], ["interleaved_sum"])
+        self.assertRegex(result.stderr, r"\.cl:\d+ +100% +2048 +4\.0 +2048 +31\.0  for ")
 
     def test_covers_child_processes_and_a_crash(self) -> None:
         script = '"$0" "$1" sum; cd /; ulimit -c 0; exec "$0" "$1" sum abort'

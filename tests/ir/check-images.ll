@@ -3,9 +3,9 @@
 ; The tests read the format through the word that a launch binds, and the write runs whatever they find.
 ; CHECK-LABEL: define void @weft.entry
 ; CHECK: call i32 @__weft_bound_word
-; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 11, i32 1,
+; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 14, i32 1,
 ; CHECK-COUNT-2: icmp ult i32
-; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 10, i32 1,
+; CHECK: call void @weft.check.fault(i32 0, i64 %{{.+}}, i32 13, i32 1,
 ; CHECK-NEXT: br label %[[AFTER:.+]]
 ; CHECK: [[AFTER]]:
 ; CHECK-NEXT: call void @_Z12write_imagef

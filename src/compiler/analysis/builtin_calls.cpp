@@ -19,7 +19,8 @@ ParameterType readType(StringRef text) {
   if (!text.ends_with("*"))
     return {.isSampler = text == "ocl_sampler",
             .isMemoryOrder = text == "memory_order",
-            .isMemoryScope = text == "memory_scope"};
+            .isMemoryScope = text == "memory_scope",
+            .isUnsigned = text.starts_with("unsigned")};
   if (text.contains("_Atomic")) return {.isAtomic = true};
   text.consume_front("unsigned ");
   const auto* scalar = find_if(kScalarBytes, [&](const auto& known) { return text.starts_with(known.first); });

@@ -31,6 +31,7 @@ struct ParameterType {
   bool isAtomic = false;  // it points to an atomic type
   bool isMemoryOrder = false;
   bool isMemoryScope = false;
+  bool isUnsigned = false;
 };
 
 llvm::SmallVector<ParameterType, 4> parameterTypes(const llvm::Function& builtin);

@@ -13,6 +13,7 @@
 #include "compiler/frontend/shards.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
 #include "compiler/frontend/validate_program.hpp"
+#include "compiler/warps.hpp"
 #include "support/archive.hpp"
 
 namespace weft::compiler {
@@ -129,6 +130,7 @@ class ProgramBuilder {
     // A debugger shows variables that no kernel reaches.
     compiled.shards =
         request_.sourceFolders.empty() ? writeShards(*module_, compiled.kernels) : std::vector{writeBitcode(*module_)};
+    chooseKernelsInWarps(request_, compiled);
     compiled.digest = digestOf(archive(compiled.shards));
     result_.contents = std::move(contents_);
   }

@@ -13,10 +13,12 @@
 #include "compiler/instrument/access_places.hpp"
 #include "compiler/instrument/annotate.hpp"
 #include "compiler/instrument/check_division.hpp"
+#include "compiler/instrument/check_overflow.hpp"
 #include "compiler/instrument/check_subscripts.hpp"
 #include "compiler/instrument/exchange_seeds.hpp"
 #include "compiler/instrument/generic_accesses.hpp"
 #include "compiler/instrument/notes.hpp"
+#include "compiler/instrument/spin_loops.hpp"
 #include "compiler/instrument/watch_group.hpp"
 #include "compiler/instrument/watch_memory.hpp"
 #include "compiler/instrument/watch_nans.hpp"
@@ -122,6 +124,7 @@ void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> 
     findBarrierIntervals(emitter, operations);
     findExchangeSeeds(emitter, operations);
   }
+  if (emitter.checks(Fault::Progress)) findSpinLoops(emitter, operations);
   guardOperations(emitter, origins, operations, forVectors && !followsAccesses);
   if (emitter.checks(Fault::Nan)) watchNans(emitter, operations, imageCalls);
   for (const ImageCall& image : imageCalls) checkImageCall(emitter, image);
@@ -177,7 +180,10 @@ Expected<CheckedCode> instrument(Function& entry, const KernelInfo& kernel, chec
   const StringRef reason = emitter.watches() ? reasonToFollowItems(emitter) : "";
   const bool countsArrivals = !reason.empty() || (emitter.watches() && mayMissBarrier(entry));
   if (emitter.checks(Fault::OutOfBounds)) checkSubscripts(emitter);
-  if (emitter.checks(Fault::IntegerDivision)) checkDivisions(emitter);
+  BadResults results(emitter);
+  if (emitter.checks(Fault::IntegerDivision)) checkDivisions(results);
+  if (emitter.checks(Fault::Overflow)) checkOverflows(results);
+  results.reportUses();
   if (Error error = inlineMemoryBuiltins(entry, emitter.watches(), facts)) return error;
   expandConstantAddresses(module);
   nameSpacesOfAccesses(entry);

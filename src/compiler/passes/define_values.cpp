@@ -7,19 +7,12 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
+#include "compiler/analysis/conversions.hpp"
 
 namespace weft::compiler {
 namespace {
 
 using namespace llvm;
-
-// Nothing if it is no conversion from a real number to an integer.
-std::optional<bool> convertsToSigned(const Instruction& instruction) {
-  if (isa<FPToSIInst, FPToUIInst>(instruction)) return isa<FPToSIInst>(instruction);
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  if (!call || !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID())) return {};
-  return call->getIntrinsicID() == Intrinsic::fptosi_sat;
-}
 
 // As on GPUs, the result saturates, and a char or a short is the low bits of the conversion to an int. The built-in
 // conversions in convert_to_integer.cl follow the same rule.
@@ -108,8 +101,9 @@ void defineValues(Function& function) {
       zeroMissingComponents(*shuffle);
     else if (isa<ExtractElementInst, InsertElementInst>(instruction))
       clampSubscript(instruction);
-    else if (const std::optional<bool> isSigned = convertsToSigned(instruction))
-      saturate(instruction, *isSigned);
+    else if (const std::optional<OpenConversion> conversion = openConversionOf(instruction);
+             conversion && conversion->isCast)
+      saturate(instruction, conversion->isSigned);
   }
 }
 

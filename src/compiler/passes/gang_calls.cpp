@@ -30,8 +30,8 @@ Function& declare(Module& module, const Twine& name, ArrayRef<Value*> operands, 
 
 }  // namespace
 
-void createGangCall(IRBuilderBase& builder, StringRef symbol, uint32_t number, Value* state,
-                    ArrayRef<Value*> operands) {
+void createGangCall(IRBuilderBase& builder, StringRef symbol, uint32_t number, Value* state, ArrayRef<Value*> operands,
+                    bool needsWholeGang) {
   WEFT_ASSERT(operands.size() <= kMaxOperands);
   SmallVector<Value*> all{builder.getInt32(number), state};
   append_range(all, operands);
@@ -40,7 +40,7 @@ void createGangCall(IRBuilderBase& builder, StringRef symbol, uint32_t number, V
   function.addFnAttr(kGangCall, symbol);
   CallInst* call = builder.CreateCall(&function, all);
   call->setCannotMerge();  // or the number might come to differ between lanes
-  markLaneIndependent(*call);
+  needsWholeGang ? call->setConvergent() : markLaneIndependent(*call);
 }
 
 bool isGangCall(const Instruction& instruction) {

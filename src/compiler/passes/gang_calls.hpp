@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 // `state` and each operand are i64. The function may touch no memory that the kernel can.
 void createGangCall(llvm::IRBuilderBase& builder, llvm::StringRef symbol, uint32_t number, llvm::Value* state,
-                    llvm::ArrayRef<llvm::Value*> operands);
+                    llvm::ArrayRef<llvm::Value*> operands, bool needsWholeGang = false);
 bool isGangCall(const llvm::Instruction& instruction);
 
 // Emits the real calls within one function.

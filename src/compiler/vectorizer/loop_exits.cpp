@@ -19,7 +19,8 @@ using Blocks = SmallSetVector<BasicBlock*, 8>;
 Blocks blocksThatMeet(Module& module) {
   SetVector<Function*> callees;
   for (Function& function : module)
-    if (is_contained({Builtin::SubGroupBarrier, Builtin::WholeSubGroupFunction, Builtin::SubGroupFunction},
+    if (isCollective(function) ||
+        is_contained({Builtin::SubGroupBarrier, Builtin::WholeSubGroupFunction, Builtin::SubGroupFunction},
                      builtinOf(function).id))
       callees.insert(&function);
   Blocks blocks;

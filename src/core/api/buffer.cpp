@@ -5,6 +5,7 @@
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/memory_flags.hpp"
+#include "core/settings.hpp"
 #include "core/svm.hpp"
 
 namespace weft::api {
@@ -47,8 +48,8 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
     const auto& region = *static_cast<const cl_buffer_region*>(info);
     parent.requireRange(region.origin, region.size);
     if (region.size == 0) fail(CL_INVALID_BUFFER_SIZE, "a sub-buffer cannot have 0 bytes");
-    if (region.origin % kMaxAlignment != 0)
-      fail(CL_MISALIGNED_SUB_BUFFER_OFFSET, "origin ", region.origin, " is not a multiple of ", kMaxAlignment);
+    if (const size_t alignment = settings().limits.subBufferAlignment; region.origin % alignment != 0)
+      fail(CL_MISALIGNED_SUB_BUFFER_OFFSET, "origin ", region.origin, " is not a multiple of ", alignment);
     return makeRef<Buffer>(parent, flags, region.origin, region.size).detach();
   });
 }

@@ -5,6 +5,7 @@
 #include "core/api/checks.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/query.hpp"
+#include "core/settings.hpp"
 
 namespace weft::api {
 namespace {
@@ -71,7 +72,9 @@ cl_context createContext(const cl_context_properties* properties, Notify notify,
     standIn = makeRef<Context>(std::vector<Ref<Device>>(), Properties(), listener);
     call.reportTo(*standIn);
     Properties kept = checkedProperties(properties);
-    return makeRef<Context>(findDevices(), std::move(kept), listener).detach();
+    Ref<Context> made = makeRef<Context>(findDevices(), std::move(kept), listener);
+    settleDeviceType();
+    return made.detach();
   };
   return apiCall(status, create, name);
 }

@@ -53,6 +53,11 @@ constexpr auto trait(cl_uint parameter) {
   return query<Result>(parameter, [](const Device& d) { return d.traits().*kMember; });
 }
 
+template <auto kMember>
+constexpr auto limit(cl_uint parameter) {
+  return query<cl_uint>(parameter, [](const Device&) { return settings().limits.*kMember; });
+}
+
 // Applications take CL_FP_FMA to mean that fma is fast. For doubles OpenCL 1.2 requires the flag.
 cl_device_fp_config singlePrecision(const Device& device) {
   return (device.traits().hasFma ? kIeee754 : kIeee754 & ~CL_FP_FMA) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -65,10 +70,11 @@ Properties partitionSchemes(const Device& device) {
 
 Size3 maxWorkItemSizes() {
   const size_t most = settings().limits.groupSize;
-  return {most, most, most};
+  return {most, most, settings().limits.groupDepth};
 }
 
 size_t preferredGroupMultiple(const Device& device) {
+  if (answersAsGpu()) return kWarpSize;
   return settings().width != 0 ? settings().width : widthOf<cl_float>(device);
 }
 
@@ -112,9 +118,9 @@ constexpr Query<Device> kDeviceQueries[] = {
     trait<&DeviceTraits::maxAllocationBytes>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
 
     query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT, [](const Device& d) { return d.traits().hasImages; }),
-    constant<cl_uint, kMaxReadImageArgs>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
-    constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
-    constant<cl_uint, kMaxWriteImageArgs>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
+    limit<&DeviceLimits::readImages>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
+    limit<&DeviceLimits::writtenImages>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+    limit<&DeviceLimits::writtenImages>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
     constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_WIDTH),
     constant<size_t, kMaxImage2dSize>(CL_DEVICE_IMAGE2D_MAX_HEIGHT),
     constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_WIDTH),
@@ -122,12 +128,13 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<size_t, kMaxImage3dSize>(CL_DEVICE_IMAGE3D_MAX_DEPTH),
     constant<size_t, kMaxImageBufferTexels>(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
     constant<size_t, kMaxImageArraySize>(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
-    constant<cl_uint, kMaxSamplers>(CL_DEVICE_MAX_SAMPLERS),
+    limit<&DeviceLimits::samplers>(CL_DEVICE_MAX_SAMPLERS),
     constant<cl_uint, kImagePitchAlignment>(CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR),
     constant<cl_uint, kImageBaseAlignment>(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR),
 
     constant<size_t, kMaxParameterBytes>(CL_DEVICE_MAX_PARAMETER_SIZE),
-    constant<cl_uint, kMaxAlignment * 8>(CL_DEVICE_MEM_BASE_ADDR_ALIGN),
+    query<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN,
+                   [](const Device&) { return settings().limits.subBufferAlignment * 8; }),
     constant<cl_uint, kMaxAlignment>(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE),
     query<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, [](const Device& d) { return singlePrecision(d); }),
     constant<cl_device_fp_config, kIeee754>(CL_DEVICE_DOUBLE_FP_CONFIG),
@@ -139,9 +146,9 @@ constexpr Query<Device> kDeviceQueries[] = {
     trait<&DeviceTraits::cacheBytes>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
     trait<&DeviceTraits::memoryBytes>(CL_DEVICE_GLOBAL_MEM_SIZE),
     query<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, [](const Device&) { return settings().limits.constantBytes; }),
-    constant<cl_uint, kMaxConstantArgs>(CL_DEVICE_MAX_CONSTANT_ARGS),
+    limit<&DeviceLimits::constantArgs>(CL_DEVICE_MAX_CONSTANT_ARGS),
     query<cl_device_local_mem_type>(CL_DEVICE_LOCAL_MEM_TYPE,
-                                    [](const Device&) { return settings().answerAsGpu ? CL_LOCAL : CL_GLOBAL; }),
+                                    [](const Device&) { return answersAsGpu() ? CL_LOCAL : CL_GLOBAL; }),
     query<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, [](const Device&) { return settings().limits.localBytes; }),
     constant<cl_bool, CL_FALSE>(CL_DEVICE_ERROR_CORRECTION_SUPPORT),
     constant<cl_bool, CL_TRUE>(CL_DEVICE_HOST_UNIFIED_MEMORY),
@@ -241,9 +248,34 @@ constexpr Query<Device> kDeviceQueries[] = {
     query<std::vector<size_t>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL, [](const Device&) { return subGroupSizes(); }),
 };
 
+// cl_nv_device_attribute_query. Khronos' headers lack these.
+constexpr cl_device_info kAsyncEngineCount = 0x4007;
+constexpr cl_device_info kPciBusId = 0x4008;
+constexpr cl_device_info kPciSlotId = 0x4009;
+constexpr cl_device_info kPciDomainId = 0x400a;
+
+constexpr Query<Card> kCardQueries[] = {
+    query<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, [](const Card& c) { return c.capabilityMajor; }),
+    query<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, [](const Card& c) { return c.capabilityMinor; }),
+    query<cl_uint>(CL_DEVICE_REGISTERS_PER_BLOCK_NV, [](const Card& c) { return c.registersPerGroup; }),
+    constant<cl_uint, kWarpSize>(CL_DEVICE_WARP_SIZE_NV),
+    constant<cl_bool, CL_TRUE>(CL_DEVICE_GPU_OVERLAP_NV),
+    constant<cl_bool, CL_FALSE>(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV),
+    constant<cl_bool, CL_FALSE>(CL_DEVICE_INTEGRATED_MEMORY_NV),
+    query<cl_uint>(kAsyncEngineCount, [](const Card& c) { return c.copyEngines; }),
+    constant<cl_uint, 0>(kPciBusId),
+    constant<cl_uint, 0>(kPciSlotId),
+    constant<cl_uint, 0>(kPciDomainId),
+};
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info parameter, size_t size, void* value, size_t* sizeReturned) {
-  return apiCall(
-      [&](Call&) { answer(kDeviceQueries, checked<Device>(device), parameter, {size, value, sizeReturned}); });
+  return apiCall([&](Call&) {
+    const Device& asked = checked<Device>(device);
+    if (settings().card && std::ranges::count(kCardQueries, parameter, &Query<Card>::parameter) != 0)
+      answer(kCardQueries, *settings().card, parameter, {size, value, sizeReturned});
+    else
+      answer(kDeviceQueries, asked, parameter, {size, value, sizeReturned});
+  });
 }
 
 }  // namespace

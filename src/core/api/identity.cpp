@@ -20,6 +20,14 @@ cl_version revisionOf(std::string_view extension) {
   return CL_MAKE_VERSION(1, 0, 0);
 }
 
+std::vector<std::string_view> extensions() {
+  std::vector<std::string_view> names;
+  for (const Offer& extension : offersOf(settings().version))
+    if (extension.kind != Offer::Feature) names.push_back(extension.name);
+  if (settings().card) names.insert(names.end(), {"cl_nv_compiler_options", "cl_nv_device_attribute_query"});
+  return names;
+}
+
 }  // namespace
 
 cl_version openClVersion() {
@@ -31,15 +39,13 @@ std::string openClVersionText() { return concat("OpenCL ", versionText(settings(
 
 std::string extensionNames() {
   std::string names;
-  for (const Offer& extension : offersOf(settings().version))
-    if (extension.kind != Offer::Feature) names += concat(names.empty() ? "" : " ", extension.name);
+  for (const std::string_view name : extensions()) names += concat(names.empty() ? "" : " ", name);
   return names;
 }
 
 std::vector<cl_name_version> extensionVersions() {
   std::vector<cl_name_version> list;
-  for (const Offer& extension : offersOf(settings().version))
-    if (extension.kind != Offer::Feature) list.push_back(named(extension.name, revisionOf(extension.name)));
+  for (const std::string_view name : extensions()) list.push_back(named(name, revisionOf(name)));
   return list;
 }
 

@@ -6,6 +6,7 @@
 #include "abi/program_binary.hpp"
 #include "core/log.hpp"
 #include "core/observer.hpp"
+#include "core/settings.hpp"
 #include "devices/cpu/client/compile.hpp"
 #include "devices/cpu/client/compiler_process.hpp"
 #include "devices/cpu/client/requests.hpp"
@@ -39,7 +40,10 @@ BuildResult compileSource(Unit unit, cl_program_binary_type type) {
 class CpuCompiler final : public Compiler {
  public:
   std::string checkOptions(BuildStep step, std::string_view options) const override {
-    return llvm::toString(parseBuildOptions(step, options).takeError());
+    llvm::Expected<BuildOptions> parsed = parseBuildOptions(step, options);
+    if (!parsed) return llvm::toString(parsed.takeError());
+    if (parsed->nvidiaOption.empty() || settings().card) return {};
+    return "'" + parsed->nvidiaOption + "' is an option of NVIDIA's, which needs WEFT_IMITATE=nvidia";
   }
 
   BuildResult build(std::string_view source, std::string_view options) const override {
@@ -69,7 +73,7 @@ class CpuCompiler final : public Compiler {
     if (!contents) return {nullptr, llvm::toString(contents.takeError())};
     const ProgramRequest request = makeProgramRequest(contents->type, {{.units = contents->units}});
     if (contents->compiled.shards.empty() || contents->compiled.keepsVariables != request.keepsVariables ||
-        contents->compiled.device != request.device)
+        contents->compiled.device != request.device || contents->compiled.warps != request.warps)
       return run(request);
     return {std::make_shared<CpuProgram>(std::move(*contents))};
   }

@@ -60,9 +60,9 @@ size_t largestGroup(const KernelInfo& kernel) {
 CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const KernelInfo& info,
                      std::shared_ptr<std::byte> variables)
     : info_(info),
-      subGroupSize_(info.requiredSubGroupSize != 0
-                        ? info.requiredSubGroupSize
-                        : std::max<unsigned>(targetCpu().vectorWidth, kSubGroupSizes.front())),
+      subGroupSize_(info.requiredSubGroupSize != 0 ? info.requiredSubGroupSize
+                    : answersAsGpu() ? kWarpSize
+                                     : std::max<unsigned>(targetCpu().vectorWidth, kSubGroupSizes.front())),
       maxWidth_(settings().width != 0 ? settings().width
                 : info.hasCollectives ? subGroupSize_
                                       : targetCpu().vectorWidth),
@@ -72,6 +72,10 @@ CpuKernel::CpuKernel(std::shared_ptr<const ProgramContents> program, const Kerne
       variants_(std::move(program), info, std::move(variables)) {
   for (const ArgInfo& arg : info.args)
     if (arg.kind == ArgKind::Image || arg.kind == ArgKind::Sampler) boundOffsets_.push_back(arg.offset);
+}
+
+size_t CpuKernel::preferredGroupMultiple() const {
+  return info_.hasCollectives || answersAsGpu() ? subGroupSize_ : maxWidth_;
 }
 
 LaunchPlan CpuKernel::plan(const NDRange& given, size_t localBytes, unsigned workers, std::optional<LaneLayout> lanes,

@@ -14,7 +14,7 @@ class CpuKernel final : public KernelCode {
             std::shared_ptr<std::byte> variables = {});
 
   size_t maxGroupSize() const override { return maxGroupSize_; }
-  size_t preferredGroupMultiple() const override { return info_.hasCollectives ? subGroupSize_ : maxWidth_; }
+  size_t preferredGroupMultiple() const override;
   size_t subGroupSize() const override { return subGroupSize_; }
   Size3 groupSizeFor(const NDRange& range, size_t localBytes, unsigned workers) const override;
   std::unique_ptr<Command> makeLaunch(const NDRange& range, const KernelArguments& arguments,

@@ -92,6 +92,29 @@ class Explainer {
       case Problem::DivisionOverflow:
         return say(Fault::IntegerDivision, "divides ", INT64_MIN >> (64 - incident_.second), " by -1", component(),
                    ", and the quotient does not fit the type");
+      case Problem::SignedOverflow:
+        return say(Fault::Overflow, "the ", site_.operation, " does not fit ",
+                   incident_.second == 32 ? "an int" : "a long", component());
+      case Problem::OperandPast24Bits:
+        return say(Fault::Overflow, "an operand of ", site_.operation, " does not fit 24 bits", component());
+      case Problem::ConversionOutOfRange:
+        return say(Fault::Overflow, "converts a NaN or a number outside the range of ", site_.operation, component());
+      case Problem::NeedsStep:
+        noteOther(concat(otherItem(), ' ', verb(otherSite()), " it here"));
+        return say(Fault::Warp, verb(site_), ' ', part(), ", which ", otherItem(), ' ', verb(otherSite()),
+                   "; that is right only if ", incident_.second, " work-items run in step");
+      case Problem::LockWithinWarp:
+        finding_.notes.push_back(
+            {"if the warp runs in step, the one that has the lock waits here for those that want it"});
+        return say(Fault::Progress, "spins for the lock in ", part(), ", and so does ", otherItem(),
+                   " of the same warp");
+      case Problem::WaitForGroup:
+        noteOther(concat(otherItem(), " writes it here"));
+        return say(Fault::Progress, "waits for ", part(),
+                   ", which another group writes; that group may not start until this one has ended");
+      case Problem::LongWait:
+        return say(Fault::Progress, "has waited long for ", part(),
+                   "; the group that would write it may not start until this one has ended");
       case Problem::OutsideImage: return describeOutsideImage();
       case Problem::ImageType: return describeImageType();
       case Problem::LinearIntegerRead: return describeSampler("CLK_FILTER_LINEAR, and integers cannot be filtered");

@@ -110,6 +110,7 @@ LaunchState::LaunchState(const CheckedCode& code, const NDRange& range, const Ke
     copiesAsynchronously_ |= site.kind == CheckSite::AsyncCopy;
   }
   layOutLocalObjects();
+  findWaits();
   if (!kinds.hasAny(kRaceKinds)) return;
   findClusters();
   findPossibleRaces(range, arguments);
@@ -121,6 +122,45 @@ std::optional<CarriedMarks::Spot> LaunchState::spotInOwnMemory(uint32_t object, 
   const uint32_t space = code.tables.objects[object].space;
   if (space != kLocalSpace && space != kPrivateSpace) return std::nullopt;
   return CarriedMarks::Spot{object, space == kLocalSpace ? 0 : item, offset};
+}
+
+LaunchState::PlaceInRange LaunchState::placeInRange(uint64_t item) const {
+  const Size3 id = items.globalId(item);
+  PlaceInRange place{};
+  for (size_t d = 3; d-- > 0;) {
+    const size_t size = range_.localSize[d];
+    place.group[d] = (id[d] - range_.globalOffset[d]) / size;
+    place.local = place.local * std::min(size, range_.globalSize[d] - place.group[d] * size) +
+                  (id[d] - range_.globalOffset[d]) % size;
+  }
+  return place;
+}
+
+uint64_t LaunchState::groups() const {
+  uint64_t count = 1;
+  for (size_t d = 0; d < 3; ++d) count *= (range_.globalSize[d] - 1) / range_.localSize[d] + 1;
+  return count;
+}
+
+uint64_t LaunchState::itemsInStep(uint64_t item, uint64_t other) const {
+  const PlaceInRange a = placeInRange(item);
+  const PlaceInRange b = placeInRange(other);
+  return a.group == b.group ? std::bit_ceil((a.local ^ b.local) + 1) : UINT64_MAX;
+}
+
+void LaunchState::findWaits() {
+  const std::vector<CheckSite>& all = code.tables.sites;
+  std::vector<bool> isAwaited(objects.size());
+  for (const CheckSite& site : all)
+    for (const uint32_t object : site.objects)
+      isAwaited[object] = isAwaited[object] || site.wait == CheckSite::ForValue;
+  for (size_t site = 0; site < all.size(); ++site) {
+    sites[site].concernsWaits = all[site].wait != CheckSite::NoWait ||
+                                (all[site].writes && std::ranges::any_of(all[site].objects, [&](uint32_t object) {
+                                   return isAwaited[object];
+                                 }));
+    if (sites[site].concernsWaits && !waits) waits = std::make_unique<Waits>();
+  }
 }
 
 void LaunchState::layOutLocalObjects() {
@@ -215,15 +255,15 @@ void LaunchState::chooseQuickSites() {
   const auto isLocal = [&](uint32_t object) { return code.tables.objects[object].space == kLocalSpace; };
   for (size_t index = 0; index < all.size() && usesQuickCells; ++index) {
     LaunchSite& site = sites[index];
-    site.isQuick = site.mayRace && !isAtomic(site.kind) && site.bytes != 0 && site.bytes % RaceCell::kWordBytes == 0 &&
-                   std::ranges::all_of(all[index].objects, isLocal);
+    site.isQuick = site.mayRace && !site.concernsWaits && !isAtomic(site.kind) && site.bytes != 0 &&
+                   site.bytes % RaceCell::kWordBytes == 0 && std::ranges::all_of(all[index].objects, isLocal);
   }
 }
 
 bool LaunchState::needsWatching(uint32_t site, uint32_t object) const {
   const CheckSite& given = code.tables.sites[site];
   const LaunchObject& target = objects[object];
-  if (sites[site].mayRace || copiesAsynchronously_) return true;
+  if (sites[site].mayRace || sites[site].concernsWaits || copiesAsynchronously_) return true;
   if (!target.storage) return false;
   const cl_mem_flags flags = target.memory->flags();
   return !target.mappings.empty() || (given.writes && (flags & CL_MEM_READ_ONLY)) ||

@@ -16,6 +16,7 @@
 #include "tools/check/reachable_svm.hpp"
 #include "tools/check/releases.hpp"
 #include "tools/check/storage.hpp"
+#include "tools/check/waits.hpp"
 #include "tools/check/zeroed_memory.hpp"
 
 namespace weft::check {
@@ -81,6 +82,7 @@ struct LaunchObject {
 struct LaunchSite {
   AccessKind kind = AccessKind::Read;
   bool mayRace = false;
+  bool concernsWaits = false;
   bool isQuick = false;  // its accesses are plain ones to whole words of local memory, and QuickCells are in use
   uint64_t bytes = 0;
 };
@@ -96,6 +98,16 @@ struct LaunchState {
   // second is made before the launch is waited for.
   uint64_t accessesToRecord() const { return mayRaceWithCommands ? 1 << 21 : 1 << 12; }
 
+  struct PlaceInRange {
+    Size3 group;
+    uint64_t local;  // linear
+  };
+  // With the launch's own groups, which WorkItems ignores for a kernel that shares nothing.
+  PlaceInRange placeInRange(uint64_t item) const;
+  uint64_t groups() const;
+  // The least size of a warp that holds both, or the largest number if none does.
+  uint64_t itemsInStep(uint64_t item, uint64_t other) const;
+
   // Nothing for an object in neither private nor local memory.
   std::optional<CarriedMarks::Spot> spotInOwnMemory(uint32_t object, uint64_t item, uint64_t offset) const;
 
@@ -105,6 +117,7 @@ struct LaunchState {
   WorkItems items;
   RecordLayout records;
   std::unique_ptr<Releases> releases;  // null unless races are checked and CheckTables::ordersAccesses
+  std::unique_ptr<Waits> waits;        // null unless progress is checked and a site waits
   std::vector<LaunchObject> objects;
   std::vector<LaunchSite> sites;
   // For kCheckWatchedSites: as a rule, and while the bytes that the launch touches are being recorded.
@@ -130,6 +143,7 @@ struct LaunchState {
   void findClusters();
   void findPossibleRaces(const NDRange& range, const KernelArguments& arguments);
   void chooseQuickSites();
+  void findWaits();
   bool touchesPartsOfWords(const SiteInMemory& access) const;
   bool needsWatching(uint32_t site, uint32_t object) const;
 

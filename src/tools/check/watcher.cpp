@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "abi/address_spaces.hpp"
+#include "abi/device_limits.hpp"
 
 namespace weft::check {
 namespace {
@@ -13,6 +14,9 @@ constexpr uint64_t kWordBytes = RaceCell::kWordBytes;
 constexpr uint64_t kOffsetMask = (uint64_t{1} << kGangOffsetBits) - 1;
 // Of a piece that is only a sample.
 constexpr uint64_t kMaxRecordedInPiece = 1 << 16;
+
+// As on some of AMD's GPUs.
+constexpr uint64_t kWidestWarp = 64;
 
 // The operands of kCheckGangAccess.
 enum GangOperand : uint8_t { kItem, kPlace, kStored };
@@ -107,6 +111,7 @@ std::byte* Watcher::access(Actor actor, uint32_t object, uint64_t offset, uint64
     state.runs[writes].add(launch_.objects[object].storageOffset + offset, bytes);
   }
   if (state.isRestricted) checkPermission(actor, object, offset, bytes, writes);
+  if (site.concernsWaits) launch_.waits->note(launch_, actor, object, offset, log_);
   const bool collides = copies_.areInFlight() && copies_.collides(actor, object, offset, bytes, writes);
   if (site.mayRace && state.cells && !collides && !barriers_.isScrambled())
     findRaces(actor, object, offset, bytes, data);
@@ -219,9 +224,35 @@ void Watcher::findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t 
   for (const uint64_t rival : std::span(rivals.records).first(rivals.count)) {
     if (orderings && orderings->precedes(rival, memory, actor.item)) continue;
     const bool isPastBarrier = !orderings && layout.sameGroupAndEpoch(own, rival) && layout.time(rival) != time;
-    log_.add({isPastBarrier ? Problem::UnfencedRace : Problem::Race, actor, object, offset, barriers_.lastSite(),
-              Actor{layout.site(rival), layout.item(rival)}});
+    const Incident race{
+        isPastBarrier ? Problem::UnfencedRace : Problem::Race, actor, object, offset, barriers_.lastSite(),
+        Actor{layout.site(rival), layout.item(rival)}};
+    if (isPastBarrier || !isOrderedByWarp(race)) log_.add(race);
   }
+}
+
+// Also notes a race that some GPU's warps would order. Two that store in one instruction race even there.
+bool Watcher::isOrderedByWarp(Incident race) {
+  const Stepping& stepping = launch_.code.kernel.stepping;
+  const bool isInStep = objects_[race.object].isLocal ? stepping.inLocal : stepping.inGlobal;
+  const std::vector<CheckSite>& sites = launch_.code.tables.sites;
+  if (!isInStep && !launch_.kinds.has(Fault::Warp)) return false;
+  if (race.actor.site == race.other->site || race.actor.item == race.other->item || isCopying_ ||
+      sites[race.other->site].kind == CheckSite::AsyncCopy || sites[race.actor.site].kind == CheckSite::Image)
+    return false;
+  race.problem = Problem::NeedsStep;
+  race.second = launch_.itemsInStep(race.actor.item, race.other->item);
+  if (race.second > kWidestWarp) return false;
+  Incident& widest = inStep_.try_emplace(race.actor.site, race).first->second;
+  if (race.second > widest.second) widest = race;
+  return isInStep && race.second <= kWarpSize;
+}
+
+// A finding is made of its first incident, which must be the one that needs the most work-items in step.
+void Watcher::endPiece() {
+  copies_.endGroup();
+  for (const auto& [site, incident] : inStep_) log_.add(incident);
+  inStep_.clear();
 }
 
 // For memory that has no shadow: reads find it set, and writes go nowhere.

@@ -27,7 +27,7 @@ class Watcher {
 
   // Before each piece of the launch. `recordsRuns` asks for the bytes that it touches.
   void beginPiece(uint64_t piece, bool recordsRuns);
-  void endPiece() { copies_.endGroup(); }
+  void endPiece();
   // How many accesses have been added to the runs.
   uint64_t recorded() const { return recorded_; }
   // Settles the counts, and adds this worker's runs to `uses`.
@@ -105,6 +105,7 @@ class Watcher {
   void storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
   void findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
+  bool isOrderedByWarp(Incident race);
   std::byte* standInShadow(uint64_t bytes, bool writes);
   void performCopy(Actor actor, const AsyncCopyOperands& operands);
 
@@ -118,6 +119,7 @@ class Watcher {
   UnfencedWrites unfenced_;
   UnsetOrigins unsetOrigins_;
   NanOrigins nanOrigins_;
+  std::map<uint32_t, Incident> inStep_;  // by site, in this piece
   uint64_t firstItem_ = 0;
   bool isCopying_ = false;
   bool recordsRuns_ = false;

@@ -20,7 +20,7 @@ CompiledVariant compileWithBounds(const LaunchFacts& launch) {
   VariantRequest request = cpu::makeVariantRequest(launch.program, launch.kernel, launch.key);
   request.checks = kBounds;
   request.preset = Preset::Scalar;
-  request.locates = request.findsScatteredLines = false;
+  request.locates = request.findsScatteredLines = request.countsCosts = false;
   request.coverage = Coverage::None;
   return cpu::compileVariant(request).compiled;
 }

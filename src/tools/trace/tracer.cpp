@@ -15,6 +15,7 @@
 #include "core/transfer.hpp"
 #include "tools/place.hpp"
 #include "tools/supervise/supervisor.hpp"
+#include "tools/trace/gpu_costs.hpp"
 #include "tools/wrapped_command.hpp"
 
 namespace weft::trace {
@@ -134,7 +135,9 @@ class Traced : public WrappedCommand {
 class TracedLaunch final : public Traced {
  public:
   TracedLaunch(std::unique_ptr<Command> launch, const LaunchDetails& given)
-      : Traced(std::move(launch), "launch", given.kernel.name, describe(given)), frames_(given.traits.lines.frames) {}
+      : Traced(std::move(launch), "launch", given.kernel.name, describe(given)),
+        frames_(given.traits.lines.frames),
+        traits_(given.traits) {}
 
  private:
   static Json describe(const LaunchDetails& launch) {
@@ -152,9 +155,29 @@ class TracedLaunch final : public Traced {
       if (samples[frame] != 0)
         byLine[frame == 0 ? "" : keyOf(frames_[frame].file, frames_[frame].line)] += samples[frame];
     if (!byLine.empty()) details["samples"] = byLine;
+    // Scalar code has no warps to count.
+    if (const auto* costed = WrappedCommand::find<CostedLaunch>(this); costed && traits_.width == kWarpSize)
+      details["costs"] = describeCosts(*costed);
+  }
+
+  Json describeCosts(const CostedLaunch& launch) const {
+    std::map<std::string, Costs> byLine;
+    for (const auto& [frame, costs] : launch.costs())
+      byLine[keyOf(traits_.costs.frames[frame].file, traits_.costs.frames[frame].line)].add(costs);
+    Json lines = Json::object();
+    for (const auto& [key, costs] : byLine)
+      if (costs.runs != 0)
+        lines[key] = {{"warps", costs.runs},
+                      {"active_lanes", costs.activeLanes},
+                      {"global_requests", costs.globalRequests},
+                      {"sectors", costs.sectors},
+                      {"local_requests", costs.localRequests},
+                      {"bank_conflicts", costs.bankConflicts}};
+    return lines;
   }
 
   const std::vector<SourceFrame>& frames_;
+  const VariantTraits& traits_;
 };
 
 Json describeLine(const ProgramContents& program, const SourceFrame& frame) {
@@ -164,9 +187,10 @@ Json describeLine(const ProgramContents& program, const SourceFrame& frame) {
 
 Json describeLines(const LoadedVariant& variant) {
   Json lines = Json::object();
-  for (const SourceFrame& frame : variant.compiled.traits.lines.frames)
-    if (const std::string key = keyOf(frame.file, frame.line); frame.line != 0 && !lines.contains(key))
-      lines[key] = describeLine(variant.program, frame);
+  for (const auto* frames : {&variant.compiled.traits.lines.frames, &variant.compiled.traits.costs.frames})
+    for (const SourceFrame& frame : *frames)
+      if (const std::string key = keyOf(frame.file, frame.line); frame.line != 0 && !lines.contains(key))
+        lines[key] = describeLine(variant.program, frame);
   return lines;
 }
 
@@ -182,8 +206,17 @@ class Tracer final : public Observer {
     addSpan("build", "Build a program", gettid(), requested, Clock::now(), {{"cached", wasCached}});
   }
 
+  void adjustProgramRequest(ProgramRequest& request) override {
+    if (countsCosts_) request.warps = Warps::Everywhere;
+  }
+
   void adjustVariantRequest(VariantRequest& request, const ProgramContents& /*program*/) override {
     request.findsScatteredLines = true;
+    request.countsCosts = countsCosts_;
+  }
+
+  const void* findSymbol(std::string_view name) const override {
+    return name == kCostSymbol ? costFunction() : nullptr;
   }
 
   void variantLoaded(const LoadedVariant& variant) override {
@@ -204,6 +237,7 @@ class Tracer final : public Observer {
   }
 
   void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
+    if (countsCosts_) command = std::make_unique<CostedLaunch>(std::move(command), launch.traits.costs);
     command = std::make_unique<TracedLaunch>(std::move(command), launch);
   }
 
@@ -214,6 +248,9 @@ class Tracer final : public Observer {
   void wrapFill(CommandSlot fill, const Strided& /*to*/, const Size3& extent) override {
     fill = std::make_unique<Traced>(std::move(fill), "fill", "Fill", describeBytes(extent));
   }
+
+ private:
+  const bool countsCosts_ = settings().card != nullptr;
 };
 
 }  // namespace

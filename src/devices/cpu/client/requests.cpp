@@ -35,6 +35,10 @@ ProgramRequest makeProgramRequest(cl_program_binary_type type, std::vector<Progr
       .device = settings().version,
       .maxLocalBytes = limits.localBytes,
       .maxConstantBytes = limits.boundsConstants() ? limits.constantBytes : kMaxProgramConstantBytes};
+  if (answersAsGpu()) {
+    request.warps = Warps::WhereTheyMatter;
+    request.cpu = targetCpu();
+  }
   notify(&Observer::adjustProgramRequest, request);
   return request;
 }
@@ -48,7 +52,8 @@ VariantRequest makeVariantRequest(const ProgramContents& program, const KernelIn
                          .tuning = settings().tuning,
                          .verifiesEachPass = settings().verify,
                          .showsIr = settings().logIr,
-                         .showsAssembly = settings().logAsm};
+                         .showsAssembly = settings().logAsm,
+                         .convertsAsGpu = settings().card != nullptr};
   notify(&Observer::adjustVariantRequest, request, program);
   return request;
 }

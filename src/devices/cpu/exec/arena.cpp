@@ -1,10 +1,15 @@
 #include "devices/cpu/exec/arena.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "core/error.hpp"
+#include "core/settings.hpp"
 
 namespace weft::cpu {
+
+// A GPU's local memory holds what earlier kernels have left there, and not zeros.
+constexpr int kStaleByte = 0x5b;
 
 void Arena::resize(size_t bytes) {
   memory_ = {};
@@ -17,6 +22,7 @@ void Arena::resize(size_t bytes) {
     fail(CL_OUT_OF_RESOURCES, "no room for the ", bytes, " bytes of local or private memory that a worker needs");
   }
   memory_.expectUse(bytes);
+  if (settings().card) std::memset(memory_.data(), kStaleByte, capacity);
   capacity_ = capacity;
 }
 

@@ -1,0 +1,105 @@
+#include "compiler/instrument/spin_loops.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "abi/address_spaces.hpp"
+#include "compiler/analysis/builtin_calls.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kMaxDepth = 12;
+
+// Nothing has been hoisted, and the operands of C11's functions still pass through variables.
+bool isFixed(const Value* value, const Loop& loop, unsigned depth = 0) {
+  const auto* source = dyn_cast<Instruction>(value);
+  if (!source || !loop.contains(source)) return true;
+  const auto isFixedToo = [&](const Value* operand) { return isFixed(operand, loop, depth + 1); };
+  return depth < kMaxDepth && !isa<PHINode>(source) &&
+         (!source->mayReadOrWriteMemory() || builtinOf(*source).has(BuiltinInfo::kNeedsEntry)) &&
+         all_of(source->operand_values(), isFixedToo);
+}
+
+// Whether every way out of the loop depends on the result, by way of values or of flags that its branches set.
+bool decidesExit(const Instruction& access, const Loop& loop) {
+  SmallSetVector<const Value*, 16> reached;
+  reached.insert(&access);
+  for (size_t next = 0; next < reached.size();) {
+    const auto& instruction = *cast<Instruction>(reached[next++]);
+    for (const User* user : instruction.users())
+      if (loop.contains(cast<Instruction>(user))) reached.insert(user);
+    if (!instruction.isTerminator()) continue;
+    for (const BasicBlock* block : loop.blocks())
+      for (const PHINode& phi : block->phis())
+        if (any_of(phi.incoming_values(), IsaPred<Constant>) && block != loop.getHeader()) reached.insert(&phi);
+  }
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  erase_if(exiting, [](const BasicBlock* block) { return isa<Constant>(block->getTerminator()->getOperand(0)); });
+  return !exiting.empty() &&
+         all_of(exiting, [&](const BasicBlock* block) { return reached.contains(block->getTerminator()); });
+}
+
+CheckSite::Wait waitOf(const Instruction& access, const Loop& loop) {
+  using namespace PatternMatch;
+  if (isa<LoadInst>(access)) return access.isVolatile() || access.isAtomic() ? CheckSite::ForValue : CheckSite::NoWait;
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
+    if (exchange->getCompareOperand() == exchange->getNewValOperand()) return CheckSite::ForValue;
+    return isFixed(exchange->getNewValOperand(), loop) ? CheckSite::ForLock : CheckSite::NoWait;
+  }
+  const auto* update = dyn_cast<AtomicRMWInst>(&access);
+  if (!update || !isFixed(update->getValOperand(), loop)) return CheckSite::NoWait;
+  const AtomicRMWInst::BinOp operation = update->getOperation();
+  if (operation != AtomicRMWInst::Xchg && operation != AtomicRMWInst::And && match(update->getValOperand(), m_Zero()))
+    return CheckSite::ForValue;
+  return operation == AtomicRMWInst::Xchg || operation == AtomicRMWInst::Or ? CheckSite::ForLock : CheckSite::NoWait;
+}
+
+}  // namespace
+
+void findSpinLoops(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) {
+  const DominatorTree dominators(emitter.entry());
+  const LoopInfo loops(dominators);
+  std::vector<CheckSite>& sites = emitter.tables().sites;
+  const auto siteOf = [&](const MemoryOperation& operation) -> CheckSite& {
+    return sites[operation.accesses.front().site];
+  };
+  SmallVector<const MemoryOperation*> waits;
+  for (const MemoryOperation& operation : operations) {
+    const Instruction& access = *operation.instruction;
+    const Loop* loop = loops.getLoopFor(access.getParent());
+    if (!loop || operation.accesses.front().space() == kPrivateSpace || waitOf(access, *loop) == CheckSite::NoWait ||
+        !isFixed(operation.accesses.front().pointer, *loop) || !decidesExit(access, *loop))
+      continue;
+    // A loop that also releases its lock, or that updates what it reads, makes progress on any GPU.
+    if (any_of(operations, [&](const MemoryOperation& other) {
+          return &other != &operation && loop->contains(other.instruction) && siteOf(other).writes &&
+                 siteOf(other).objects == siteOf(operation).objects;
+        }))
+      continue;
+    siteOf(operation).wait = waitOf(access, *loop);
+    waits.push_back(&operation);
+  }
+  // Whoever holds a lock has started, and so has a group that has drawn its number from a counter.
+  for (const MemoryOperation* wait : waits)
+    if (siteOf(*wait).wait == CheckSite::ForValue && any_of(operations, [&](const MemoryOperation& other) {
+          const bool draws = isa<AtomicRMWInst>(other.instruction) && other.accesses.front().space() == kGlobalSpace &&
+                             !other.instruction->use_empty() && siteOf(other).objects != siteOf(*wait).objects &&
+                             !is_contained(waits, &other) &&
+                             isPotentiallyReachable(other.instruction, wait->instruction);
+          return draws ||
+                 (isa<AtomicCmpXchgInst, AtomicRMWInst>(other.instruction) &&
+                  siteOf(other).objects == siteOf(*wait).objects &&
+                  waitOf(*other.instruction, *loops.getLoopFor(wait->instruction->getParent())) == CheckSite::ForLock &&
+                  !other.instruction->use_empty());
+        }))
+      siteOf(*wait).wait = CheckSite::NoWait;
+}
+
+}  // namespace weft::compiler

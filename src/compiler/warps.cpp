@@ -1,0 +1,52 @@
+#include "compiler/warps.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include "abi/device_limits.hpp"
+#include "compiler/analysis/stepping.hpp"
+#include "compiler/passes/load_kernel.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/target/code_generator.hpp"
+
+namespace weft::compiler {
+namespace {
+
+// A larger kernel would take long to inline, and runs as plain code anyway.
+constexpr uint64_t kMaxProbedInstructions = 1 << 19;
+
+// On a copy of the kernel.
+template <class Question>
+auto probe(const VariantRequest& request, Question ask) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  require(loadKernel(request.bitcode, request.kernel.name, context).moveInto(module));
+  Compilation compilation(*module, request, targetMachineFor(request.cpu, /*optimize=*/true));
+  return ask(compilation);
+}
+
+Stepping steppingOf(const VariantRequest& request) {
+  if (request.kernel.instructions > kMaxProbedInstructions) return {.inLocal = request.kernel.sharesWithinGroup};
+  const Stepping stepping = probe(request, [](Compilation& compilation) {
+    inlineOwnFunctions(compilation);
+    return findStepping(*compilation.entry);
+  });
+  // In step, a work-item that waits for another of its warp would hold that one up for ever.
+  return stepping.any() && !probe(request, waitsWithinGroup) ? stepping : Stepping();
+}
+
+}  // namespace
+
+void chooseKernelsInWarps(const ProgramRequest& request, CompiledUnits& program) {
+  program.warps = request.warps;
+  if (request.warps == Warps::None) return;
+  for (KernelInfo& kernel : program.kernels) {
+    kernel.stepping = steppingOf({.bitcode = program.shards[kernel.shard],
+                                  .kernel = kernel,
+                                  .key = {.subGroupSize = kWarpSize},
+                                  .cpu = request.cpu});
+    if (kernel.stepping.any() || request.warps == Warps::Everywhere)
+      kernel.sharesWithinGroup = kernel.observesGroups = kernel.hasCollectives = true;
+  }
+}
+
+}  // namespace weft::compiler
