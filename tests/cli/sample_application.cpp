@@ -101,6 +101,11 @@ struct Application {
   }
 
   // Runs k(write_only image2d_t) on 2 x 2 floats.
+  void ramp() const {
+    std::vector<float> texels{0, 1};
+    session.run(Session::kernel(program), {{1}},
+                image(CL_MEM_COPY_HOST_PTR, {CL_R, CL_FLOAT}, {CL_MEM_OBJECT_IMAGE2D, 2, 1}, texels.data()), texels);
+  }
   void picture() const {
     std::vector<float> texels(4);
     session.run(Session::kernel(program), {{1}},
@@ -166,6 +171,7 @@ int main(int count, char** arguments) try {
     if (scene == "views") application.views();
     if (scene == "laterViews") application.laterViews();
     if (scene == "difference") application.difference();
+    if (scene == "ramp") application.ramp();
     if (scene == "picture") application.picture();
     if (scene == "careless") application.careless();
     if (scene.starts_with("k:")) application.sized(scene);

@@ -34,6 +34,8 @@ Value* withoutCasts(Value* value) {
   return value;
 }
 
+Value* lastIndexOf(const GetElementPtrInst& step) { return withoutCasts(step.getOperand(step.getNumOperands() - 1)); }
+
 class Finder {
  public:
   explicit Finder(Function& entry) : dominators_(entry) {
@@ -83,7 +85,7 @@ class Finder {
     const bool isOnePlace = areSame(first.pointer, second.pointer) && areSame(first.index, second.index);
     // Reading back a volatile word tells which of the work-items that wrote it has won.
     if (isOnePlace) return first.writes && earlier.isVolatile() && later.isVolatile() && first.space() == kLocalSpace;
-    return first.writes || !foldsUpperHalf(first, later, second);
+    return !(first.writes ? readsOwnFirst(first, later, second) : foldsUpperHalf(first, later, second));
   }
 
   static bool mayShareObject(const SharedAccess& one, const SharedAccess& other) {
@@ -93,34 +95,53 @@ class Finder {
     return a == b || !isa<GlobalVariable>(a) || !isa<GlobalVariable>(b);
   }
 
+  // Whether the instruction runs only where a comparison has shown `one` to be so related to `other`.
+  bool holdsAt(const Instruction& place, function_ref<bool(CmpInst::Predicate)> isRelation, Value* one,
+               Value* other) const {
+    using namespace PatternMatch;
+    const auto matches = [&](CmpInst::Predicate test, Value* left, Value* right) {
+      return isRelation(test) && areSame(withoutCasts(left), one) &&
+             (areSame(withoutCasts(right), other) || (match(right, m_Zero()) && match(other, m_Zero())));
+    };
+    for (const DomTreeNode* node = dominators_.getNode(place.getParent()); node; node = node->getIDom()) {
+      BasicBlock* before = node->getBlock()->getSinglePredecessor();
+      const auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
+      const auto* comparison = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+      if (!comparison) continue;
+      const CmpInst::Predicate test =
+          branch->getSuccessor(0) == node->getBlock() ? comparison->getPredicate() : comparison->getInversePredicate();
+      if (matches(test, comparison->getOperand(0), comparison->getOperand(1)) ||
+          matches(CmpInst::getSwappedPredicate(test), comparison->getOperand(1), comparison->getOperand(0)))
+        return true;
+    }
+    return false;
+  }
+
   // The step of a tree reduction: `if (i < half) part[i] += part[i + half]`.
   bool foldsUpperHalf(const SharedAccess& read, Instruction& store, const SharedAccess& write) const {
     using namespace PatternMatch;
     const auto* from = dyn_cast<GetElementPtrInst>(read.pointer);
     const auto* to = dyn_cast<GetElementPtrInst>(write.pointer);
     if (!from || !to || !from->isSameOperationAs(to) || !areSame(from->getOperand(0), to->getOperand(0))) return false;
-    const auto indexOf = [](const GetElementPtrInst* step) {
-      return withoutCasts(step->getOperand(step->getNumOperands() - 1));
-    };
     Value* own = nullptr;
     Value* half = nullptr;
-    if (!match(indexOf(from), m_Add(m_Value(own), m_Value(half)))) return false;
-    if (!areSame(withoutCasts(own), indexOf(to))) std::swap(own, half);
-    if (!areSame(withoutCasts(own), indexOf(to))) return false;
-    for (const DomTreeNode* node = dominators_.getNode(store.getParent()); node; node = node->getIDom()) {
-      BasicBlock* before = node->getBlock()->getSinglePredecessor();
-      CmpPredicate test;
-      Value* lesser = nullptr;
-      Value* greater = nullptr;
-      if (!before || !match(before->getTerminator(), m_Br(m_ICmp(test, m_Value(lesser), m_Value(greater)),
-                                                          m_SpecificBB(node->getBlock()), m_BasicBlock())))
-        continue;
-      if (ICmpInst::isGT(test)) std::swap(lesser, greater);
-      if ((ICmpInst::isLT(test) || ICmpInst::isGT(test)) && areSame(withoutCasts(lesser), withoutCasts(own)) &&
-          areSame(withoutCasts(greater), withoutCasts(half)))
-        return true;
-    }
-    return false;
+    if (!match(lastIndexOf(*from), m_Add(m_Value(own), m_Value(half)))) return false;
+    if (!areSame(withoutCasts(own), lastIndexOf(*to))) std::swap(own, half);
+    const auto isLess = [](CmpInst::Predicate test) { return ICmpInst::isLT(test); };
+    return areSame(withoutCasts(own), lastIndexOf(*to)) &&
+           holdsAt(store, isLess, withoutCasts(own), withoutCasts(half));
+  }
+
+  // Its end: `part[i] += ...; if (i == 0) sum = part[0]`.
+  bool readsOwnFirst(const SharedAccess& write, Instruction& load, const SharedAccess& read) const {
+    const auto* to = dyn_cast<GetElementPtrInst>(write.pointer);
+    if (!to || !isa<LoadInst>(load) || load.isVolatile() || read.pointer->stripPointerCasts() != to->getOperand(0) ||
+        !all_of(drop_end(to->indices()), IsaPred<ConstantInt>) ||
+        load.getDataLayout().getTypeAllocSize(load.getType()) >
+            load.getDataLayout().getTypeAllocSize(to->getResultElementType()))
+      return false;
+    const auto isEqual = [](CmpInst::Predicate test) { return test == CmpInst::ICMP_EQ; };
+    return holdsAt(load, isEqual, lastIndexOf(*to), Constant::getNullValue(lastIndexOf(*to)->getType()));
   }
 
   DominatorTree dominators_;
