@@ -38,6 +38,14 @@ SPECIALISED static uint8 loadTexelPair(uint image, global const uchar* address) 
   }
 }
 
+// The texels at x.lo and x.hi. `paired` says that they are neighbours, for all of a vector's work-items.
+SPECIALISED static uint8 loadTexels(uint image, uint shape, constant ImageLevel* level, global uchar* base, bool paired,
+                                    int2 x, int y, int z) {
+  global uchar* first = texelAddress(image, shape, level, base, x.lo, y, z);
+  if (paired) return loadTexelPair(image, first);
+  return (uint8)(loadTexel(image, first), loadTexel(image, texelAddress(image, shape, level, base, x.hi, y, z)));
+}
+
 // Each stored channel's code, extended to 32 bits. Channels that the format lacks hold nothing of use.
 SPECIALISED static uint4 unpack(uint image, uint4 words) {
   uint4 positions = channelPositions(image);

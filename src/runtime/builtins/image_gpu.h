@@ -45,66 +45,78 @@ SPECIALISED static uint4 gpuDecode(uint image, uint sampler, uint form, constant
                                    bool border) {
   if (sampler & kSamplerHasBorderColor) words = border ? borderTexel(image, sampler, state) : words;
   if (form == kIntegers || !(image & kImageSrgb)) return decodeTexel(image, form, words);
-  float4 channels = (float4)(gpuLinearFromSrgb(unpack(image, words)).xyz, normalized(image, channelValues(image, words)).w);
+  float4 channels = normalized(image, channelValues(image, words));
+  channels.xyz = gpuLinearFromSrgb(unpack(image, words)).xyz;
   return inForm(form, swizzled(image, as_uint4(channels), as_uint(1.0f)));
 }
 
-// The words of the texel or the border at any index that gpuTap takes.
-SPECIALISED static uint4 loadAnywhere(uint image, uint sampler, uint shape, constant ImageLevel* level,
-                                      constant SamplerState* state, int3 at) {
-  Nearest x = gpuTap(sampler, shape, level, 0, at.x);
-  Nearest y = gpuTap(sampler, shape, level, 1, at.y);
-  Nearest z = gpuTap(sampler, shape, level, 2, at.z);
-  uint4 border = borderTexel(image, sampler, state);
+SPECIALISED static uint4 gpuSampleNearest(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
+                                          constant SamplerState* state, float4 at) {
+  Nearest x = gpuNearest(sampler, shape, level, 0, at.x);
+  Nearest y = gpuNearest(sampler, shape, level, 1, at.y);
+  Nearest z = gpuNearest(sampler, shape, level, 2, at.z);
+  bool border = x.border | y.border | z.border;
   uint4 words = loadTexel(image, texelAddress(image, shape, level, level->data, x.index, y.index, z.index));
-  return (x.border | y.border | z.border) ? border : words;
+  return gpuDecode(image, sampler, form, state, border ? 0 : words, border);
 }
 
-// Two neighbours along x, `row` rows and `slice` slices on from `first`. `inside` is the same for all of a vector's
-// work-items.
-SPECIALISED static uint8 loadNeighbours(uint image, uint sampler, uint shape, constant ImageLevel* level,
-                                        constant SamplerState* state, bool inside, int3 first, int row, int slice) {
-  if (inside) {
-    global uchar* base = level->data + row * level->rowPitch + slice * level->slicePitch;
-    return loadTexelPair(image, texelAddress(image, shape, level, base, first.x, first.y, first.z));
-  }
-  return (uint8)(loadAnywhere(image, sampler, shape, level, state, first + (int3)(0, row, slice)),
-                 loadAnywhere(image, sampler, shape, level, state, first + (int3)(1, row, slice)));
+// Where a level's quads are.
+typedef struct {
+  uint image;
+  uint shape;
+  constant ImageLevel* level;
+  bool paired;  // the same for all of a vector's work-items
+  GpuTaps x;
+  GpuTaps y;
+  GpuTaps z;
+} GpuFootprint;
+
+__attribute__((always_inline)) static inline uint8 loadRow(const GpuFootprint* f, bool secondRow, bool secondSlice) {
+  bool stepRow = secondRow && f->y.adjacent, stepSlice = secondSlice && f->z.adjacent;
+  global uchar* base = f->level->data + (stepRow ? f->level->rowPitch : 0) + (stepSlice ? f->level->slicePitch : 0);
+  return loadTexels(f->image, f->shape, f->level, base, f->paired, f->x.loaded,
+                    secondRow && !stepRow ? f->y.loaded.hi : f->y.loaded.lo,
+                    secondSlice && !stepSlice ? f->z.loaded.hi : f->z.loaded.lo);
 }
 
-// The words of a level's two quads.
+#define MASKED(a, b, mask) (((a) & ~(uint)(mask)) | ((b) & (uint)(mask)))
+// From the words of the two texels, rows or quads that were loaded along an axis, those of one that is wanted.
+#define PICK(taps, which, low, high, border) MASKED(MASKED(low, high, taps.picks.which), border, taps.outside.which)
+#define PICK_BOTH(taps, low, high, border) PICK(taps, lo, low, high, border), PICK(taps, hi, low, high, border)
+
+__attribute__((always_inline)) static inline uint16 pickWithin(const GpuFootprint* f, uint16 quad, uint4 border) {
+  uint8 top = (uint8)(PICK_BOTH(f->x, quad.lo.lo, quad.lo.hi, border));
+  uint8 bottom = (uint8)(PICK_BOTH(f->x, quad.hi.lo, quad.hi.hi, border));
+  return (uint16)(PICK_BOTH(f->y, top, bottom, border.xyzwxyzw));
+}
+
+// What a level gives to a read: the words of its two quads, and the position between their texels.
 typedef struct {
   uint16 near;
   uint16 far;
+  int3 fractions;
 } Quads;
 
-__attribute__((always_inline)) static inline Quads loadRows(uint image, uint sampler, uint shape, uint blended,
-                                                            constant ImageLevel* level, constant SamplerState* state,
-                                                            bool inside, int3 first) {
-  Quads words = {0, 0};
-  words.near.lo = loadNeighbours(image, sampler, shape, level, state, inside, first, 0, 0);
-  if (blended > 1) words.near.hi = loadNeighbours(image, sampler, shape, level, state, inside, first, 1, 0);
-  if (blended > 2) {
-    words.far.lo = loadNeighbours(image, sampler, shape, level, state, inside, first, 0, 1);
-    words.far.hi = loadNeighbours(image, sampler, shape, level, state, inside, first, 1, 1);
-  }
-  return words;
-}
-
-static inline bool startsWithin(uint shape, uint blended, constant ImageLevel* level, uint axis, int first) {
-  return axis >= dimensionsOf(shape) || (uint)first < (uint)level->size[axis] - (axis < blended);
-}
-
-// Away from the edges, each row takes one load and no addressing mode matters.
 __attribute__((always_inline)) static inline Quads loadQuads(uint image, uint sampler, uint shape, uint blended,
                                                              constant ImageLevel* level, constant SamplerState* state,
                                                              int3 position) {
-  int3 first = position >> kFractionBits;
-  bool inside = startsWithin(shape, blended, level, 0, first.x);
-  inside &= startsWithin(shape, blended, level, 1, first.y);
-  inside &= startsWithin(shape, blended, level, 2, first.z);
-  if (__weft_all(inside)) return loadRows(image, sampler, shape, blended, level, state, true, first);
-  return loadRows(image, sampler, shape, blended, level, state, false, pinned(first.xyzz).xyz);
+  GpuFootprint f = {image, shape, level};
+  f.x = gpuTaps(image, sampler, shape, blended, level, 0, position.x);
+  f.y = gpuTaps(image, sampler, shape, blended, level, 1, position.y);
+  f.z = gpuTaps(image, sampler, shape, blended, level, 2, position.z);
+  f.paired = f.x.adjacent || __weft_all(f.x.loaded.hi == f.x.loaded.lo + 1);
+  uint16 near = (uint16)(loadRow(&f, false, false), blended > 1 ? loadRow(&f, true, false) : 0);
+  uint16 far = blended > 2 ? (uint16)(loadRow(&f, false, true), loadRow(&f, true, true)) : 0;
+  Quads quads = {near, far, (int3)(f.x.fraction, f.y.fraction, f.z.fraction)};
+  if (!__weft_all(f.x.asWanted & f.y.asWanted & f.z.asWanted)) {
+    uint4 border = borderTexel(image, sampler, state);
+    near = pickWithin(&f, near, border);
+    far = pickWithin(&f, far, border);
+    quads = (Quads){PICK_BOTH(f.z, near, far, border.xyzwxyzwxyzwxyzw), quads.fractions};
+    if (blended < 2) quads.near.hi = 0;
+    if (blended < 3) quads.far = 0;
+  }
+  return quads;
 }
 
 SPECIALISED static uint4 quadCodes(uint image, uint channel, uint16 words) {
@@ -119,7 +131,7 @@ typedef struct {
   uint quads;
   Quads fine;
   Quads coarse;
-  int16 weights;
+  float16 weights;
   int8 fractions;
 } Blend;
 
@@ -134,14 +146,23 @@ __attribute__((always_inline)) static inline uint4 colorOf(const Blend* b) {
   return swizzled(b->image, channels, as_uint(1.0f));
 }
 
-static inline int4 fractionsOf(int3 position, int weight) { return (int4)(position & (kWhole - 1), weight); }
+// Keeps the work of a rare path inside that path.
+static inline float2 pinned(float2 v) { return as_float2((int2)(__weft_pin(as_int(v.x)), __weft_pin(as_int(v.y)))); }
 
 SPECIALISED static uint4 blendLevel(uint image, uint sampler, uint shape, uint blended, constant ImageLevel* level,
                                     constant SamplerState* state, int3 position) {
   Blend b = {image, blended, blended == 3 ? kFarSlice : 0};
   b.fine = loadQuads(image, sampler, shape, blended, level, state, position);
-  b.fractions.lo = fractionsOf(position, kWhole);
-  b.weights.lo = levelWeights(blended, b.fractions.lo);
+  b.fractions.lo = (int4)(b.fine.fractions, kWhole);
+  b.weights.lo = levelWeights(blended, true, b.fractions.lo);
+  if (encodingOf(image) != kFloat || holdsHalves(image)) return colorOf(&b);
+
+  uint8 quick = blendAlikeFloats(blended, b.fine.near, b.fine.far, b.weights.lo);
+  uint4 wrong = (uint4)(0, 1, 2, 3) < channelCount(image) ? quick.hi : 0;
+  if (__weft_all((wrong.x | wrong.y | wrong.z | wrong.w) == 0)) return swizzled(image, quick.lo, as_uint(1.0f));
+  b.weights.s01 = pinned(b.weights.s01);
+  if (blended > 1) b.weights.s23 = pinned(b.weights.s23);
+  if (blended > 2) b.weights.s4567 = (float4)(pinned(b.weights.s45), pinned(b.weights.s67));
   return colorOf(&b);
 }
 
@@ -151,14 +172,13 @@ static inline bool canBlend(uint image, uint form) {
 
 SPECIALISED static uint4 gpuSampleLevel(uint image, uint sampler, uint shape, uint form, constant ImageLevel* level,
                                         constant SamplerState* state, float4 at) {
-  if (!canBlend(image, form)) sampler &= ~kSamplerLinear;
+  if (!canBlend(image, form) || !(sampler & kSamplerLinear))
+    return gpuSampleNearest(image, sampler & ~kSamplerLinear, shape, form, level, state, at);
   int3 position = gpuPositions(sampler, shape, level, at);
-  if (!(sampler & kSamplerLinear)) {
-    uint4 words = loadAnywhere(image, sampler, shape, level, state, position >> kFractionBits);
-    return gpuDecode(image, sampler, form, state, words, false);
-  }
-  // As in the exact filter, sampling along a row's centre needs half of the work.
-  if (dimensionsOf(shape) == 2 && __weft_all(position.y % kWhole == 0))
+  // As in the exact filter, sampling along a row's centre needs half of the work. Rows that repeat are loaded in two
+  // ways already, and more code would keep the kernel from running two vectors at a time.
+  if (dimensionsOf(shape) == 2 && addressingOf(sampler, 0) != kSamplerAddressRepeat &&
+      __weft_all(position.y % kWhole == 0))
     return inForm(form, blendLevel(image, sampler, shape, 1, level, state, position));
   return inForm(form, blendLevel(image, sampler, shape, dimensionsOf(shape), level, state, position));
 }
@@ -178,7 +198,7 @@ SPECIALISED static uint4 gpuSampleLod(uint image, uint sampler, uint shape, uint
   Blend b = {image, blended, kCoarseLevel | (blended == 3 ? kFarSlice : 0)};
   b.fine = loadQuads(image, sampler, shape, blended, fine, state, inFine);
   b.coarse = loadQuads(image, sampler, shape, blended, coarse, state, inCoarse);
-  b.fractions = (int8)(fractionsOf(inFine, kWhole - fixed % kWhole), fractionsOf(inCoarse, fixed % kWhole));
-  b.weights = (int16)(levelWeights(blended, b.fractions.lo), levelWeights(blended, b.fractions.hi));
+  b.fractions = (int8)(b.fine.fractions, kWhole - fixed % kWhole, b.coarse.fractions, fixed % kWhole);
+  b.weights = (float16)(levelWeights(blended, false, b.fractions.lo), levelWeights(blended, false, b.fractions.hi));
   return colorOf(&b);
 }

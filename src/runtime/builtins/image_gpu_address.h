@@ -5,12 +5,11 @@
 
 enum { kFractionBits = 8, kWhole = 1 << kFractionBits };
 
-// A normalised coordinate is rounded down to 21 fraction bits before it is scaled, or to 22 in a large image.
-enum { kFineBits = 22, kLargestCoarseSide = 8192, kLargestCoarseDepth = 2048 };
+// A normalised coordinate is rounded down to 21 fraction bits before it is scaled, or x and y to 22 in a large level.
+enum { kFineBits = 22, kLargestCoarseSide = 8192 };
 
-static inline bool hasFineCoordinates(uint shape, constant ImageLevel* level, uint axis) {
-  bool deep = dimensionsOf(shape) == 3 && level->size[2] > kLargestCoarseDepth;
-  return deep | ((axis < 2) & (__builtin_elementwise_max(level->size[0], level->size[1]) > kLargestCoarseSide));
+static inline bool hasFineCoordinates(constant ImageLevel* level, uint axis) {
+  return axis < 2 && __builtin_elementwise_max(level->size[0], level->size[1]) > kLargestCoarseSide;
 }
 
 // NaN and subnormal coordinates count as 0.
@@ -32,32 +31,35 @@ static inline int fixedNormalized(uint mode, float s) {
   return (int)__builtin_floorf(rest * (1 << kFineBits)) & ((period << kFineBits) - 1);
 }
 
-// From the image's edge: rounded half up for a linear filter, and down for the nearest texel.
-static inline int fromEdge(uint sampler, uint shape, constant ImageLevel* level, uint axis, float s, bool linear) {
+// Rounded half up and counted from the first texel's centre for a linear filter, or else rounded down and counted from
+// the edge.
+SPECIALISED static int inTexels(uint sampler, constant ImageLevel* level, uint axis, float s) {
   uint mode = addressingOf(sampler, axis);
+  int offset = sampler & kSamplerLinear ? 1 - kWhole : 0;  // in 512ths of a texel
   if (!(sampler & kSamplerNormalized)) {
     float extent = level->extent[axis];
-    int halves = mode == kSamplerAddressBorder ? fixedPoint(flushed(s), -1.0f, extent + 1.0f, 2 * kWhole)
-                                               : fixedPoint(s, 0.0f, extent, 2 * kWhole);
-    return (halves + linear) >> 1;
+    if (mode != kSamplerAddressBorder) return (fixedPoint(s, 0.0f, extent, 2 * kWhole) + offset) >> 1;
+    s = sampler & kSamplerLinear ? (s == s ? s : 0.0f) : flushed(s);  // rounding takes a subnormal to 0 anyway
+    return (fixedPoint(s, -1.0f, extent + 1.0f, 2 * kWhole) + offset) >> 1;
   }
   // The product with the size needs more than 32 bits, so the bits that are rounded off are multiplied apart.
   const int spare = kFineBits - kFractionBits;
   int fixed = fixedNormalized(mode, s);
-  int low = fixed & ((1 << spare) - (hasFineCoordinates(shape, level, axis) ? 1 : 2));
-  return (fixed >> spare) * level->size[axis] + ((low * level->size[axis] + (linear << (spare - 1))) >> spare);
+  int low = fixed & ((1 << spare) - (hasFineCoordinates(level, axis) ? 1 : 2));
+  return (fixed >> spare) * level->size[axis] + ((low * level->size[axis] + offset * (1 << spare) / 2) >> spare);
+}
+
+static inline bool clampsToEdge(uint sampler, uint axis) {
+  return addressingOf(sampler, axis) == kSamplerAddressEdge || addressingOf(sampler, axis) == kSamplerAddressNone;
 }
 
 // From the first texel's centre. Without a linear filter, and along an axis of layers, it is some texel's centre.
 SPECIALISED static int gpuPosition(uint sampler, uint shape, constant ImageLevel* level, uint axis, float s) {
   if (axis >= axesOf(shape)) return 0;
   if (axis >= dimensionsOf(shape)) return layerIndex(level, axis, positivePart(s)) * kWhole;
-  bool linear = sampler & kSamplerLinear;
-  int position = fromEdge(sampler, shape, level, axis, s, linear);
-  position = linear ? position - kWhole / 2 : position & -kWhole;
-  uint mode = addressingOf(sampler, axis);
-  bool clamps = mode == kSamplerAddressEdge || mode == kSamplerAddressNone;
-  return clamps ? clampIndex(position, (level->size[axis] - 1) * kWhole) : position;
+  int position = inTexels(sampler, level, axis, s);
+  if (!(sampler & kSamplerLinear)) position &= -kWhole;
+  return clampsToEdge(sampler, axis) ? clampIndex(position, (level->size[axis] - 1) * kWhole) : position;
 }
 
 static inline int3 gpuPositions(uint sampler, uint shape, constant ImageLevel* level, float4 at) {
@@ -67,11 +69,61 @@ static inline int3 gpuPositions(uint sampler, uint shape, constant ImageLevel* l
 
 // The texel that an index stands for. In the repeating modes the index is at most one texel outside the first period.
 static inline Nearest gpuTap(uint sampler, uint shape, constant ImageLevel* level, uint axis, int index) {
-  uint mode = axis < dimensionsOf(shape) ? addressingOf(sampler, axis) : kSamplerAddressEdge;
+  if (axis >= dimensionsOf(shape)) return (Nearest){index, false};
+  uint mode = addressingOf(sampler, axis);
   int size = level->size[axis];
-  if (mode == kSamplerAddressRepeat) index = index < 0 ? size - 1 : index == size ? 0 : index;
+  if (mode == kSamplerAddressRepeat)
+    return (Nearest){__builtin_elementwise_min((uint)(index == size ? 0 : index), (uint)size - 1), false};
   if (mode == kSamplerAddressMirror) index = __builtin_elementwise_min(index, 2 * size - 1 - index);
   return nearestToIndex(sampler, shape, level, axis, index);
+}
+
+// Coordinates in texels lose nothing that could change the nearest one.
+static inline Nearest gpuNearest(uint sampler, uint shape, constant ImageLevel* level, uint axis, float s) {
+  if (axis >= dimensionsOf(shape) || !(sampler & kSamplerNormalized))
+    return nearestTo(sampler, shape, level, axis, flushed(s));
+  return gpuTap(sampler, shape, level, axis, inTexels(sampler, level, axis, s) >> kFractionBits);
+}
+
+// The two texels that the filter blends along one axis. Where it can, the sampler loads two neighbours inside the
+// image, as the exact filter does, and near an edge it picks the wanted ones from those.
+typedef struct {
+  int2 loaded;
+  int2 picks;    // for each wanted texel, -1 if it is the second of those loaded and 0 if it is the first
+  int2 outside;  // for each wanted texel, -1 if the border takes its place
+  int fraction;
+  bool adjacent;  // a constant: the loaded texels are neighbours
+  bool asWanted;  // there is nothing to pick or replace
+} GpuTaps;
+
+// Along an axis that is not blended, only the first texel counts.
+static inline GpuTaps gpuTaps(uint image, uint sampler, uint shape, uint blended, constant ImageLevel* level, uint axis,
+                              int position) {
+  int index = position >> kFractionBits;
+  Nearest first = gpuTap(sampler, shape, level, axis, index);
+  Nearest second = axis < blended ? gpuTap(sampler, shape, level, axis, index + 1) : first;
+  GpuTaps taps = {(int2)(first.index, second.index), (int2)(0, -1), -(int2)(first.border, second.border),
+                  position & (kWhole - 1), axis < blended && tapsAreAdjacent(image, sampler, axis)};
+  taps.asWanted = !(first.border | second.border);
+  if (!taps.adjacent) return taps;
+
+  int lastPair = level->size[axis] - 2;
+  int start;
+  if (clampsToEdge(sampler, axis)) {
+    // The last texel is the second of the last pair, with all of the weight.
+    start = __builtin_elementwise_min(index, lastPair);
+    taps.fraction = position - start * kWhole;
+  } else if (addressingOf(sampler, axis) == kSamplerAddressBorder) {
+    start = clampIndex(index, lastPair);
+    taps.picks = (int2)(index, index + 1) > start;
+    taps.asWanted = start == index;
+  } else {
+    start = __builtin_elementwise_min(__builtin_elementwise_min(first.index, second.index), lastPair);
+    taps.picks = taps.loaded > start;
+    taps.asWanted = start == index;
+  }
+  taps.loaded = (int2)(start, start + 1);
+  return taps;
 }
 
 // The card's estimate of a vector's length.
@@ -82,7 +134,7 @@ static inline float roughLength(float3 v) {
 }
 
 // The level of detail comes from the longest of the two gradients and their two diagonals, cut to 8 fraction bits. The
-// card takes the logarithm from a table, which this meets to within a 256th.
+// card takes the logarithm from a table, which this meets to within two 256ths.
 SPECIALISED static float gpuLodOf(uint shape, constant ImageLevel* level, float4 alongX, float4 alongY) {
   float3 extent = (float3)(level->extent[0], level->extent[1], level->extent[2]);
   float3 x = alongX.xyz * extent, y = alongY.xyz * extent;

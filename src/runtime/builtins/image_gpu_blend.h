@@ -11,47 +11,80 @@
 // A set of these says which quads a read has besides the first. The others hold zeros and weigh nothing.
 enum { kFarSlice = 1, kCoarseLevel = 2 };
 
-static inline int partOf(int weight, int fraction) { return (weight * fraction + kWhole / 2) >> kFractionBits; }
-
-// Each split rounds one part half up and leaves the rest to the other.
-static inline int4 quadWeights(int weight, int2 fractions) {
-  int right = partOf(weight, fractions.x), left = weight - right;
-  int topLeft = partOf(left, kWhole - fractions.y), bottomRight = partOf(right, fractions.y);
-  return (int4)(topLeft, right - bottomRight, left - topLeft, bottomRight);
+// Every product here is exact, with or without an FMA.
+static inline float floorOfSum(float a, float b, float addend) {
+#pragma clang fp contract(on)
+  return __builtin_floorf(a * b + addend);
 }
 
-// Here and below, `fractions` has a level's position past its first texel in xyz, and the level's weight in w.
-SPECIALISED static int8 levelWeights(uint blended, int4 fractions) {
+// Rounds half up.
+static inline float roundedProduct(float a, float b) { return floorOfSum(a, b, 0.5f); }
+
+// `fraction` 256ths of a weight. `whole` says that the weight is 256, which saves the arithmetic.
+static inline float partOf(float weight, bool whole, float fraction) {
+  return whole ? fraction : roundedProduct(weight, fraction / kWhole);
+}
+
+// Each split rounds one part and leaves the rest to the other.
+static inline float4 quadWeights(float weight, bool whole, float2 fractions) {
+  float right = partOf(weight, whole, fractions.x), left = weight - right;
+  float topLeft = partOf(left, false, kWhole - fractions.y);
+  // Where gpuTaps has moved the last column to the right, the card has it on the left and gives a tie to the top.
+  float lead = kWhole + 0.499f - fractions.x;
+  float bottomRight = floorOfSum(right, fractions.y / kWhole, whole || lead > 0.5f ? 0.5f : lead);
+  return (float4)(topLeft, right - bottomRight, left - topLeft, bottomRight);
+}
+
+// Here and below, `blended` is the number of axes that have two texels, and `fractions` has a level's position past its
+// first texel in xyz and the level's weight in w.
+SPECIALISED static float8 levelWeights(uint blended, bool whole, int4 fractions) {
+  float4 f = __builtin_convertvector(fractions, float4);
   if (blended == 1) {
-    int right = partOf(fractions.w, fractions.x);
-    return (int8)(fractions.w - right, right, 0, 0, (int4)0);
+    float right = partOf(f.w, whole, f.x);
+    return (float8)(f.w - right, right, 0, 0, (float4)0);
   }
-  if (blended == 2) return (int8)(quadWeights(fractions.w, fractions.xy), (int4)0);
-  int near = partOf(fractions.w, kWhole - fractions.z);
-  return (int8)(quadWeights(near, fractions.xy), quadWeights(fractions.w - near, fractions.xy));
+  if (blended == 2) return (float8)(quadWeights(f.w, whole, f.xy), (float4)0);
+  float near = partOf(f.w, whole, kWhole - f.z);
+  return (float8)(quadWeights(near, false, f.xy), quadWeights(f.w - near, false, f.xy));
 }
 
-static inline int sumOf(int4 v) { return v.x + v.y + v.z + v.w; }
+// These sums are exact, so their order is free: two chains halve the wait.
+static inline float2 addRow(float2 sums, float2 values, float2 weights) {
+#pragma clang fp contract(on)
+  return values * weights + sums;
+}
+
+SPECIALISED static float quadSum(uint blended, float4 values, float4 weights) {
+#pragma clang fp contract(on)
+  if (blended == 1) return values.y * weights.y + values.x * weights.x;
+  float2 sums = addRow(values.lo * weights.lo, values.hi, weights.hi);
+  return sums.x + sums.y;
+}
+
+SPECIALISED static float levelSum(uint blended, float8 values, float8 weights) {
+  if (blended < 3) return quadSum(blended, values.lo, weights.lo);
+  float2 sums = addRow(values.s01 * weights.s01, values.s23, weights.s23);
+  sums = addRow(addRow(sums, values.s45, weights.s45), values.s67, weights.s67);
+  return sums.x + sums.y;
+}
+
 static inline int largestOf(int4 v) {
   int2 pair = __builtin_elementwise_max(v.lo, v.hi);
   return __builtin_elementwise_max(pair.x, pair.y);
 }
 
 // Normalised integers. The result is a 16-bit code, whatever the format.
-
-// A channel of any width, with its bits repeated to fill 16.
-static inline int16 widened(uint16 codes, uint top) { return as_int16(codes * (UINT_MAX / top) >> 16); }
-
-SPECIALISED static int blendCodes(uint image, uint channel, uint16 codes, int16 weights) {
-  bool isPacked = baseBits(image) % 8 != 0;
-  int16 products = weights * (isPacked ? widened(codes, topCodes(image)[channel]) : as_int16(codes));
-  int sum = sumOf(products.lo.lo + products.lo.hi + products.hi.lo + products.hi.hi);
-  int rounded = (sum + kWhole / 2) >> kFractionBits;
-  if (baseBits(image) == 8) {
-    // The factors are 257 / 256 exactly, and 32767 / (127 * 256) to within a code.
-    rounded = sum + (isSigned(image) ? ((sum >> 4) + (sum >> 12) + 4) >> 3 : rounded);
-  }
-  return isSigned(image) ? __builtin_elementwise_max(rounded, -SHRT_MAX) : rounded;
+SPECIALISED static float blendCodes(uint image, uint channel, uint blended, uint quads, uint16 codes, float16 weights) {
+  // A packed channel's bits are repeated to fill 16.
+  if (baseBits(image) % 8 != 0) codes = codes * (UINT_MAX / topCodes(image)[channel]) >> 16;
+  float16 values = __builtin_convertvector(as_int16(codes), float16);
+  float sum = levelSum(blended, values.lo, weights.lo);
+  if (quads & kCoarseLevel) sum += levelSum(blended, values.hi, weights.hi);
+  if (!isSigned(image)) return roundedProduct(sum, (baseBits(image) == 8 ? 257.0f : 1.0f) / kWhole);
+  // Shifts stand in for the factor 32767 / (127 * 256), to within a code.
+  int whole = (int)sum;
+  float code = baseBits(image) == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3) : (whole + kWhole / 2) >> 8;
+  return code > -SHRT_MAX ? code : -SHRT_MAX;
 }
 
 // Floats and halves. A quad's texels are cut, towards zero, to four bits below the last place of the largest that has
@@ -60,13 +93,13 @@ SPECIALISED static int blendCodes(uint image, uint channel, uint16 codes, int16 
 //
 // An exponent is held as in a float: biased, and shifted by kExponentShift.
 
-enum { kExponentShift = FLT_MANT_DIG - 1, kExponentBias = 127, kExponentMask = 0xff << kExponentShift };
+enum { kExponentShift = FLT_MANT_DIG - 1, kExponentBias = FLT_MAX_EXP - 1, kExponentMask = 0xff << kExponentShift };
 enum { kGuardBits = 4, kFloatBits = FLT_MANT_DIG - 1 + kGuardBits, kHalfBits = HALF_MANT_DIG - 1 + kGuardBits };
 
 static inline int exponents(int count) { return count * (1 << kExponentShift); }
 static inline int commonExponent(int exponent) { return exponent & exponents(-4); }
-static inline int largestExponent(float4 values, int4 weights) {
-  return largestOf(as_int4(values) & (kExponentMask & (weights != 0)));
+static inline int largestExponent(float4 values, float4 weights) {
+  return largestOf(as_int4(values) & (weights != 0.0f) & kExponentMask);
 }
 
 // What moves `bits` fraction bits of a number with this exponent before the point, and what moves them back.
@@ -75,25 +108,22 @@ static inline float scaleOf(int exponent, int bits) {
 }
 static inline float unitOf(int exponent, int bits) { return as_float(exponent - exponents(bits)); }
 
-// The low 32 bits of a quad's sum. A texel of no weight may overflow, and then adds nothing all the same.
-static inline uint cutSum(float4 values, int4 weights, float scale) {
-  uint4 products = as_uint4(__builtin_convertvector(values * scale, int4)) * as_uint4(weights);
-  return products.x + products.y + products.z + products.w;
+// An infinity or a NaN counts wherever the position is less than a texel away, even if its weight was rounded to 0.
+SPECIALISED static float8 touchedTexels(uint blended, float8 values, int4 fractions) {
+  int3 first = fractions.xyz != kWhole, second = (fractions.xyz != 0) & ((uint3)(0, 1, 2) < blended);
+  int2 row = (int2)(first.x, second.x) & -(fractions.w != 0);
+  int4 quad = (int4)(row & first.y, row & second.y);
+  return as_float8(as_int8(values) & (int8)(quad & first.z, quad & second.z));
 }
 
-// An infinity or a NaN counts wherever the position is past the texel before it, even if its weight was rounded to 0.
-static inline float nonFinitePart(float8 values, int4 fractions) {
-  int4 past = fractions != 0;
-  int4 quad = (int4)(-1, past.x, past.y, past.x & past.y) & past.w;
-  float8 parts = ((int8)(quad, quad & past.z) & !isfinite(values)) ? values : 0.0f;
-  float4 sums = parts.lo + parts.hi;
-  return sums.x + sums.y + sums.z + sums.w;
-}
-
-// `nan` is the bits that the card gives for every NaN.
-SPECIALISED static float withNonFinite(float finite, float16 values, int8 fractions, uint nan) {
-  float part = nonFinitePart(values.lo, fractions.lo) + nonFinitePart(values.hi, fractions.hi);
-  return part == 0.0f ? finite : isnan(part) ? as_float(nan) : part;
+// Replaces a blend if a texel is not finite. `nan` is the bits that the card gives for every NaN.
+SPECIALISED static float unlessInfinite(float blend, uint blended, uint quads, float16 values, int8 fractions,
+                                        uint nan) {
+  const float8 weights = 1.0f / 32;  // finite texels cannot overflow
+  float sum = levelSum(blended, touchedTexels(blended, values.lo, fractions.lo), weights);
+  if (quads & kCoarseLevel) sum += levelSum(blended, touchedTexels(blended, values.hi, fractions.hi), weights);
+  float infinite = sum == sum ? sum : as_float(nan);
+  return __builtin_fabsf(sum) < INFINITY ? blend : infinite;
 }
 
 typedef struct {
@@ -101,11 +131,11 @@ typedef struct {
   int exponent;
 } HalfSum;
 
-static inline HalfSum halfQuad(float4 values, int4 weights) {
+static inline HalfSum halfQuad(uint blended, float4 values, float4 weights) {
   int exponent = __builtin_elementwise_max(largestExponent(values, weights), as_int((float)HALF_MIN));
+  float4 cut = __builtin_elementwise_trunc((weights != 0.0f ? values : 0.0f) * scaleOf(exponent, kHalfBits));
   int common = commonExponent(exponent);
-  uint sum = cutSum(values, weights, scaleOf(exponent, kHalfBits));
-  return (HalfSum){sum << ((exponent - common) >> kExponentShift), common};
+  return (HalfSum){(int)quadSum(blended, cut, weights) << ((exponent - common) >> kExponentShift), common};
 }
 
 static inline int alignedHalves(HalfSum part, int exponent) {
@@ -117,25 +147,16 @@ static inline HalfSum addHalves(HalfSum a, HalfSum b) {
   return (HalfSum){(uint)alignedHalves(a, exponent) + alignedHalves(b, exponent), exponent};
 }
 
-SPECIALISED static float blendFiniteHalves(uint quads, float16 values, int16 weights) {
-  HalfSum total = halfQuad(values.lo.lo, weights.lo.lo);
-  if (quads & kFarSlice) total = addHalves(total, halfQuad(values.lo.hi, weights.lo.hi));
-  if (quads & kCoarseLevel) total = addHalves(total, halfQuad(values.hi.lo, weights.hi.lo));
-  if (quads == (kFarSlice | kCoarseLevel)) total = addHalves(total, halfQuad(values.hi.hi, weights.hi.hi));
-  // Only a sum of several quads can have more bits than a float. They are dropped, so that nothing rounds twice.
-  int sum = quads != 0 && abs(total.sum) >> FLT_MANT_DIG ? total.sum / 8 * 8 : total.sum;
+SPECIALISED static float blendFiniteHalves(uint blended, uint quads, float16 values, float16 weights) {
+  HalfSum total = halfQuad(blended, values.lo.lo, weights.lo.lo);
+  if (quads & kFarSlice) total = addHalves(total, halfQuad(blended, values.lo.hi, weights.lo.hi));
+  if (quads & kCoarseLevel) total = addHalves(total, halfQuad(blended, values.hi.lo, weights.hi.lo));
+  if (quads == (kFarSlice | kCoarseLevel)) total = addHalves(total, halfQuad(blended, values.hi.hi, weights.hi.hi));
+  // A sum of several quads can have more bits than a float. They are dropped, so that nothing rounds twice.
+  int sum = quads != 0 && __builtin_elementwise_abs(total.sum) >> FLT_MANT_DIG ? total.sum / 8 * 8 : total.sum;
   float exact = sum * unitOf(total.exponent, kHalfBits + kFractionBits);
   // Setting the last bit turns a tie away from zero.
   return floatsFromHalves(halvesFromFloats(as_float(as_uint(exact) | 1))).x;
-}
-
-SPECIALISED static float blendHalves(uint quads, float16 values, int16 weights, int8 fractions) {
-  float blend = blendFiniteHalves(quads, values, weights);
-  float4 sums = values.lo.lo;
-  if (quads & kFarSlice) sums += values.lo.hi;
-  if (quads & kCoarseLevel) sums += values.hi.lo + values.hi.hi;
-  if (__weft_all(isfinite(sums.x + sums.y + sums.z + sums.w))) return blend;
-  return withNonFinite(blend, values, fractions, 0x7fffe000);
 }
 
 typedef struct {
@@ -143,102 +164,75 @@ typedef struct {
   int exponent;
 } FloatSum;
 
-static inline double wideUnitOf(int exponent, int bits) {
-  const int biasGap = DBL_MAX_EXP - FLT_MAX_EXP;
-  return as_double((long)((exponent >> kExponentShift) - bits + biasGap) << (DBL_MANT_DIG - 1));
-}
+static inline double powerOfTwo(int power) { return as_double((long)(power + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1)); }
+static inline int lastPlace(int exponent) { return (exponent >> kExponentShift) - kExponentBias - kFloatBits; }
 
 // Subnormal texels count as 0.
-static inline FloatSum floatQuad(float4 values, int4 weights) {
-  values = isnormal(values) ? values : 0.0f;
-  int exponent = largestExponent(values, weights);
-  double unit = wideUnitOf(exponent, kFloatBits);
-  double4 cut = __builtin_elementwise_trunc(__builtin_convertvector(values, double4) * (1.0 / unit));
-  double4 products = cut * __builtin_convertvector(weights, double4);
-  return (FloatSum){(products.x + products.y + products.z + products.w) * unit, commonExponent(exponent)};
+static inline FloatSum floatQuad(uint blended, float4 values, float4 weights) {
+  int4 own = as_int4(values) & (weights != 0.0f) & kExponentMask;
+  int exponent = largestOf(own);
+  double4 scaled = __builtin_convertvector(own != 0 ? values : 0.0f, double4) * powerOfTwo(-lastPlace(exponent));
+  double4 products = __builtin_elementwise_trunc(scaled) * __builtin_convertvector(weights, double4);
+  double sum = blended == 1 ? products.x + products.y : products.x + products.y + (products.z + products.w);
+  return (FloatSum){sum * powerOfTwo(lastPlace(exponent)), commonExponent(exponent)};
 }
 
 static inline FloatSum addFloats(FloatSum a, FloatSum b) {
   int exponent = __builtin_elementwise_max(a.exponent, b.exponent);
-  double unit = wideUnitOf(exponent, kFloatBits);
-  return (FloatSum){(__builtin_floor(a.sum / unit) + __builtin_floor(b.sum / unit)) * unit, exponent};
+  double2 units = __builtin_elementwise_floor((double2)(a.sum, b.sum) * powerOfTwo(-lastPlace(exponent)));
+  return (FloatSum){(units.x + units.y) * powerOfTwo(lastPlace(exponent)), exponent};
 }
 
 // For any texels, in doubles, which hold every sum exactly.
-SPECIALISED static float blendAnyFloats(uint quads, float16 values, int16 weights, int8 fractions) {
-  FloatSum total = floatQuad(values.lo.lo, weights.lo.lo);
-  if (quads & kFarSlice) total = addFloats(total, floatQuad(values.lo.hi, weights.lo.hi));
-  if (quads & kCoarseLevel) total = addFloats(total, floatQuad(values.hi.lo, weights.hi.lo));
-  if (quads == (kFarSlice | kCoarseLevel)) total = addFloats(total, floatQuad(values.hi.hi, weights.hi.hi));
+SPECIALISED static float blendAnyFloats(uint blended, uint quads, float16 values, float16 weights, int8 fractions) {
+  FloatSum total = floatQuad(blended, values.lo.lo, weights.lo.lo);
+  if (quads & kFarSlice) total = addFloats(total, floatQuad(blended, values.lo.hi, weights.lo.hi));
+  if (quads & kCoarseLevel) total = addFloats(total, floatQuad(blended, values.hi.lo, weights.hi.lo));
+  if (quads == (kFarSlice | kCoarseLevel)) total = addFloats(total, floatQuad(blended, values.hi.hi, weights.hi.hi));
   float blend = (float)as_double(as_ulong(total.sum / kWhole) | 1);
-  return withNonFinite(isnormal(blend) ? blend : copysign(0.0f, blend), values, fractions, 0x7fffffff);
+  blend = __builtin_fabsf(blend) < FLT_MIN ? __builtin_copysignf(0.0f, blend) : blend;
+  return unlessInfinite(blend, blended, quads, values, fractions, 0x7fffffff);
 }
 
-// The same sum in 32-bit arithmetic. It has up to 39 bits: a sum in floats gives those from kEstimateBits up, to within
-// two, and a sum in integers that wraps gives the low kLowBits, which settle the rest.
-enum { kEstimateBits = 17, kLowBits = 19, kSpareBits = 32 - kLowBits };
-// Below this exponent, a scale or a result could leave the range of floats.
-enum { kLeastQuickExponent = 48 << kExponentShift };
+// The quick way with floats takes all channels at once. It is for texels that have one sign and lie within a factor of
+// 4 of the first. None of those is cut, and their upper and their lower 12 bits each have a sum that a float holds.
+typedef struct {
+  float4 upper;
+  float4 lower;
+  uint4 floor;   // the bits of a quarter of the first texel
+  uint4 spread;  // the OR of how far each texel's bits lie above those
+} SplitSum;
 
-static inline float roughSum(float4 values, int4 weights, float sum) {
+static inline float4 upperBits(uint4 texel) { return as_float4(texel & -(1u << FLT_MANT_DIG / 2)); }
+static inline float4 lowerBits(uint4 texel) { return as_float4(texel) - upperBits(texel); }
+
+__attribute__((always_inline)) static inline void addTexel(SplitSum* sum, uint4 texel, float weight) {
 #pragma clang fp contract(on)
-  float4 reals = __builtin_convertvector(weights, float4);
-  return reals.x * values.x + (reals.y * values.y + (reals.z * values.z + (reals.w * values.w + sum)));
+  sum->upper += upperBits(texel) * weight;
+  sum->lower += lowerBits(texel) * weight;
+  sum->spread |= texel - sum->floor;
 }
 
-// `low` has the sum's low bits above `spare` bits of zeros. An estimate that is not finite gives a NaN.
-static inline float roundedSum(float estimate, float scale, uint low, int spare) {
+__attribute__((always_inline)) static inline void addPair(SplitSum* sum, uint8 texels, float2 weights) {
+  addTexel(sum, texels.lo, weights.lo);
+  addTexel(sum, texels.hi, weights.hi);
+}
+
+// Gives the stored channels' bits in `lo`, and in `hi` zeros where they are right.
+SPECIALISED static uint8 blendAlikeFloats(uint blended, uint16 near, uint16 far, float8 weights) {
 #pragma clang fp contract(on)
-  // Adding this rounds to a multiple of 2 ^ kEstimateBits, and leaves the multiplier in the low bits.
-  const float offset = 0x1.8p23f * (1 << kEstimateBits);
-  float shifted = estimate * scale + offset;
-  float high = shifted - offset;
-  float rest = as_int(low - (as_uint(shifted) << (kEstimateBits + spare))) >> spare;
-  float toEven = high + rest;
-  float error = high - toEven + rest;
-  return toEven + (toEven * 0x1p-40f + error);  // less than a unit more, which decides nothing but a tie
-}
-
-// Zero, unless the quad's exponent had to be raised and its texels are not all zeros.
-static inline int misfit(int exponent, int raised) { return __builtin_elementwise_min(exponent, raised - exponent); }
-
-// A quad's sum in units of the exponent kSpareBits above `lowest`, rounded down, and shifted up by kSpareBits.
-static inline uint alignedLowBits(float4 values, int4 weights, int exponent, int lowest) {
-  uint sum = cutSum(values, weights, scaleOf(exponent, kFloatBits));
-  return sum << ((uint)(exponent - lowest) >> kExponentShift) & -(1u << kSpareBits);
-}
-
-// A NaN says that the texels are beyond this method: not finite, very large or small, or far apart between slices.
-SPECIALISED static float blendOrdinaryFloats(uint quads, float8 values, int8 weights) {
-  float estimate = roughSum(values.lo, weights.lo, -0.0f);
-  int near = largestExponent(values.lo, weights.lo);
-  if (quads == 0) {
-    int exponent = __builtin_elementwise_max(near, (int)kLeastQuickExponent);
-    float scale = scaleOf(exponent, kFloatBits);
-    float sum = roundedSum(estimate, scale, cutSum(values.lo, weights.lo, scale), 0);
-    return as_float(as_int(sum * unitOf(exponent, kFloatBits + kFractionBits)) | -(misfit(near, exponent) != 0));
-  }
-  int far = largestExponent(values.hi, weights.hi);
-  int common = commonExponent(largestOf((int4)(near, far, kLeastQuickExponent, kLeastQuickExponent)));
-  int lowest = common - exponents(kSpareBits);
-  int2 raised = __builtin_elementwise_max((int2)(near, far), (int2)max(lowest, (int)kLeastQuickExponent));
-  uint low = alignedLowBits(values.lo, weights.lo, raised.lo, lowest) +
-             alignedLowBits(values.hi, weights.hi, raised.hi, lowest);
-  float sum = roundedSum(roughSum(values.hi, weights.hi, estimate), scaleOf(common, kFloatBits), low, kSpareBits);
-  bool misfits = (misfit(near, raised.lo) | misfit(far, raised.hi)) != 0;
-  return as_float(as_int(sum * unitOf(common, kFloatBits + kFractionBits)) | -misfits);
-}
-
-// Keeps a rare path's work inside that path.
-static inline int4 pinned(int4 v) { return (int4)(__weft_pin(v.x), __weft_pin(v.y), __weft_pin(v.z), __weft_pin(v.w)); }
-
-SPECIALISED static float blendFloats(uint blended, uint quads, float16 values, int16 weights, int8 fractions) {
-  if (quads & kCoarseLevel) return blendAnyFloats(quads, values, weights, fractions);
-  float blend = blendOrdinaryFloats(quads, values.lo, weights.lo);
-  if (__weft_all(!isnan(blend))) return blend;
-  fractions.lo = pinned(fractions.lo);
-  weights.lo = levelWeights(blended, fractions.lo);
-  return blendAnyFloats(quads, values, weights, fractions);
+  uint4 first = near.lo.lo;
+  SplitSum sum = {upperBits(first) * weights.s0, lowerBits(first) * weights.s0, first - exponents(kGuardBits / 2), 0};
+  addTexel(&sum, near.lo.hi, weights.s1);
+  if (blended > 1) addPair(&sum, near.hi, weights.s23);
+  if (blended > 2) addPair(&sum, far.lo, weights.s45);
+  if (blended > 2) addPair(&sum, far.hi, weights.s67);
+  // Setting the last bit of anything but 0 turns a tie away from zero.
+  int4 lower = as_int4(sum.lower);
+  float4 total = sum.upper + as_float4(lower | (1 & (lower != 0)));
+  // Scaling down and up changes a total that is not finite, or so small that a texel may be subnormal.
+  int4 unusual = total * 0x1p-60f * 0x1p60f - total != 0.0f;
+  return (uint8)(as_uint4(total / kWhole), (sum.spread & exponents(-kGuardBits)) | as_uint4(unusual));
 }
 
 // sRGB. The card's table of linear values, in units of 2 ^ -14, as read from it code by code.
@@ -266,10 +260,10 @@ static inline float4 gpuLinearFromSrgb(uint4 codes) {
   return (float4)(table[codes.x], table[codes.y], table[codes.z], table[codes.w]) * 0x1p-14f;
 }
 
-// Each run of eight entries shares the exponent of its last, and has 7 fraction bits. A quad is cut to the last place of
-// its largest entry, with no guard bits, and is then blended as halves are.
-static inline float4 srgbQuad(uint4 codes, int4 weights) {
-  int exponent = as_int(gpuLinearFromSrgb(largestOf(as_int4(codes) & (weights != 0)) | 7).x) & kExponentMask;
+// Each run of eight entries shares the exponent of its last, and has 7 fraction bits. A quad is cut to the last place
+// of its largest entry, with no guard bits, and is then blended as halves are.
+static inline float4 srgbQuad(uint4 codes, float4 weights) {
+  int exponent = as_int(gpuLinearFromSrgb(largestOf(as_int4(codes) & (weights != 0.0f)) | 7).x) & kExponentMask;
   return __builtin_elementwise_trunc(gpuLinearFromSrgb(codes) * scaleOf(exponent, 7)) * unitOf(exponent, 7);
 }
 
@@ -278,17 +272,21 @@ static inline float16 halfValues(uint16 codes) {
                    floatsFromHalves(codes.hi.hi));
 }
 
-// A stored channel's value. `blended` is the number of axes that have two texels.
-SPECIALISED static float blendChannel(uint image, uint channel, uint blended, uint quads, uint16 codes, int16 weights,
+// A stored channel's value.
+SPECIALISED static float blendChannel(uint image, uint channel, uint blended, uint quads, uint16 codes, float16 weights,
                                       int8 fractions) {
   if (channel >= channelCount(image)) return 0.0f;
-  if (holdsHalves(image)) return blendHalves(quads, halfValues(codes), weights, fractions);
-  if (encodingOf(image) == kFloat) return blendFloats(blended, quads, as_float16(codes), weights, fractions);
+  if (holdsHalves(image)) {
+    float16 values = halfValues(codes);
+    float blend = blendFiniteHalves(blended, quads, values, weights);
+    return unlessInfinite(blend, blended, quads, values, fractions, 0x7fffe000);
+  }
+  if (encodingOf(image) == kFloat) return blendAnyFloats(blended, quads, as_float16(codes), weights, fractions);
   if ((image & kImageSrgb) && channel < 3) {
     float16 values = (float16)(srgbQuad(codes.lo.lo, weights.lo.lo), srgbQuad(codes.lo.hi, weights.lo.hi),
                                srgbQuad(codes.hi.lo, weights.hi.lo), srgbQuad(codes.hi.hi, weights.hi.hi));
-    return blendFiniteHalves(quads, values, weights);
+    return blendFiniteHalves(blended, quads, values, weights);
   }
   uint sixteenBits = encodingOf(image) << kImageEncodingShift | 16 << kImageBitsShift;
-  return normalized(sixteenBits, blendCodes(image, channel, codes, weights)).x;
+  return normalized(sixteenBits, blendCodes(image, channel, blended, quads, codes, weights)).x;
 }

@@ -59,16 +59,9 @@ SPECIALISED static float4 addWeighted(uint image, float4 sum, float4 value, floa
   return encodingOf(image) == kFloat && weight == 0.0f ? sum : total;
 }
 
-// `paired` is the same for all of a vector's work-items.
 SPECIALISED static float4 filterRow(uint image, uint shape, constant ImageLevel* level, global uchar* base, bool paired,
                                     int2 x, float2 weights, int y, int z) {
-  global uchar* first = texelAddress(image, shape, level, base, x.lo, y, z);
-  uint8 words;
-  if (paired) {
-    words = loadTexelPair(image, first);
-  } else {
-    words = (uint8)(loadTexel(image, first), loadTexel(image, texelAddress(image, shape, level, base, x.hi, y, z)));
-  }
+  uint8 words = loadTexels(image, shape, level, base, paired, x, y, z);
   float4 sum = weighted(image, channelValues(image, words.lo), weights.lo);
   return addWeighted(image, sum, channelValues(image, words.hi), weights.hi);
 }
