@@ -69,6 +69,7 @@ struct CheckSite {
 
   bool isInStruct = false;     // its address is that of a struct or of a part of one
   bool seedsExchange = false;  // what it reads is a compare-and-swap's first guess
+  bool updates = false;        // it stores what it has computed from a read of the same place
   uint64_t recordBytes = 0;    // of the outermost struct or 3-vector that it is a part of, which may have padding
   uint32_t fences = 0;         // of a barrier: the flags that it surely has
 

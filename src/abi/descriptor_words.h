@@ -22,7 +22,7 @@ enum ImageWord {
   kImageHasMipmaps = 1 << 27,  // it has more than one level
   kImageThin = 1 << 28,        // an axis that can be filtered has a single texel, at some level
   kImageNarrowAlpha = 1 << 29,  // channel 0 has eight bits fewer, as in 10-10-10-2
-  kImageGpuFilter = 1 << 30,    // a linear filter has the weights and the rounding of NVIDIA's texture units
+  kImageGpuFilter = 1 << 30,    // every sampler works as NVIDIA's texture units do
 };
 
 // The low bits are OpenCL C's CLK_* bitfield, and zeros above them mean a standard sampler: a literal is a valid word.

@@ -80,7 +80,7 @@ struct VariantRequest {
   bool showsAssembly = false;
   bool locates = false;  // the result has a LineTable, and its code keeps WorkContext::gang up to date
   Coverage coverage = Coverage::None;
-  bool convertsAsGpu = false;
+  bool imitatesCard = false;
   bool countsCosts = false;  // those that the kernel would have on a GPU
 };
 

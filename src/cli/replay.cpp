@@ -155,6 +155,8 @@ int replay(const Invocation& invocation) {
     unitOfKernel(program, capture.kernel).source = readFile(invocation.value("source"));
     capture.program = writeProgramBinary(program, /*compilerId=*/"");
   }
+  if (!capture.device.empty())
+    setenv(capture.device == "gpu" ? "WEFT_DEVICE_TYPE" : "WEFT_IMITATE", capture.device.c_str(), /*replace=*/0);
   if (invocation.has("debug"))
     return replayUnder(kDebug, {invocation.has("check") ? "--check" : "--start"}, invocation);
   if (invocation.has("check")) return replayUnder(kCheck, {}, invocation);

@@ -241,7 +241,7 @@ constexpr Pass kPasses[] = {
     {"weft-keep-calls", nullptr, onWhole<keepCallsWherePossible>},
     {"weft-keep-in-step", nullptr, [](Compilation& c) { keepInStep(c.module, c.request.kernel.stepping); }},
     {"weft-linearize", [](Compilation& c, Function& f) { linearize(f, c.vectorTarget()); }},
-    {"weft-link-builtins", nullptr, [](Compilation& c) { require(linkBuiltins(c.module)); }},
+    {"weft-link-builtins", nullptr, [](Compilation& c) { require(linkBuiltins(c.module, c.request.imitatesCard)); }},
     {"weft-local-atomics", alone<lowerLocalAtomics>},
     {"weft-local-variables",
      [](Compilation& c, Function& f) {

@@ -80,7 +80,7 @@ class Pipeline {
 
   // Leaves one function that runs one work-item, with its built-ins inlined and specialised.
   void flatten() {
-    if (request_.convertsAsGpu) run({"weft-gpu-conversions"});
+    if (request_.imitatesCard) run({"weft-gpu-conversions"});
     run({"weft-lower-printf", "weft-allow-inlining", "weft-drop-hints", "weft-define-values"});
     if (optimizes_) run({"weft-drop-private-volatile", "weft-relax-halves"});
     // Each function is tidied once, before it is copied to every caller. Handles become plain values on the way.

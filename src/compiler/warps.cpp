@@ -4,6 +4,7 @@
 
 #include "abi/device_limits.hpp"
 #include "compiler/analysis/stepping.hpp"
+#include "compiler/analysis/warp_spins.hpp"
 #include "compiler/passes/load_kernel.hpp"
 #include "compiler/pipeline.hpp"
 #include "compiler/target/code_generator.hpp"
@@ -26,12 +27,13 @@ auto probe(const VariantRequest& request, Question ask) {
 
 Stepping steppingOf(const VariantRequest& request) {
   if (request.kernel.instructions > kMaxProbedInstructions) return {.inLocal = request.kernel.sharesWithinGroup};
-  const Stepping stepping = probe(request, [](Compilation& compilation) {
+  const auto [stepping, maySpin] = probe(request, [](Compilation& compilation) {
     inlineOwnFunctions(compilation);
-    return findStepping(*compilation.entry);
+    const Stepping found = findStepping(*compilation.entry);
+    return std::pair(found, found.any() && maySpinWithinWarp(*compilation.entry));
   });
-  // In step, a work-item that waits for another of its warp would hold that one up for ever.
-  return stepping.any() && !probe(request, waitsWithinGroup) ? stepping : Stepping();
+  // Each of the two tests clears loops that the other cannot.
+  return maySpin && probe(request, waitsWithinGroup) ? Stepping() : stepping;
 }
 
 }  // namespace

@@ -62,6 +62,27 @@ TEST_F(Portable, SparesALockOfLeadersAndOneReleasedInItsLoop) {
       {{64}, {32}}, ints(1), ints(1), ints(1));
 }
 
+TEST_F(Portable, FindsTicketLocksAndThoseOfC11) {
+  const std::string source = R"(
+    kernel void k(global int* tickets, global atomic_int* lock) {
+      int own = atomic_inc(tickets), free = 0;
+      while (atomic_add(tickets + 1, 0) != own) {}  // ! progress
+      atomic_inc(tickets + 1);
+      while (!atomic_compare_exchange_strong(lock, &free, 1)) free = 0;  // ! progress
+      atomic_store(lock, 0);
+    })";
+  run(source, {{8}, {8}}, ints(2), ints(1));
+}
+
+TEST_F(Portable, SparesLoopsThatRetryOnlyAfterLosing) {
+  run(R"(
+    kernel void k(global int* most) {
+      for (int own = get_global_id(0), seen = 0, now; seen < own; seen = now)
+        if ((now = atomic_cmpxchg(most, seen, own)) == seen) break;
+    })",
+      {{32}, {32}}, ints(1));
+}
+
 TEST_F(Portable, FindsGroupsThatWaitForGroups) {
   const auto findings = run(R"(
     kernel void k(volatile global int* done) {

@@ -31,6 +31,15 @@ class Gpu(CommandTest):
         self.assertIn("only if 32 work-items run in step [warp]", text)
         self.assertNotIn("[data-race]", text)
 
+    def test_a_warp_does_not_order_its_updates_of_one_word(self) -> None:
+        body = "l[get_local_id(0)] = 0;\nl[get_local_id(0) % 4] += 1;"
+        self.fails(1, "k.cl:3:", "check", "--gpu", *self.small_kernel(body, "32,32,128,4"))
+
+    def test_a_replay_acts_as_the_captured_device(self) -> None:
+        application = self.small_kernel('if (get_local_id(0) == 0) printf("%u\\n", get_max_sub_group_size());', "64,64,4,4")
+        self.weft("capture", "--gpu", "-o", "launch.weft", *application)
+        self.assertIn("32\n", self.weft("replay", "launch.weft").stdout)
+
     def test_diff_shows_what_the_filter_changes(self) -> None:
         source = self.write("k.cl", """kernel void k(read_only image2d_t ramp, global float* out) {
             const sampler_t linear = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE;

@@ -128,6 +128,86 @@ TEST_F(Warps, ShareALeadersTicket) {
              {{128}, {64}}, [](int i) { return i % 64 < 32 ? 5 : 11; });
 }
 
+// A kernel of 64 work-items, in which `lane` and `warp` make up `l`.
+std::string kernelOf(const std::string& body) {
+  return "kernel void k(global int* out) { int l = get_local_id(0), lane = l % 32, warp = l / 32;" + body + "}";
+}
+
+TEST_F(Warps, BroadcastAndVoteThroughOneWord) {
+  expectEach(kernelOf("local int word[2]; if (lane == 31) word[warp] = l; out[l] = word[warp];"), {{64}, {64}},
+             [](int i) { return i | 31; });
+  expectEach(kernelOf(R"(
+      local int votes[2];
+      if (lane == 0) votes[warp] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_inc(votes + warp);
+      out[l] = atomic_add(votes + warp, 0);)"),
+             {{64}, {64}}, [](int) { return 32; });
+}
+
+TEST_F(Warps, TakeTurnsAtOneStore) {
+  expectEach(kernelOf(R"(
+      local int sums[64];
+      sums[l] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (int turn = 0; turn < 32; ++turn) sums[warp * 32 + (lane + turn) % 32] += lane;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[l] = sums[l];)"),
+             {{64}, {64}}, [](int) { return 31 * 16; });
+}
+
+TEST_F(Warps, SwapWholeStructs) {
+  expectEach("typedef struct { int words[5]; } Five;" + kernelOf(R"(
+      local Five all[64];
+      all[l] = (Five){{l, 0, 0, 0, l}};
+      barrier(CLK_LOCAL_MEM_FENCE);
+      all[l] = all[l ^ 31];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[l] = all[l].words[0] + all[l].words[4];)"),
+             {{64}, {64}}, [](int i) { return 2 * (i ^ 31); });
+}
+
+TEST_F(Warps, FetchWorkThroughALeaderUntilNoneIsLeft) {
+  expectEach(kernelOf(R"(
+      volatile local int next, row[2];
+      if (l == 0) next = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (;;) {
+        if (lane == 0) row[warp] = atomic_add(&next, 32);
+        int first = row[warp];
+        if (first >= 64) break;
+        out[first + lane] = first + lane;
+      })"),
+             {{64}, {64}}, [](int i) { return i; });
+}
+
+TEST_F(Warps, StayInStepWhileALeaderTakesALock) {
+  expectEach(kernelOf(R"(
+      volatile local int lock, ring[64];
+      if (l == 0) lock = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      ring[l] = l;
+      out[l] = ring[l ^ 31];
+      if (l == 0) {
+        while (atomic_xchg(&lock, 1) != 0) {}
+        atomic_xchg(&lock, 0);
+      })"),
+             {{64}, {64}}, [](int i) { return i ^ 31; });
+}
+
+TEST_F(Warps, StillLetOneLaneWaitForAnother) {
+  expectEach(kernelOf(R"(
+      volatile local int flag, ring[128];
+      if (l == 0) flag = 0;
+      ring[l] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (l == 0) while (atomic_add(&flag, 0) == 0) {}
+      if (l == 1) atomic_xchg(&flag, 1);
+      out[l] = ring[l];
+      ring[l + 64] = out[l] + ring[l ^ 1];)"),
+             {{64}, {64}}, [](int) { return 0; });
+}
+
 TEST_F(Warps, StillLetEachWorkItemTakeALock) {
   Ints count(1);
   session.run(R"(

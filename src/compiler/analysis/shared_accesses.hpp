@@ -23,4 +23,7 @@ struct SharedAccess {
 // A copy has two. Generic pointers count, and asynchronous copies do not.
 llvm::SmallVector<SharedAccess, 2> sharedAccessesOf(llvm::Instruction& instruction);
 
+// Different buffer arguments are taken to be different buffers.
+bool mayShareObject(const SharedAccess& one, const SharedAccess& other);
+
 }  // namespace weft::compiler

@@ -1,12 +1,12 @@
 #include "compiler/analysis/stepping.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/lane_facts.hpp"
 #include "compiler/analysis/shared_accesses.hpp"
 
 namespace weft::compiler {
@@ -14,25 +14,8 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kMaxDepth = 10;
 // Of the walks from each access to the barriers after it.
 constexpr uint64_t kMaxSteps = 1 << 22;
-
-bool areSame(const Value* one, const Value* other, unsigned depth = 0) {
-  if (one == other) return true;
-  const auto* a = dyn_cast_or_null<Instruction>(one);
-  const auto* b = dyn_cast_or_null<Instruction>(other);
-  return a && b && depth < kMaxDepth && a->isSameOperationAs(b) && !isa<PHINode, AllocaInst>(a) &&
-         !a->mayReadOrWriteMemory() &&
-         all_of(
-             zip(a->operand_values(), b->operand_values()),
-             [&](const auto& pair) { return areSame(std::get<0>(pair), std::get<1>(pair), depth + 1); });
-}
-
-Value* withoutCasts(Value* value) {
-  while (isa<SExtInst, ZExtInst, TruncInst>(value)) value = cast<Instruction>(value)->getOperand(0);
-  return value;
-}
 
 Value* lastIndexOf(const GetElementPtrInst& step) { return withoutCasts(step.getOperand(step.getNumOperands() - 1)); }
 
@@ -63,6 +46,10 @@ class Finder {
     const bool isGlobal = first.space() == kGlobalSpace;
     if (isGlobal ? result.inGlobal : result.inLocal) return;
     if (isGlobal && !doubtsGlobal_ && !first.writes && !start.isVolatile()) return;
+    // A copy reads before it writes.
+    if (const SharedAccess& target = accesses_[&start].front();
+        first.reads && !target.reads && target.writes && !first.isAtomic && mayPassValue(start, first, start, target))
+      return note(first.space());
     SmallPtrSet<const BasicBlock*, 16> entered;
     for (SmallVector<Instruction*> pending{start.getNextNode()}; !pending.empty();) {
       Instruction* at = pending.pop_back_val();
@@ -79,42 +66,23 @@ class Finder {
   }
 
   bool mayPassValue(Instruction& earlier, const SharedAccess& first, Instruction& later, const SharedAccess& second) {
-    if (!(first.writes && second.reads) && !(first.reads && second.writes)) return false;
-    if ((first.isAtomic && second.isAtomic) || !mayShareObject(first, second)) return false;
+    const bool areVolatile = earlier.isVolatile() && later.isVolatile();
+    if (!(first.writes && (second.reads || areVolatile)) && !(first.reads && second.writes)) return false;
+    if ((first.isAtomic && second.isAtomic && second.writes) || !mayShareObject(first, second)) return false;
+    if (haveOneLeader(*earlier.getParent(), *later.getParent(), dominators_)) return false;
     if (doubtsGlobal_) return true;
-    const bool isOnePlace = areSame(first.pointer, second.pointer) && areSame(first.index, second.index);
-    // Reading back a volatile word tells which of the work-items that wrote it has won.
-    if (isOnePlace) return first.writes && earlier.isVolatile() && later.isVolatile() && first.space() == kLocalSpace;
-    return !(first.writes ? readsOwnFirst(first, later, second) : foldsUpperHalf(first, later, second));
+    if (!areSame(first.pointer, second.pointer) || !areSame(first.index, second.index))
+      return !(first.writes ? readsOwnFirst(first, later, second) : foldsUpperHalf(first, later, second));
+    if (isOwn(first.pointer) || isOwn(first.index)) return false;
+    return first.space() != kGlobalSpace || (first.writes && second.reads && later.isVolatile() && !second.isAtomic);
   }
 
-  static bool mayShareObject(const SharedAccess& one, const SharedAccess& other) {
-    const Value* a = getUnderlyingObject(one.pointer, /*MaxLookup=*/0);
-    const Value* b = getUnderlyingObject(other.pointer, /*MaxLookup=*/0);
-    if (one.space() == kGlobalSpace || other.space() == kGlobalSpace) return a == b;
-    return a == b || !isa<GlobalVariable>(a) || !isa<GlobalVariable>(b);
-  }
-
-  // Whether the instruction runs only where a comparison has shown `one` to be so related to `other`.
-  bool holdsAt(const Instruction& place, function_ref<bool(CmpInst::Predicate)> isRelation, Value* one,
-               Value* other) const {
+  bool holdsAt(const Instruction& place, ArrayRef<CmpInst::Predicate> relations, Value* one, Value* other) const {
     using namespace PatternMatch;
-    const auto matches = [&](CmpInst::Predicate test, Value* left, Value* right) {
-      return isRelation(test) && areSame(withoutCasts(left), one) &&
-             (areSame(withoutCasts(right), other) || (match(right, m_Zero()) && match(other, m_Zero())));
-    };
-    for (const DomTreeNode* node = dominators_.getNode(place.getParent()); node; node = node->getIDom()) {
-      BasicBlock* before = node->getBlock()->getSinglePredecessor();
-      const auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
-      const auto* comparison = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-      if (!comparison) continue;
-      const CmpInst::Predicate test =
-          branch->getSuccessor(0) == node->getBlock() ? comparison->getPredicate() : comparison->getInversePredicate();
-      if (matches(test, comparison->getOperand(0), comparison->getOperand(1)) ||
-          matches(CmpInst::getSwappedPredicate(test), comparison->getOperand(1), comparison->getOperand(0)))
-        return true;
-    }
-    return false;
+    return any_of(comparisonsAt(*place.getParent(), dominators_), [&](const Comparison& test) {
+      return is_contained(relations, test.relation) && areSame(test.left, one) &&
+             (areSame(test.right, other) || (match(test.right, m_Zero()) && match(other, m_Zero())));
+    });
   }
 
   // The step of a tree reduction: `if (i < half) part[i] += part[i + half]`.
@@ -127,9 +95,8 @@ class Finder {
     Value* half = nullptr;
     if (!match(lastIndexOf(*from), m_Add(m_Value(own), m_Value(half)))) return false;
     if (!areSame(withoutCasts(own), lastIndexOf(*to))) std::swap(own, half);
-    const auto isLess = [](CmpInst::Predicate test) { return ICmpInst::isLT(test); };
     return areSame(withoutCasts(own), lastIndexOf(*to)) &&
-           holdsAt(store, isLess, withoutCasts(own), withoutCasts(half));
+           holdsAt(store, {CmpInst::ICMP_SLT, CmpInst::ICMP_ULT}, withoutCasts(own), withoutCasts(half));
   }
 
   // Its end: `part[i] += ...; if (i == 0) sum = part[0]`.
@@ -140,8 +107,7 @@ class Finder {
         load.getDataLayout().getTypeAllocSize(load.getType()) >
             load.getDataLayout().getTypeAllocSize(to->getResultElementType()))
       return false;
-    const auto isEqual = [](CmpInst::Predicate test) { return test == CmpInst::ICMP_EQ; };
-    return holdsAt(load, isEqual, lastIndexOf(*to), Constant::getNullValue(lastIndexOf(*to)->getType()));
+    return holdsAt(load, CmpInst::ICMP_EQ, lastIndexOf(*to), Constant::getNullValue(lastIndexOf(*to)->getType()));
   }
 
   DominatorTree dominators_;

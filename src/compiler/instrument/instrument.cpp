@@ -19,6 +19,7 @@
 #include "compiler/instrument/generic_accesses.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/instrument/spin_loops.hpp"
+#include "compiler/instrument/updates.hpp"
 #include "compiler/instrument/watch_group.hpp"
 #include "compiler/instrument/watch_memory.hpp"
 #include "compiler/instrument/watch_nans.hpp"
@@ -123,6 +124,7 @@ void addChecks(CheckEmitter& emitter, PointerOrigins& origins, ArrayRef<WeakVH> 
     describeIndices(emitter, operations, imageCalls);
     findBarrierIntervals(emitter, operations);
     findExchangeSeeds(emitter, operations);
+    findUpdates(emitter, operations);
   }
   if (emitter.checks(Fault::Progress)) findSpinLoops(emitter, operations);
   guardOperations(emitter, origins, operations, forVectors && !followsAccesses);

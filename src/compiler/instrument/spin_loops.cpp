@@ -3,11 +3,13 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/lane_facts.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -20,9 +22,15 @@ constexpr unsigned kMaxDepth = 12;
 bool isFixed(const Value* value, const Loop& loop, unsigned depth = 0) {
   const auto* source = dyn_cast<Instruction>(value);
   if (!source || !loop.contains(source)) return true;
+  if (const auto* merge = dyn_cast<PHINode>(source)) return isa_and_nonnull<Constant>(merge->hasConstantValue());
+  // C11's compare-and-swap overwrites what it expects, so a lock's loop sets that anew.
+  if (const auto* load = dyn_cast<LoadInst>(source))
+    if (const auto* slot = dyn_cast<AllocaInst>(getUnderlyingObject(load->getPointerOperand())))
+      return any_of(slot->users(), [&](const User* user) {
+        return isa<StoreInst>(user) && loop.contains(cast<StoreInst>(user)) && isa<Constant>(user->getOperand(0));
+      });
   const auto isFixedToo = [&](const Value* operand) { return isFixed(operand, loop, depth + 1); };
-  return depth < kMaxDepth && !isa<PHINode>(source) &&
-         (!source->mayReadOrWriteMemory() || builtinOf(*source).has(BuiltinInfo::kNeedsEntry)) &&
+  return depth < kMaxDepth && (!source->mayReadOrWriteMemory() || builtinOf(*source).has(BuiltinInfo::kNeedsEntry)) &&
          all_of(source->operand_values(), isFixedToo);
 }
 
@@ -51,7 +59,9 @@ CheckSite::Wait waitOf(const Instruction& access, const Loop& loop) {
   if (isa<LoadInst>(access)) return access.isVolatile() || access.isAtomic() ? CheckSite::ForValue : CheckSite::NoWait;
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
     if (exchange->getCompareOperand() == exchange->getNewValOperand()) return CheckSite::ForValue;
-    return isFixed(exchange->getNewValOperand(), loop) ? CheckSite::ForLock : CheckSite::NoWait;
+    return isFixed(exchange->getNewValOperand(), loop) && isFixed(exchange->getCompareOperand(), loop)
+               ? CheckSite::ForLock
+               : CheckSite::NoWait;
   }
   const auto* update = dyn_cast<AtomicRMWInst>(&access);
   if (!update || !isFixed(update->getValOperand(), loop)) return CheckSite::NoWait;
@@ -59,6 +69,23 @@ CheckSite::Wait waitOf(const Instruction& access, const Loop& loop) {
   if (operation != AtomicRMWInst::Xchg && operation != AtomicRMWInst::And && match(update->getValOperand(), m_Zero()))
     return CheckSite::ForValue;
   return operation == AtomicRMWInst::Xchg || operation == AtomicRMWInst::Or ? CheckSite::ForLock : CheckSite::NoWait;
+}
+
+bool awaitsOwnTicket(const Instruction& access) {
+  return any_of(access.users(), [&](const User* test) {
+    return isa<ICmpInst>(test) && any_of(test->operand_values(), [&](const Value* side) {
+             return side != &access && isa<AtomicRMWInst>(side);
+           });
+  });
+}
+
+// And not from the work-item's ids alone.
+bool comesFromMemory(const Value* value, unsigned depth = 0) {
+  const auto* source = dyn_cast<Instruction>(value);
+  if (!source || depth == kMaxDepth) return source != nullptr;
+  if (isa<LoadInst, AtomicRMWInst>(source)) return source->getType()->isIntegerTy();
+  return isa<PHINode>(source) ||
+         any_of(source->operand_values(), [&](const Value* operand) { return comesFromMemory(operand, depth + 1); });
 }
 
 }  // namespace
@@ -80,10 +107,10 @@ void findSpinLoops(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) 
     // A loop that also releases its lock, or that updates what it reads, makes progress on any GPU.
     if (any_of(operations, [&](const MemoryOperation& other) {
           return &other != &operation && loop->contains(other.instruction) && siteOf(other).writes &&
-                 siteOf(other).objects == siteOf(operation).objects;
+                 areSame(other.accesses.front().pointer, operation.accesses.front().pointer);
         }))
       continue;
-    siteOf(operation).wait = waitOf(access, *loop);
+    siteOf(operation).wait = awaitsOwnTicket(access) ? CheckSite::ForLock : waitOf(access, *loop);
     waits.push_back(&operation);
   }
   // Whoever holds a lock has started, and so has a group that has drawn its number from a counter.
@@ -91,7 +118,7 @@ void findSpinLoops(CheckEmitter& emitter, ArrayRef<MemoryOperation> operations) 
     if (siteOf(*wait).wait == CheckSite::ForValue && any_of(operations, [&](const MemoryOperation& other) {
           const bool draws = isa<AtomicRMWInst>(other.instruction) && other.accesses.front().space() == kGlobalSpace &&
                              !other.instruction->use_empty() && siteOf(other).objects != siteOf(*wait).objects &&
-                             !is_contained(waits, &other) &&
+                             !is_contained(waits, &other) && comesFromMemory(wait->accesses.front().pointer) &&
                              isPotentiallyReachable(other.instruction, wait->instruction);
           return draws ||
                  (isa<AtomicCmpXchgInst, AtomicRMWInst>(other.instruction) &&

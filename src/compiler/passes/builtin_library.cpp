@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/IRMover.h>
 
@@ -35,6 +36,12 @@ auto missingDefinitions(const llvm::Module& module) {
   return requests;
 }
 
+void ruleOutGpuSampler(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    if (function.isDeclaration() && function.getName().starts_with("weft.image_read.gpu"))
+      new llvm::UnreachableInst(module.getContext(), llvm::BasicBlock::Create(module.getContext(), "", &function));
+}
+
 llvm::Error fulfil(const Request& request, llvm::IRMover& mover) {
   llvm::Module& module = mover.getModule();
   auto source = llvm::getLazyBitcodeModule({request.bitcode, "built-ins"}, module.getContext());
@@ -56,14 +63,16 @@ bool isBuiltin(const llvm::Function& declaration) {
          (!builtinName(declaration).empty() && !bitcodeOf(symbol).empty());
 }
 
-llvm::Error linkBuiltins(llvm::Module& module) {
+llvm::Error linkBuiltins(llvm::Module& module, bool withGpuSampler) {
   auto requests = missingDefinitions(module);
   if (requests.empty()) return llvm::Error::success();
 
   llvm::IRMover mover(module);
-  for (; !requests.empty(); requests = missingDefinitions(module))
+  for (; !requests.empty(); requests = missingDefinitions(module)) {
     for (const auto& [start, request] : requests)
       if (llvm::Error error = fulfil(request, mover)) return error;
+    if (!withGpuSampler) ruleOutGpuSampler(module);
+  }
 
   for (llvm::GlobalValue& value : module.global_values())
     if (!bitcodeOf(value.getName()).empty()) value.setLinkage(llvm::GlobalValue::InternalLinkage);

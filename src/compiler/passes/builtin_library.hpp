@@ -17,6 +17,7 @@ bool isBuiltin(const llvm::Function& declaration);
 // Defines, with internal linkage, each library function that the module declares, and all that those need.
 // The module's handles must already be pointers (lowerOpaqueHandles), and its own functions must have been renamed
 // (isolateEntry), so that none takes the place of a built-in within the library.
-llvm::Error linkBuiltins(llvm::Module& module);
+// The GPU's sampler takes milliseconds to read, so leave it out unless an image may ask for it.
+llvm::Error linkBuiltins(llvm::Module& module, bool withGpuSampler = true);
 
 }  // namespace weft::compiler

@@ -57,7 +57,7 @@ bool readBody(std::string_view body, uint32_t version, Capture& capture) {
   return reader.read(capture.program, capture.kernel, capture.dimensions, capture.globalSize, capture.globalOffset,
                      capture.localSize, capture.arguments, capture.memory) &&
          (version < 2 || reader.read(capture.pointers)) &&
-         (version < 3 || reader.read(capture.hasEnded, capture.results)) && reader.rest().empty();
+         (version < 3 || reader.read(capture.hasEnded, capture.results, capture.device)) && reader.rest().empty();
 }
 
 bool isConsistent(const Capture& capture) {

@@ -72,6 +72,7 @@ struct Capture {
   // Version 2 ends here. If the launch ended: for each of `memory`, its contents then, or nothing if they are the same.
   bool hasEnded = false;
   std::vector<std::string_view> results;
+  std::string device;  // "gpu", the name of a card, or empty for the CPU
 };
 
 // The file appears whole or not at all. Throws the reason if it cannot be written.

@@ -215,6 +215,7 @@ class CapturedLaunch final : public WrappedCommand {
   }
 
   void saveInputs() {
+    capture_.device = settings().card ? settings().card->name : answersAsGpu() ? "gpu" : "";
     if (!obstacle_.empty())
       throw std::runtime_error(obstacle_ + " system memory, whose bounds Weft cannot know; use clSVMAlloc for it");
     findPointers();

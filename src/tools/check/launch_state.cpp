@@ -255,8 +255,9 @@ void LaunchState::chooseQuickSites() {
   const auto isLocal = [&](uint32_t object) { return code.tables.objects[object].space == kLocalSpace; };
   for (size_t index = 0; index < all.size() && usesQuickCells; ++index) {
     LaunchSite& site = sites[index];
-    site.isQuick = site.mayRace && !site.concernsWaits && !isAtomic(site.kind) && site.bytes != 0 &&
-                   site.bytes % RaceCell::kWordBytes == 0 && std::ranges::all_of(all[index].objects, isLocal);
+    site.isQuick = site.mayRace && !site.concernsWaits && !code.kernel.stepping.inLocal && !isAtomic(site.kind) &&
+                   site.bytes != 0 && site.bytes % RaceCell::kWordBytes == 0 &&
+                   std::ranges::all_of(all[index].objects, isLocal);
   }
 }
 

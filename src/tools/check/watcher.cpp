@@ -199,6 +199,7 @@ void Watcher::record(const ObjectState& state, uint64_t at, uint64_t bytes, cons
 void Watcher::findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data) {
   const ObjectState& state = objects_[object];
   const uint64_t at = state.cellOffset + offset;
+  const bool clashes = runsInStep(object) && clashesInWarp(actor, object, offset, bytes, data);
   const bool mayBeQuick = state.isLocal && quickCells_;
   if (mayBeQuick && tryQuickCells(actor, at, bytes, data)) return;
 
@@ -227,18 +228,39 @@ void Watcher::findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t 
     const Incident race{
         isPastBarrier ? Problem::UnfencedRace : Problem::Race, actor, object, offset, barriers_.lastSite(),
         Actor{layout.site(rival), layout.item(rival)}};
-    if (isPastBarrier || !isOrderedByWarp(race)) log_.add(race);
+    if (isPastBarrier || !isOrderedByWarp(race, clashes)) log_.add(race);
   }
 }
 
-// Also notes a race that some GPU's warps would order. Two that store in one instruction race even there.
-bool Watcher::isOrderedByWarp(Incident race) {
+bool Watcher::runsInStep(uint32_t object) const {
   const Stepping& stepping = launch_.code.kernel.stepping;
-  const bool isInStep = objects_[race.object].isLocal ? stepping.inLocal : stepping.inGlobal;
+  return objects_[object].isLocal ? stepping.inLocal : stepping.inGlobal;
+}
+
+// Work-items that count in one word all store the same number, which is otherwise no race.
+bool Watcher::clashesInWarp(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data) {
+  const AccessKind kind = launch_.sites[actor.site].kind;
+  if (isAtomic(kind) || isCopying_) return false;
+  std::optional<WarpStores::Store> own;
+  if (isWrite(kind))
+    own = {actor.item, object, offset,
+           std::hash<std::string_view>()({reinterpret_cast<const char*>(data), data ? bytes : 0})};
+  const std::optional<WarpStores::Store> other =
+      warpStores_.note(launch_.placeInRange(actor.item).local, actor.site, own);
+  if (!own || !other) return false;
+  if (launch_.code.tables.sites[actor.site].updates && other->value == own->value)
+    log_.add({Problem::Race, actor, object, offset, barriers_.lastSite(), Actor{actor.site, other->item}});
+  return other->value != own->value;
+}
+
+// Also notes a race that some GPU's warps would order. Two that store in one step race even there.
+bool Watcher::isOrderedByWarp(Incident race, bool clashes) {
+  const bool isInStep = runsInStep(race.object);
   const std::vector<CheckSite>& sites = launch_.code.tables.sites;
   if (!isInStep && !launch_.kinds.has(Fault::Warp)) return false;
-  if (race.actor.site == race.other->site || race.actor.item == race.other->item || isCopying_ ||
-      sites[race.other->site].kind == CheckSite::AsyncCopy || sites[race.actor.site].kind == CheckSite::Image)
+  if ((race.actor.site == race.other->site && (clashes || !isInStep)) || race.actor.item == race.other->item ||
+      isCopying_ || sites[race.other->site].kind == CheckSite::AsyncCopy ||
+      sites[race.actor.site].kind == CheckSite::Image)
     return false;
   race.problem = Problem::NeedsStep;
   race.second = launch_.itemsInStep(race.actor.item, race.other->item);
@@ -253,6 +275,7 @@ void Watcher::endPiece() {
   copies_.endGroup();
   for (const auto& [site, incident] : inStep_) log_.add(incident);
   inStep_.clear();
+  warpStores_.clear();
 }
 
 // For memory that has no shadow: reads find it set, and writes go nowhere.

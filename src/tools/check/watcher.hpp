@@ -14,6 +14,7 @@
 #include "tools/check/sub_group_calls.hpp"
 #include "tools/check/unfenced_writes.hpp"
 #include "tools/check/unset_origins.hpp"
+#include "tools/check/warp_stores.hpp"
 
 namespace weft::check {
 
@@ -105,7 +106,9 @@ class Watcher {
   void storeToImage(Actor actor, uint32_t object, uint64_t offset, std::span<const std::byte> data);
   void checkPermission(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, bool writes);
   void findRaces(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
-  bool isOrderedByWarp(Incident race);
+  bool runsInStep(uint32_t object) const;
+  bool clashesInWarp(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data);
+  bool isOrderedByWarp(Incident race, bool clashes);
   std::byte* standInShadow(uint64_t bytes, bool writes);
   void performCopy(Actor actor, const AsyncCopyOperands& operands);
 
@@ -120,6 +123,7 @@ class Watcher {
   UnsetOrigins unsetOrigins_;
   NanOrigins nanOrigins_;
   std::map<uint32_t, Incident> inStep_;  // by site, in this piece
+  WarpStores warpStores_;
   uint64_t firstItem_ = 0;
   bool isCopying_ = false;
   bool recordsRuns_ = false;

@@ -15,6 +15,8 @@ namespace {
 
 // A vast buffer is often used sparsely, and filling it all would make it resident.
 constexpr size_t kMaxFilledBytes = size_t{256} << 20;
+// Where pieces are not groups, neighbours stay together, as they share what the caches hold.
+constexpr size_t kShuffledRuns = 32;
 constexpr uint64_t kOddFactor = 0x9e3779b97f4a7c15;
 
 uint64_t seeded(uint64_t number) { return XXH3_64bits_withSeed(&number, sizeof number, settings().seed); }
@@ -44,24 +46,32 @@ class Shuffle {
 
 class ShuffledLaunch final : public WrappedCommand {
  public:
-  using WrappedCommand::WrappedCommand;
+  ShuffledLaunch(std::unique_ptr<Command> launch, bool piecesAreGroups)
+      : WrappedCommand(std::move(launch)), piecesAreGroups_(piecesAreGroups) {}
 
   // Groups that wait for earlier ones work on a GPU, which starts them in order.
   Workload prepare(unsigned workers) override {
     const Workload work = WrappedCommand::prepare(workers);
-    if (!work.piecesWait && work.pieces > 1) shuffle_.emplace(work.pieces);
+    if (work.piecesWait || work.pieces <= 1) return work;
+    runLength_ = piecesAreGroups_ ? 1 : std::max<size_t>(work.pieces / kShuffledRuns, 1);
+    runs_ = work.pieces / runLength_;
+    shuffle_.emplace(runs_);
     return work;
   }
 
   void run(size_t begin, size_t end, WorkerSlot& slot) override {
     if (!shuffle_) return WrappedCommand::run(begin, end, slot);
     for (size_t turn = begin; turn < end; ++turn) {
-      const size_t piece = (*shuffle_)(turn);
+      const size_t run = turn / runLength_;
+      const size_t piece = run < runs_ ? (*shuffle_)(run)*runLength_ + turn % runLength_ : turn;
       WrappedCommand::run(piece, piece + 1, slot);
     }
   }
 
  private:
+  bool piecesAreGroups_;
+  size_t runLength_ = 1;
+  size_t runs_ = 0;
   std::optional<Shuffle> shuffle_;
 };
 
@@ -79,8 +89,8 @@ class Imitator final : public Observer {
     }
   }
 
-  void wrapLaunch(CommandSlot command, const LaunchDetails& /*launch*/) override {
-    command = std::make_unique<ShuffledLaunch>(std::move(command));
+  void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
+    command = std::make_unique<ShuffledLaunch>(std::move(command), launch.kernel.sharesWithinGroup);
   }
 
  private:

@@ -53,7 +53,7 @@ VariantRequest makeVariantRequest(const ProgramContents& program, const KernelIn
                          .verifiesEachPass = settings().verify,
                          .showsIr = settings().logIr,
                          .showsAssembly = settings().logAsm,
-                         .convertsAsGpu = settings().card != nullptr};
+                         .imitatesCard = settings().card != nullptr};
   notify(&Observer::adjustVariantRequest, request, program);
   return request;
 }

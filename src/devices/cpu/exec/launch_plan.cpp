@@ -155,8 +155,9 @@ LaunchPlan planLaunch(const KernelInfo& kernel, const LaunchRange& range, unsign
   LaunchPlan plan{range};
   const bool groupsMatter = kernel.sharesWithinGroup || kernel.observesGroups || range.needsWholeGroups;
   Size3& local = plan.range.localSize;
+  const unsigned row = kernel.stepping.any() ? range.subGroupSize : maxWidth;
   if (local[0] == 0)
-    local = groupsMatter ? chooseLocalSize(range.globalSize, range.maxGroupSize, maxWidth, workers) : Size3{1, 1, 1};
+    local = groupsMatter ? chooseLocalSize(range.globalSize, range.maxGroupSize, row, workers) : Size3{1, 1, 1};
 
   if (kernel.allowsShortGroups && groupsMatter)
     for (size_t d = 0; d < 3; ++d) plan.key.shortGroups |= (range.globalSize[d] % local[d] != 0) << d;

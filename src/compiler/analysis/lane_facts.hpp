@@ -1,0 +1,34 @@
+// What a kernel's own code shows of which work-items run an instruction, and of where they point. Built-ins are calls.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/InstrTypes.h>
+
+namespace llvm {
+class DominatorTree;
+}
+
+namespace weft::compiler {
+
+// Whether they are one value, or are computed in one way and without memory.
+bool areSame(const llvm::Value* one, const llvm::Value* other, unsigned depth = 0);
+
+llvm::Value* withoutCasts(llvm::Value* value);
+
+struct Comparison {
+  llvm::CmpInst::Predicate relation;
+  llvm::Value* left;  // both without casts
+  llvm::Value* right;
+};
+
+// Those that hold wherever the block runs, each in both of its orders.
+llvm::SmallVector<Comparison> comparisonsAt(const llvm::BasicBlock& block, const llvm::DominatorTree& dominators);
+
+// The test, such as `lane == 0`, that leaves the block to one work-item of a warp.
+std::optional<Comparison> leaderAt(const llvm::BasicBlock& block, const llvm::DominatorTree& dominators);
+bool haveOneLeader(const llvm::BasicBlock& one, const llvm::BasicBlock& other, const llvm::DominatorTree& dominators);
+
+// Whether an address or an index follows the work-item's id, so that no other work-item of its warp ever has it.
+bool isOwn(const llvm::Value* value, unsigned depth = 0);
+
+}  // namespace weft::compiler
