@@ -15,8 +15,8 @@ namespace {
 
 // A vast buffer is often used sparsely, and filling it all would make it resident.
 constexpr size_t kMaxFilledBytes = size_t{256} << 20;
-// Where pieces are not groups, neighbours stay together, as they share what the caches hold.
-constexpr size_t kShuffledRuns = 32;
+// In a large launch neighbours stay together, as they share what the caches hold.
+constexpr size_t kShuffledRuns = 64;
 constexpr uint64_t kOddFactor = 0x9e3779b97f4a7c15;
 
 uint64_t seeded(uint64_t number) { return XXH3_64bits_withSeed(&number, sizeof number, settings().seed); }
@@ -46,14 +46,13 @@ class Shuffle {
 
 class ShuffledLaunch final : public WrappedCommand {
  public:
-  ShuffledLaunch(std::unique_ptr<Command> launch, bool piecesAreGroups)
-      : WrappedCommand(std::move(launch)), piecesAreGroups_(piecesAreGroups) {}
+  using WrappedCommand::WrappedCommand;
 
   // Groups that wait for earlier ones work on a GPU, which starts them in order.
   Workload prepare(unsigned workers) override {
     const Workload work = WrappedCommand::prepare(workers);
     if (work.piecesWait || work.pieces <= 1) return work;
-    runLength_ = piecesAreGroups_ ? 1 : std::max<size_t>(work.pieces / kShuffledRuns, 1);
+    runLength_ = std::max<size_t>(work.pieces / kShuffledRuns, 1);
     runs_ = work.pieces / runLength_;
     shuffle_.emplace(runs_);
     return work;
@@ -69,7 +68,6 @@ class ShuffledLaunch final : public WrappedCommand {
   }
 
  private:
-  bool piecesAreGroups_;
   size_t runLength_ = 1;
   size_t runs_ = 0;
   std::optional<Shuffle> shuffle_;
@@ -89,8 +87,8 @@ class Imitator final : public Observer {
     }
   }
 
-  void wrapLaunch(CommandSlot command, const LaunchDetails& launch) override {
-    command = std::make_unique<ShuffledLaunch>(std::move(command), launch.kernel.sharesWithinGroup);
+  void wrapLaunch(CommandSlot command, const LaunchDetails& /*launch*/) override {
+    command = std::make_unique<ShuffledLaunch>(std::move(command));
   }
 
  private:
