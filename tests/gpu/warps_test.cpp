@@ -208,6 +208,51 @@ TEST_F(Warps, StillLetOneLaneWaitForAnother) {
              {{64}, {64}}, [](int) { return 0; });
 }
 
+TEST_F(Warps, StayInStepThroughASearchAndALockOfEachWarp) {
+  expectEach(kernelOf(R"(
+      volatile local int lock, ring[64];
+      if (l == 0) lock = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (lane == 0) while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
+      ring[l] = l;
+      int low = warp * 32, high = low + 32;
+      while (low < high) {
+        int middle = (low + high) / 2;
+        if (ring[middle] < (l ^ 31)) low = middle + 1; else high = middle;
+      }
+      out[l] = low;
+      if (lane == 0) atomic_xchg(&lock, 0);)"),
+             {{64}, {64}}, [](int i) { return i ^ 31; });
+}
+
+TEST_F(Warps, EndWaitsThatLookLikeOtherLoops) {
+  for (const std::string wait : {"do { if (turn == 0) turn = l + 1; } while (turn != l + 1); turn = 0;",
+                                 "for (int i = 0; i < 1;) i += turn == l; turn = l + 1;"})
+    expectEach(
+        kernelOf("volatile local int turn; if (l == 0) turn = 0; barrier(CLK_LOCAL_MEM_FENCE);" + wait + "out[l] = 1;"),
+        {{64}, {64}}, [](int) { return 1; });
+}
+
+TEST_F(Warps, LetEachRowsFirstTakeALock) {
+  expectEach(R"(
+    kernel void k(global int* out) {
+      volatile local int lock, count;
+      int l = get_local_id(1) * 8 + get_local_id(0);
+      if (l == 0) lock = count = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (get_local_id(0) == 0) {
+        while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
+        mem_fence(CLK_LOCAL_MEM_FENCE);
+        ++count;
+        mem_fence(CLK_LOCAL_MEM_FENCE);
+        atomic_xchg(&lock, 0);
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[l] = count;
+    })",
+             {{8, 8}, {8, 8}}, [](int) { return 8; });
+}
+
 TEST_F(Warps, StillLetEachWorkItemTakeALock) {
   Ints count(1);
   session.run(R"(

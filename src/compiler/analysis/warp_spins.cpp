@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/address_spaces.hpp"
+#include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/lane_facts.hpp"
 #include "compiler/analysis/shared_accesses.hpp"
 
@@ -20,6 +21,47 @@ using namespace PatternMatch;
 struct Access : SharedAccess {
   Instruction* instruction;
 };
+
+constexpr unsigned kMaxDepth = 10;
+
+// Whether the value is computed, with no phi between, from an instruction that passes the test.
+bool comesFrom(const Value* value, function_ref<bool(const Instruction&)> test, unsigned depth = 0) {
+  const auto* source = dyn_cast<Instruction>(value);
+  if (!source || depth == kMaxDepth) return false;
+  return test(*source) || (!isa<PHINode>(source) && any_of(source->operand_values(), [&](const Value* operand) {
+           return comesFrom(operand, test, depth + 1);
+         }));
+}
+
+// By its id, or by a number that it has drawn.
+bool namesGroup(const Instruction& source) {
+  return builtinName(source) == "get_group_id" ||
+         (source.getType()->isIntegerTy() &&
+          (isa<PHINode>(source) || builtinOf(source).id == Builtin::Atomic ||
+           (isa<LoadInst>(source) && getLoadStoreAddressSpace(&source) == kLocalSpace)));
+}
+
+bool tellsRowsApart(const Instruction& source) {
+  const StringRef name = builtinName(source);
+  return name.ends_with("_linear_id") || name == "get_sub_group_local_id" ||
+         ((name == "get_local_id" || name == "get_global_id") && !match(source.getOperand(0), m_Zero()));
+}
+
+// As a binary search does: each way round the loop moves one of its bounds.
+bool narrows(const Loop& loop, const CmpInst& test) {
+  SmallVector<std::pair<const PHINode*, const PHINode*>, 2> bounds;  // each with its next value
+  for (Value* side : test.operands()) {
+    const auto* bound = dyn_cast<PHINode>(withoutCasts(side));
+    if (!bound || bound->getParent() != loop.getHeader()) return false;
+    const auto* next = dyn_cast<PHINode>(bound->getIncomingValueForBlock(loop.getLoopLatch()));
+    if (!next || (!bounds.empty() && next->getParent() != bounds.front().second->getParent())) return false;
+    bounds.emplace_back(bound, next);
+  }
+  return all_of(bounds.front().second->blocks(), [&](const BasicBlock* way) {
+    return any_of(bounds,
+                  [&](const auto& bound) { return isa<BinaryOperator>(bound.second->getIncomingValueForBlock(way)); });
+  });
+}
 
 class Judge {
  public:
@@ -50,15 +92,45 @@ class Judge {
   }
 
   bool isCounted(const Loop& loop) const {
+    if (any_of(exitTests(loop), [&](const CmpInst* test) { return narrows(loop, *test); })) return true;
+    const auto isUnsure = [&](const Instruction& source) {
+      return loop.contains(&source) &&
+             (source.mayReadOrWriteMemory() || (isa<PHINode>(source) && source.getParent() != loop.getHeader()));
+    };
     for (const CmpInst* test : exitTests(loop))
       for (PHINode& counter : loop.getHeader()->phis()) {
         Value* next = withoutCasts(counter.getIncomingValueForBlock(loop.getLoopLatch()));
-        if (match(next, m_c_BinOp(m_ZExtOrSExtOrSelf(m_Specific(&counter)), m_Value())) &&
+        if (match(next, m_c_BinOp(m_ZExtOrSExtOrSelf(m_Specific(&counter)), m_Value())) && !comesFrom(next, isUnsure) &&
             any_of(test->operands(),
                    [&](Value* side) { return is_contained<Value*>({&counter, next}, withoutCasts(side)); }))
           return true;
       }
     return false;
+  }
+
+  // Such a store takes a lock, which another work-item must first release.
+  bool testsWordFirst(const Access& store) const {
+    return any_of(comparisonsAt(*store.instruction->getParent(), dominators_), [&](const Comparison& test) {
+      const auto* load = dyn_cast<LoadInst>(test.left);
+      return load && areSame(load->getPointerOperand(), store.pointer);
+    });
+  }
+
+  // A warp spans several rows of a narrow group, and each has a first work-item.
+  bool hasOneLeader(const BasicBlock& block) const {
+    return leaderAt(block, dominators_) && (none_of(instructions(entry_), tellsRowsApart) ||
+                                            any_of(comparisonsAt(block, dominators_), [](const Comparison& test) {
+                                              return test.relation == CmpInst::ICMP_EQ &&
+                                                     comesFrom(test.left, tellsRowsApart);
+                                            }));
+  }
+
+  bool isBarrierBetween(const Instruction& write, const BasicBlock& header) const {
+    return any_of(instructions(entry_), [&](const Instruction& barrier) {
+      return builtinOf(barrier).id == Builtin::Barrier && dominators_.dominates(barrier.getParent(), &header) &&
+             barrier.getParent() != &header &&
+             !isPotentiallyReachable(&barrier, &write, nullptr, &dominators_, &loops_);
+    });
   }
 
   // As when a leader fetches the warp's next row, or a work-item stores a tag until it stays.
@@ -68,7 +140,7 @@ class Judge {
         if (const auto* load = dyn_cast<LoadInst>(withoutCasts(side));
             load && any_of(accesses_, [&](const Access& store) {
               return isa<StoreInst>(store.instruction) && loop.contains(store.instruction) &&
-                     areSame(store.pointer, load->getPointerOperand());
+                     areSame(store.pointer, load->getPointerOperand()) && !testsWordFirst(store);
             }))
           return true;
     return false;
@@ -81,9 +153,11 @@ class Judge {
       if (!read.reads || !loop.contains(read.instruction)) return true;
       return none_of(accesses_, [&](const Access& write) {
         if (!write.writes || !mayShareObject(read, write)) return false;
-        if (!leaderAt(header, dominators_)) return true;
+        if (!hasOneLeader(header)) return true;
+        if (isBarrierBetween(*write.instruction, header)) return false;
         return !haveOneLeader(header, *write.instruction->getParent(), dominators_) &&
-               (read.space() != kGlobalSpace || areSame(read.pointer, write.pointer));
+               (read.space() != kGlobalSpace || areSame(read.pointer, write.pointer) ||
+                !comesFrom(read.pointer, namesGroup));
       });
     });
   }
