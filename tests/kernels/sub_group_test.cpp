@@ -220,5 +220,17 @@ TEST_F(Groups, TheLastAlongEachDimensionMayBeShort) {
     }
 }
 
+TEST(SubGroupOffers, OfDifferentSizesDoNotOverlap) {
+  std::vector<cl_ulong> out(32);
+  Session().run(R"(
+    __attribute__((intel_reqd_sub_group_size(32))) kernel void k(global ulong* out) {
+      uint l = get_local_id(0);
+      if (l % 3 != 0) out[l] = sub_group_non_uniform_reduce_add(l);
+      out[l] = sub_group_scan_exclusive_add((ulong)l);
+    })",
+                {{32}, {32}}, out);
+  for (cl_uint lane = 0; lane < 32; ++lane) EXPECT_EQ(out[lane], lane * (lane - 1) / 2) << lane;
+}
+
 }  // namespace
 }  // namespace weft::test

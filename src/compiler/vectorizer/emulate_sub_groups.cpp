@@ -125,7 +125,12 @@ class Emulator {
   void meet(ConstantInt* place, Value* offer) {
     Type* word = builder_.getInt32Ty();
     if (offer && offer->getType()->isIntegerTy(1)) offer = builder_.CreateZExt(offer, word);
-    if (offer) builder_.CreateStore(offer, builder_.CreateGEP(offer->getType(), part(kOffered), lane_));
+    // Every offer has a slot of one size, as work-items at other places may be offering other types.
+    Type* slot = builder_.getInt64Ty();
+    Type* bits = offer ? builder_.getIntNTy(offer->getType()->getScalarSizeInBits()) : nullptr;
+    if (offer)
+      builder_.CreateStore(builder_.CreateZExt(builder_.CreateBitCast(offer, bits), slot),
+                           builder_.CreateGEP(slot, part(kOffered), lane_));
     moveTo(place);
 
     BasicBlock* before = builder_.GetInsertBlock();
@@ -154,7 +159,9 @@ class Emulator {
     Value* present = asBits(builder_.CreateICmpEQ(places, here));
     builder_.CreateStore(present, part(kLetGo));
     builder_.CreateStore(present, waiting());
-    if (offer) builder_.CreateAlignedStore(loadAll(offer->getType(), kOffered), part(kTaken), Align(1));
+    if (offer)
+      builder_.CreateAlignedStore(builder_.CreateTrunc(loadAll(slot, kOffered), FixedVectorType::get(bits, size_)),
+                                  part(kTaken), Align(1));
     builder_.CreateBr(after);
 
     builder_.SetInsertPoint(after->begin());
