@@ -146,7 +146,7 @@ class Lowering {
     }
     // An integer that float would round lies far beyond the greatest half.
     auto* result = cast<Instruction>(resultInFloat(instruction));
-    // Halves overflow so soon that even relaxed kernels meet infinity, of which an estimated quotient would make a NaN.
+    // Halves overflow so soon that even relaxed kernels meet infinity, which the other flags would rule out.
     if (isa<FPMathOperator>(result)) {
       result->copyFastMathFlags(FastMathFlags());
       result->setHasAllowContract(isRelaxed(instruction));

@@ -54,6 +54,8 @@ void setTargetAttributes(Function& function, const TargetMachine& machine) {
   function.addFnAttr("target-cpu", machine.getTargetCPU());
   function.addFnAttr("target-features", machine.getTargetFeatureString());
   function.addFnAttr("min-legal-vector-width", "512");  // or some CPUs split each 512-bit vector in two
+  // A refined estimate of a quotient can be 3 ULP off, and OpenCL allows 2.5 even under the relaxed-math options.
+  function.addFnAttr("reciprocal-estimates", "none");
 }
 
 // The x86-64 ABI passes structs, and vectors that do not fill a register, in ways that spir64 code does not.
