@@ -27,6 +27,10 @@ weft_llvm_config(llvm_archives --link-static --libfiles
 find_library(WEFT_ZLIB libz.a REQUIRED)
 find_library(WEFT_ZSTD libzstd.a REQUIRED)
 
+find_path(WEFT_SPIRV_HEADERS spirv/unified1/spirv.hpp11 REQUIRED)
+find_library(WEFT_SPIRV_TOOLS libSPIRV-Tools.a REQUIRED)
+target_include_directories(weft_opencl_headers SYSTEM INTERFACE ${WEFT_SPIRV_HEADERS})
+
 # It comes with GCC, beside that compiler's own headers, which Clang must not see first.
 find_library(WEFT_BACKTRACE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 cmake_path(GET WEFT_BACKTRACE PARENT_PATH backtrace_folder)

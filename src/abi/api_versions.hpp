@@ -62,6 +62,7 @@ inline constexpr Addition kRows[] = {
     {"clGetImageRequirementsInfoEXT", Call, k30},
     {"clIcdGetFunctionAddressForPlatformKHR", Call, k30},
     {"clIcdSetPlatformDispatchDataKHR", Call, k30},
+    {"clCreateProgramWithILKHR", Call, k30},
     // Queries
     WEFT_ROW(Query, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, k20),
     WEFT_ROW(Query, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, k20),
@@ -113,6 +114,14 @@ inline constexpr Addition kRows[] = {
     WEFT_ROW(Query, CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR, k30),
     WEFT_ROW(Query, CL_DEVICE_SUB_GROUP_SIZES_INTEL, k30),
     WEFT_ROW(Query, CL_KERNEL_SPILL_MEM_SIZE_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, k30),
+    WEFT_ROW(Query, CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR, k30),
+    WEFT_ROW(Query, CL_DEVICE_SPIRV_EXTENSIONS_KHR, k30),
+    WEFT_ROW(Query, CL_DEVICE_SPIRV_CAPABILITIES_KHR, k30),
     // Flags
     WEFT_ROW(MemoryFlag, CL_MEM_SVM_FINE_GRAIN_BUFFER, k20),
     WEFT_ROW(MemoryFlag, CL_MEM_SVM_ATOMICS, k20),
@@ -132,6 +141,11 @@ inline constexpr Addition kAnyImageOverBuffer{"an image over a buffer, unless it
                                               Addition::Behavior, Version::k30};
 inline constexpr Addition kImageErrors{"finer codes for a bad image description", Addition::Behavior, Version::k30};
 inline constexpr Addition kLoaderDispatch{"version 2 of cl_khr_icd", Addition::Behavior, Version::k30};
+inline constexpr Addition kSpirv{"a SPIR-V module", Addition::Behavior, Version::k30};
+inline constexpr Addition kUnifiedMemory{"cl_intel_unified_shared_memory", Addition::Behavior, Version::k30};
+inline constexpr Addition kEmptyLocalArguments{"local memory of 0 bytes", Addition::Behavior, Version::k31};
+// Its slot in the dispatch table has a name only in recent headers.
+inline constexpr Addition kSuggestedLocalSize{"clGetKernelSuggestedLocalWorkSize", Addition::Call, Version::k31};
 
 // The extensions whose own version is not 1.0.0, from a version of the device on.
 struct Revision {
@@ -144,6 +158,7 @@ inline constexpr Revision kRevisions[] = {
     {"cl_khr_icd", CL_MAKE_VERSION(2, 0, 0), kLoaderDispatch.since},
     {"cl_khr_integer_dot_product", CL_MAKE_VERSION(2, 0, 0), Version::k30},
     {"cl_ext_image_requirements_info", CL_MAKE_VERSION(0, 5, 0), Version::k30},
+    {"cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 1, 0), Version::k30},
 };
 
 }  // namespace weft

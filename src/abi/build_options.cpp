@@ -60,7 +60,7 @@ constexpr llvm::StringLiteral kNvidiaOptions[] = {
     "-cl-nv-verbose",       "-nv-line-info",     "-nv-m64"};
 
 // One that the device lacks is a valid option, with which the build fails.
-constexpr llvm::StringLiteral kStandards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
+constexpr llvm::StringLiteral kStandards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1"};
 
 class OptionParser {
  public:
@@ -130,7 +130,7 @@ class OptionParser {
     options_.standard = value.upper();
     if (llvm::is_contained(kStandards, options_.standard)) return llvm::Error::success();
     return llvm::createStringError("'-cl-std=" + value +
-                                   "' names no standard; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+                                   "' names no standard; use CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1");
   }
 
   bool linking_;

@@ -62,8 +62,9 @@ struct KernelInfo {
   bool hasCollectives = false;     // reaches a function that a sub-group or a work-group computes together
   bool allowsShortGroups = false;  // the local size need not divide the global size
   uint32_t requiredSubGroupSize = 0;
-  uint32_t shard = 0;  // which of its program's modules has it
-  Stepping stepping;   // only as a GPU
+  uint32_t requiredSubGroups = 0;  // in a work-group; only SPIR-V can ask
+  uint32_t shard = 0;              // which of its program's modules has it
+  Stepping stepping;               // only as a GPU
 };
 
 }  // namespace weft

@@ -15,6 +15,8 @@ namespace weft {
 
 // What diagnostics and line tables call a unit's own source.
 inline constexpr const char* kSourceName = "input.cl";
+// And the disassembly of a SPIR-V module, which stands in for a source that the module does not name.
+inline constexpr const char* kListingName = "input.spvasm";
 
 // Program binaries store this and Unit field by field, so a change to either needs a new version of their format.
 struct Header {
@@ -25,7 +27,7 @@ struct Header {
 
 // One run of the compiler: enough to repeat it on a machine that has none of the files.
 struct Unit {
-  std::string source;
+  std::string source;  // OpenCL C, or a specialized SPIR-V module, whose headers are the files that its lines are in
   std::string options;
   std::vector<Header> headers;
 };
@@ -60,7 +62,7 @@ struct CompiledUnits {
   Digest digest{};  // of them all
   std::vector<KernelInfo> kernels;
   ProgramVariables variables;
-  Version device = Version::k30;  // which they were compiled for
+  Version device = Version::k31;  // which they were compiled for
   Warps warps = Warps::None;
   bool pruned = false;          // lacks functions that its own kernels do not reach, so it can be linked only alone
   bool keepsVariables = false;  // see ProgramRequest

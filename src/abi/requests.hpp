@@ -23,7 +23,7 @@ struct ProgramRequest {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   // Linked in order. An input that has no bitcode is compiled from its units.
   std::vector<ProgramContents> inputs;
-  Version device = Version::k30;
+  Version device = Version::k31;
   bool readsDisk = false;  // else each unit holds all of its headers
   uint64_t maxLocalBytes = 0;
   uint64_t maxConstantBytes = 0;

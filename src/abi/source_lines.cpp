@@ -5,6 +5,8 @@
 #include <charconv>
 #include <filesystem>
 
+#include "abi/spirv_module.hpp"
+
 namespace weft {
 namespace {
 
@@ -47,7 +49,7 @@ bool visitLines(std::string_view text, std::string_view file, const std::functio
 }  // namespace
 
 void forEachSourceLine(const Unit& unit, const std::function<bool(const SourceLine&)>& visit) {
-  if (!visitLines(unit.source, kSourceName, visit)) return;
+  if (!isSpirv(unit.source) && !visitLines(unit.source, kSourceName, visit)) return;
   for (const Header& header : unit.headers)
     if (!visitLines(header.text, header.path, visit)) return;
 }

@@ -8,7 +8,7 @@
 
 namespace weft {
 
-// Of OpenCL, numbered as __OPENCL_VERSION__ is. The device answers as 1.2 or as 3.0.
+// Of OpenCL, numbered as __OPENCL_VERSION__ is. The device answers as 1.2, 3.0 or 3.1.
 enum class Version : uint16_t { k12 = 120, k20 = 200, k21 = 210, k22 = 220, k30 = 300, k31 = 310 };
 
 struct Offer {
@@ -102,6 +102,14 @@ inline constexpr Offer kRows[] = {
     {"cl_ext_image_requirements_info", ForHost, k30},
     // Shared memory and launches
     {"cl_khr_suggested_local_work_size", ForHost, k30},
+    {"cl_intel_unified_shared_memory", ForHost, k30},
+    // SPIR-V; spirv_offers.hpp has the rest
+    {"cl_khr_il_program", ForHost, k30},
+    {"cl_khr_spirv_queries", ForHost, k30},
+    {"cl_khr_spirv_extended_debug_info", ForHost, k30},
+    {"cl_khr_spirv_linkonce_odr", ForHost, k30},
+    {"cl_khr_spirv_no_integer_wrap_decoration", ForHost, k30},
+    {"cl_khr_expect_assume", Extension, k30},
 };
 
 }  // namespace offer_table

@@ -17,7 +17,7 @@ constexpr Option kDeviceOptions[] = {
     {"gpu", nullptr, "Answer as a GPU: warps of 32, groups of 256, 32K of local and 64K of constant memory"},
     {"imitate", "CARD", "Also have the limits and the texture filter of this GPU: nvidia", "WEFT_IMITATE"},
     {"seed", "N", "With --imitate, choose other stale memory and another order of groups", "WEFT_SEED"},
-    {"opencl", "VERSION", "Answer as OpenCL 3.0, or as a strict 1.2 device that refuses what is later", "WEFT_OPENCL"},
+    {"opencl", "VERSION", "Answer as OpenCL 1.2 or 3.0 and refuse what is later, not as 3.1", "WEFT_OPENCL"},
     {"max-group-size", "N", "Allow at most N work-items in a group", "WEFT_MAX_GROUP_SIZE"},
     {"max-local-memory", "BYTES", "Lower the local memory; BYTES may end in K or M", "WEFT_MAX_LOCAL_MEMORY"},
     {"max-constant-memory", "BYTES", "Lower the size of a constant buffer", "WEFT_MAX_CONSTANT_MEMORY"},

@@ -99,14 +99,14 @@ int compile(const Invocation& invocation) {
 
 constexpr Command kCompile{
     .name = "compile",
-    .operands = "FILE.cl",
+    .operands = "FILE",
     .summary = "Build a program offline; show its IR, assembly or remarks",
     .description =
-        "Builds FILE.cl as clBuildProgram would, and prints the diagnostics. Machine code depends on the launch:\n"
-        "--ir, --asm and --remarks assume a large range, buffers that do not overlap, RGBA8 images, and samplers that\n"
-        "take the nearest texel.\n",
+        "Builds FILE, which is OpenCL C or a SPIR-V module, as clBuildProgram would, and prints the diagnostics.\n"
+        "Machine code depends on the launch: --ir, --asm and --remarks assume a large range, buffers that do not\n"
+        "overlap, RGBA8 images, and samplers that take the nearest texel.\n",
     .options = {{"define", "NAME[=VALUE]", "Define a macro", nullptr, 'D'},
-                {"include", "DIR", "Look for headers in DIR, after the folder of FILE.cl", nullptr, 'I'},
+                {"include", "DIR", "Look for headers in DIR, after the folder of FILE", nullptr, 'I'},
                 {"options", "TEXT", "Pass more build options"},
                 {"output", "FILE", "Write the binary that clCreateProgramWithBinary takes", nullptr, 'o'},
                 {"remarks", nullptr, "Print how each kernel is vectorized and why, and the lines that need gathers"},

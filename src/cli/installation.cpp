@@ -30,6 +30,8 @@ void selectWeft() {
 
 void prepareForApplication() {
   selectWeft();
+  // DPC++'s runtime hides every OpenCL platform but Intel's unless this is set.
+  setenv("SYCL_DEVICE_ALLOWLIST", "", 0);
   setenv("WEFT_SOURCE_ROOT", fs::current_path().c_str(), 0);
   const std::string plugIn = companion("share/weft/python");
   const char* searched = std::getenv("PYTHONPATH");

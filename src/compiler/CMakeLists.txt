@@ -4,6 +4,11 @@ list(FILTER pass_sources EXCLUDE REGEX unused_llvm)
 add_library(weft_passes STATIC ${pass_sources})
 target_link_libraries(weft_passes PUBLIC weft_shared weft_builtins weft_llvm)
 
+# SPIR-V to IR. A library of its own, so that the fuzz target has it.
+file(GLOB spirv_sources CONFIGURE_DEPENDS spirv/*.cpp)
+add_library(weft_spirv STATIC ${spirv_sources})
+target_link_libraries(weft_spirv PUBLIC weft_passes PRIVATE ${WEFT_SPIRV_TOOLS})
+
 # Clang's header of OpenCL C types and constants goes into the compiler, which reads no file of its own.
 file(GLOB base_header ${WEFT_LLVM_LIB}/clang/*/include/opencl-c-base.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base_header} frontend/base_header.h)
@@ -14,7 +19,7 @@ file(CONFIGURE OUTPUT opencl_c_base.inc CONTENT "R\"header(@clangs_text@@own_tex
 file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp process/*.cpp target/unused_llvm.cpp)
 add_executable(weft-compiler ${compiler_sources})
 target_include_directories(weft-compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(weft-compiler PRIVATE weft_passes weft_clang)
+target_link_libraries(weft-compiler PRIVATE weft_spirv weft_passes weft_clang)
 target_link_options(weft-compiler PRIVATE LINKER:--build-id)
 set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 if(NOT WEFT_SANITIZE)

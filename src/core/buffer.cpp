@@ -6,8 +6,9 @@
 
 namespace weft {
 
-Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer)
-    : Memory(context, CL_MEM_OBJECT_BUFFER, flags, size, hostPointer) {
+Buffer::Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
+               std::unique_ptr<UnifiedTraits> unified)
+    : Memory(context, CL_MEM_OBJECT_BUFFER, flags, size, hostPointer, std::move(unified)) {
   if (flags & CL_MEM_COPY_HOST_PTR) std::memcpy(data(), hostPointer, size);
 }
 

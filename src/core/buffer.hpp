@@ -9,7 +9,8 @@ class Buffer final : public Memory {
   static constexpr const char* kName = "buffer";
   static bool accepts(const Memory& memory) { return memory.isBuffer(); }
 
-  Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer);
+  Buffer(Context& context, cl_mem_flags flags, size_t size, void* hostPointer,
+         std::unique_ptr<UnifiedTraits> unified = nullptr);
   // A sub-buffer. Its offset is a multiple of kMaxAlignment, so no later call meets a misaligned one.
   Buffer(Buffer& parent, cl_mem_flags flags, size_t offset, size_t size);
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "core/recycled.hpp"
 
@@ -82,6 +83,8 @@ class Command : public Recycled {
   virtual void run(size_t /*begin*/, size_t /*end*/, WorkerSlot& /*slot*/) {}
   // On one thread, after the last piece.
   virtual void finish() {}
+
+  std::vector<std::shared_ptr<const void>> uses;  // see PendingUses
 };
 
 // A command that is one call on one thread.

@@ -1,5 +1,7 @@
 #include "core/command_names.hpp"
 
+#include <CL/cl_ext.h>
+
 namespace weft {
 
 const char* callThatQueues(cl_command_type type) {
@@ -24,6 +26,8 @@ const char* callThatQueues(cl_command_type type) {
     case CL_COMMAND_SVM_MEMFILL: return "clEnqueueSVMMemFill";
     case CL_COMMAND_SVM_MAP: return "clEnqueueSVMMap";
     case CL_COMMAND_SVM_UNMAP: return "clEnqueueSVMUnmap";
+    case CL_COMMAND_MEMCPY_INTEL: return "clEnqueueMemcpyINTEL";
+    case CL_COMMAND_MEMFILL_INTEL: return "clEnqueueMemFillINTEL";
     case CL_COMMAND_NDRANGE_KERNEL: return "clEnqueueNDRangeKernel";
     case CL_COMMAND_TASK: return "clEnqueueTask";
     case CL_COMMAND_NATIVE_KERNEL: return "clEnqueueNativeKernel";

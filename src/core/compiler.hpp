@@ -51,6 +51,7 @@ class Compiler {
   // What is wrong with the options for this step, or an empty string. The other calls take only checked options.
   virtual std::string checkOptions(BuildStep step, std::string_view options) const = 0;
 
+  // A source may be a SPIR-V module.
   virtual BuildResult build(std::string_view source, std::string_view options) const = 0;
   virtual BuildResult compile(std::string_view source, std::span<const EmbeddedHeader> headers,
                               std::string_view options) const = 0;

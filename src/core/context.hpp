@@ -5,6 +5,7 @@
 #include "core/destructor_calls.hpp"
 #include "core/device.hpp"
 #include "core/object.hpp"
+#include "core/pending_uses.hpp"
 
 namespace weft {
 
@@ -24,6 +25,8 @@ class Context final : public Object, public _cl_context {
   const std::vector<cl_context_properties>& properties() const { return properties_; }
   const Listener& listener() const { return listener_; }
   DestructorCalls<cl_context>& destructorCalls() { return destructorCalls_; }
+  // Of the launches that may reach any unified allocation through stored pointers.
+  PendingUses& indirectUses() { return indirectUses_; }
 
   // Whether the device is one of the context's, or a sub-device of one.
   bool has(const Device& device) const;
@@ -37,6 +40,7 @@ class Context final : public Object, public _cl_context {
   std::vector<cl_context_properties> properties_;
   Listener listener_;
   DestructorCalls<cl_context> destructorCalls_;
+  PendingUses indirectUses_;
 };
 
 // Call while handling an exception. Sends `where` and the reason to the log and to the context's listener, if there is

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/api_versions.hpp"
 #include "core/buffer.hpp"
 #include "core/image.hpp"
 #include "core/sampler.hpp"
@@ -79,6 +80,8 @@ Kernel::Kernel(const Kernel* original)
       localBytes_(original->localBytes_),
       localEnd_(original->localEnd_),
       indirectPointers_(original->indirectPointers_),
+      indirectSvmPointers_(original->indirectSvmPointers_),
+      reachedUnifiedKinds_(original->reachedUnifiedKinds_),
       listsSystemMemory_(original->listsSystemMemory_),
       declaresSystemMemory_(original->declaresSystemMemory_) {
   program_->attachKernel();
@@ -171,9 +174,22 @@ void Kernel::setSvmArg(cl_uint index, const void* pointer) {
   states_[index].memory = allocation->lifeline();
 }
 
-void Kernel::setIndirectPointers(std::vector<const void*> pointers) {
-  listsSystemMemory_ = std::ranges::any_of(pointers, [](const void* pointer) { return pointer && !findSvm(pointer); });
-  indirectPointers_ = std::move(pointers);
+void Kernel::setIndirectPointers(std::span<const void* const> pointers, bool areUnified) {
+  const auto boundary = indirectPointers_.begin() + static_cast<ptrdiff_t>(indirectSvmPointers_);
+  const auto gap = areUnified ? indirectPointers_.erase(boundary, indirectPointers_.end())
+                              : indirectPointers_.erase(indirectPointers_.begin(), boundary);
+  indirectPointers_.insert(gap, pointers.begin(), pointers.end());
+  if (!areUnified) indirectSvmPointers_ = pointers.size();
+  listsSystemMemory_ =
+      std::ranges::any_of(indirectPointers_, [](const void* pointer) { return pointer && !findSvm(pointer); });
+}
+
+void Kernel::noteUses(Command& launch) const {
+  if (reachedUnifiedKinds_.any() || indirectPointers_.size() > indirectSvmPointers_) {
+    launch.uses.push_back(context().indirectUses().begin());
+    return;
+  }
+  for (const Memory* memory : memory_) noteUse(launch, memory);
 }
 
 SvmUse Kernel::svmUse() const {
@@ -207,7 +223,8 @@ void Kernel::setImage(cl_uint index, cl_mem handle) {
 
 void Kernel::setLocal(cl_uint index, size_t size, const void* value) {
   if (value) fail(CL_INVALID_ARG_VALUE, describeArg(index), " is local memory: pass its size and NULL");
-  if (size == 0) fail(CL_INVALID_ARG_SIZE, describeArg(index), " is local memory, whose size cannot be 0");
+  if (size == 0 && settings().version < kEmptyLocalArguments.since)
+    fail(CL_INVALID_ARG_SIZE, describeArg(index), " is local memory, whose size cannot be 0 before OpenCL 3.1");
   localSizes_[index] = size;
 
   localBytes_ = localEnd_ = info_->localBytes;
@@ -242,12 +259,19 @@ void Kernel::requireConstantsToFit() const {
   }
 }
 
-void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
+void Kernel::settleGroupSize(NDRange& range, const KernelCode& code) const {
+  const size_t maxGroupSize = code.maxGroupSize();
   Size3& local = range.localSize;
   if (const Size3& required = info_->requiredGroupSize; required[0] != 0) {
     if (local[0] == 0) local = required;
     if (local != required)
       fail(CL_INVALID_WORK_GROUP_SIZE, "kernel ", info_->name, " requires the local size ", required, ", not ", local);
+  }
+  if (const size_t subGroups = info_->requiredSubGroups; subGroups != 0) {
+    if (local[0] == 0) local = {subGroups * code.subGroupSize(), 1, 1};
+    if ((local[0] * local[1] * local[2] + code.subGroupSize() - 1) / code.subGroupSize() != subGroups)
+      fail(CL_INVALID_WORK_GROUP_SIZE, "kernel ", info_->name, " requires ", subGroups, " sub-groups of ",
+           code.subGroupSize(), ", which the local size ", local, " does not have");
   }
   if (local[0] == 0) return;
   if (std::ranges::max(local) > limits_.groupSize)
@@ -268,12 +292,15 @@ void Kernel::settleGroupSize(NDRange& range, size_t maxGroupSize) const {
 std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range) const {
   KernelCode& code = codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
   requireArguments();
-  settleGroupSize(range, code.maxGroupSize());
+  settleGroupSize(range, code);
   const size_t workItems = range.globalSize[0] * range.globalSize[1] * range.globalSize[2];
   if (workItems == 0) return nullptr;
   for (const Memory* memory : memory_)
     if (memory) memory->allocation().expectLaunch(workItems);
-  return code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_, svmUse()}, device.computeUnits());
+  std::unique_ptr<Command> launch =
+      code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_, svmUse()}, device.computeUnits());
+  noteUses(*launch);
+  return launch;
 }
 
 Size3 Kernel::groupSizeFor(const Device& device, NDRange range) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -33,8 +34,10 @@ class Kernel final : public Object, public _cl_kernel {
   void setArg(cl_uint index, size_t size, const void* value);
   // Any pointer will do: into an SVM allocation, into system memory, or null.
   void setSvmArg(cl_uint index, const void* pointer);
-  // These say where the pointers may lead that the kernel reads from memory. Only tools need to know.
-  void setIndirectPointers(std::vector<const void*> pointers);
+  // These say where the pointers may lead that the kernel reads from memory. Only tools and blocking frees need to
+  // know. SVM and unified memory each have a list, and `kind` is one of unified memory's three.
+  void setIndirectPointers(std::span<const void* const> pointers, bool areUnified);
+  void setReachesUnifiedMemory(unsigned kind, bool reaches) { reachedUnifiedKinds_[kind] = reaches; }
   void setReachesSystemMemory(bool reaches) { declaresSystemMemory_ = reaches; }
 
   // A launch with the arguments as they are now. Null for a range with a global size of 0.
@@ -66,7 +69,8 @@ class Kernel final : public Object, public _cl_kernel {
   void requireArguments() const;
   void requireConstantsToFit() const;
   SvmUse svmUse() const;
-  void settleGroupSize(NDRange& range, size_t maxGroupSize) const;
+  void settleGroupSize(NDRange& range, const KernelCode& code) const;
+  void noteUses(Command& launch) const;
 
   Ref<Program> program_;
   std::vector<DeviceCode> codes_;
@@ -78,7 +82,9 @@ class Kernel final : public Object, public _cl_kernel {
   std::vector<size_t> localSizes_;
   size_t localBytes_ = 0;
   size_t localEnd_ = 0;
-  std::vector<const void*> indirectPointers_;
+  std::vector<const void*> indirectPointers_;  // SVM's list, and then the other
+  size_t indirectSvmPointers_ = 0;
+  std::bitset<3> reachedUnifiedKinds_;
   bool listsSystemMemory_ = false;
   bool declaresSystemMemory_ = false;
   DeviceLimits limits_ = settings().limits;

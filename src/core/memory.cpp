@@ -1,5 +1,7 @@
 #include "core/memory.hpp"
 
+#include <boost/align/align_up.hpp>
+
 #include "core/observer.hpp"
 #include "core/svm.hpp"
 
@@ -12,6 +14,8 @@ Allocation allocate(cl_mem_flags flags, size_t size) {
   return Allocation(size, /*zeroed=*/!(flags & CL_MEM_COPY_HOST_PTR));
 }
 
+size_t alignmentOf(const UnifiedTraits* unified) { return std::max(kMaxAlignment, unified ? unified->alignment : 0); }
+
 }  // namespace
 
 void validateMapFlags(cl_map_flags flags) {
@@ -20,13 +24,17 @@ void validateMapFlags(cl_map_flags flags) {
          " are not valid; pass CL_MAP_READ, CL_MAP_WRITE, both, or CL_MAP_WRITE_INVALIDATE_REGION alone");
 }
 
-Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer)
+Memory::Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer,
+               std::unique_ptr<UnifiedTraits> unified)
     : context_(&context),
       svm_(flags & CL_MEM_USE_HOST_PTR ? findSvm(hostPointer, size) : nullptr),
       type_(type),
       flags_(flags),
-      allocation_(allocate(flags, size)),
-      data_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(hostPointer) : allocation_.data()),
+      unified_(std::move(unified)),
+      allocation_(allocate(flags, size + alignmentOf(unified_.get()) - kMaxAlignment)),
+      data_(flags & CL_MEM_USE_HOST_PTR
+                ? static_cast<std::byte*>(hostPointer)
+                : static_cast<std::byte*>(boost::alignment::align_up(allocation_.data(), alignmentOf(unified_.get())))),
       size_(size) {
   if (flags & CL_MEM_COPY_HOST_PTR) allocation_.expectUse(size);
   notify(&Observer::memoryCreated, *this);

@@ -16,6 +16,17 @@ namespace weft {
 
 // A flag of Weft's own, for the buffer that stands for an allocation of clSVMAlloc. No application sees that buffer.
 inline constexpr cl_mem_flags kSvmAllocation = cl_mem_flags{1} << 63;
+// It has this one too if it is from cl_intel_unified_shared_memory.
+inline constexpr cl_mem_flags kUnifiedAllocation = cl_mem_flags{1} << 62;
+
+// What such an allocation was made with.
+struct UnifiedTraits {
+  cl_uint type = 0;
+  cl_bitfield flags = 0;
+  Ref<Device> device;
+  size_t alignment = 0;
+  PendingUses uses;
+};
 
 // Fails with CL_INVALID_VALUE.
 void validateMapFlags(cl_map_flags flags);
@@ -42,6 +53,8 @@ class Memory : public Object, public _cl_mem, public Attachments {
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
   // The SVM allocation that it is or lies in, or null.
   const Memory* svm() const { return flags_ & kSvmAllocation ? this : svm_.get(); }
+  // Null unless it is itself a unified allocation.
+  UnifiedTraits* unified() const { return unified_.get(); }
   // Whether the host may use it without a mapping, even while a kernel does.
   bool isFineGrained() const { return svm() && (svm()->flags_ & CL_MEM_SVM_FINE_GRAIN_BUFFER); }
 
@@ -70,7 +83,8 @@ class Memory : public Object, public _cl_mem, public Attachments {
  protected:
   // Uses `hostPointer` under CL_MEM_USE_HOST_PTR and allocates otherwise. CL_MEM_COPY_HOST_PTR is left to the subclass,
   // which knows the pitches. The flags come from checkedMemoryFlags.
-  Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer);
+  Memory(Context& context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void* hostPointer,
+         std::unique_ptr<UnifiedTraits> unified = nullptr);
   // A view of part of `parent`. The flags come from inheritedMemoryFlags.
   Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size);
 
@@ -81,6 +95,7 @@ class Memory : public Object, public _cl_mem, public Attachments {
   Ref<Memory> svm_;
   cl_mem_object_type type_;
   cl_mem_flags flags_;
+  std::unique_ptr<UnifiedTraits> unified_;
   Allocation allocation_;
   std::byte* data_;
   size_t size_;

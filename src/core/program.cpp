@@ -39,9 +39,14 @@ std::string_view firstError(std::string_view log) {
 
 }  // namespace
 
-Program::Program(Context& context, std::string source)
-    : context_(&context), origin_(Origin::Source), source_(std::move(source)), devices_(context.devices()) {
+Program::Program(Context& context, Origin origin, std::string source)
+    : context_(&context), origin_(origin), source_(std::move(source)), devices_(context.devices()) {
   for (const Ref<Device>& device : devices_) builds_.push_back({device});
+  try {
+    if (origin == Origin::Il) specialized_.emplace(source_);
+  } catch (const InvalidSpirv& problem) {
+    fail(CL_INVALID_VALUE, problem.what());
+  }
 }
 
 Program::Program(Context& context, Origin origin, std::vector<DeviceBuild> builds)
@@ -96,16 +101,33 @@ std::vector<DeviceBuild> Program::runnableBuilds() const {
   return runnable;
 }
 
+void Program::specialize(cl_uint specId, size_t size, const void* value) {
+  const std::lock_guard lock(mutex_);
+  if (!specialized_) fail(CL_INVALID_PROGRAM, "the program did not come from clCreateProgramWithIL");
+  const size_t expected = specialized_->constantSize(specId);
+  if (expected == 0) fail(CL_INVALID_SPEC_ID, "the module has no specialization constant with SpecId ", specId);
+  if (!value) fail(CL_INVALID_VALUE, "spec_value is NULL");
+  if (size != expected)
+    fail(CL_INVALID_VALUE, "specialization constant ", specId, " takes ", expected, " bytes, not ", size);
+  specialized_->specialize(specId, value);
+}
+
+std::string Program::compilerInput() const {
+  const std::lock_guard lock(mutex_);
+  return specialized_ ? std::string(specialized_->bytes()) : source_;
+}
+
 void Program::build(const Devices& devices, const std::string& options) {
   if (origin_ == Origin::Link) fail(CL_INVALID_OPERATION, "the program came from clLinkProgram, and needs no build");
   run(BuildStep::Build, devices, options, [&](const std::shared_ptr<const ProgramCode>& previous) -> BuildResult {
-    return origin_ == Origin::Source ? compiler().build(source_, options) : compiler().buildLoaded(previous, options);
+    return isCompiledHere() ? compiler().build(compilerInput(), options) : compiler().buildLoaded(previous, options);
   });
 }
 
 void Program::compile(const Devices& devices, const std::string& options, std::span<const EmbeddedHeader> headers) {
-  if (origin_ != Origin::Source) fail(CL_INVALID_OPERATION, "the program has no source to compile");
-  run(BuildStep::Compile, devices, options, [&](const auto&) { return compiler().compile(source_, headers, options); });
+  if (!isCompiledHere()) fail(CL_INVALID_OPERATION, "the program has no source or IL to compile");
+  run(BuildStep::Compile, devices, options,
+      [&](const auto&) { return compiler().compile(compilerInput(), headers, options); });
 }
 
 void Program::requireSuccess(const Devices& devices, cl_int error) const {
@@ -120,7 +142,7 @@ void Program::run(BuildStep step, const Devices& devices, const std::string& opt
     BuildResult result;
     for (const size_t index : indices) {
       // The devices share a compiler, so one source gives them all the same code.
-      if (index == indices.front() || origin_ != Origin::Source) result = make(builds()[index].code);
+      if (index == indices.front() || !isCompiledHere()) result = make(builds()[index].code);
       finish(index, result);
     }
   } catch (...) {

@@ -4,10 +4,12 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "abi/spirv_module.hpp"
 #include "core/compiler.hpp"
 #include "core/context.hpp"
 #include "core/object.hpp"
@@ -31,9 +33,10 @@ struct DeviceBuild {
 
 class Program final : public Object, public _cl_program {
  public:
-  enum class Origin : uint8_t { Source, Binary, Link };
+  enum class Origin : uint8_t { Source, Il, Binary, Link };
 
-  Program(Context& context, std::string source);
+  // Fails with CL_INVALID_VALUE if the origin is Il and `source` is no SPIR-V module.
+  Program(Context& context, Origin origin, std::string source);
   Program(Context& context, Origin origin, std::vector<DeviceBuild> builds);
 
   // Links the inputs for each device that they are compiled for. A link that fails still gives a program, for its log.
@@ -42,6 +45,7 @@ class Program final : public Object, public _cl_program {
 
   Context& context() const { return *context_; }
   Origin origin() const { return origin_; }
+  // The text or the module, as the application gave it.
   const std::string& source() const { return source_; }
   const Devices& devices() const { return devices_; }
 
@@ -50,6 +54,9 @@ class Program final : public Object, public _cl_program {
   DeviceBuild buildFor(const Device& device) const;
   // The builds that have kernels. Fails with CL_INVALID_PROGRAM_EXECUTABLE if there are none.
   std::vector<DeviceBuild> runnableBuilds() const;
+
+  // For the builds that follow.
+  void specialize(cl_uint specId, size_t size, const void* value);
 
   // These throw if the build cannot start. If it fails for a device, that build's status and log say so.
   void build(const Devices& devices, const std::string& options);
@@ -65,6 +72,8 @@ class Program final : public Object, public _cl_program {
   using MakeCode = std::function<BuildResult(const std::shared_ptr<const ProgramCode>& previous)>;
 
   Compiler& compiler() const { return context_->firstDevice().compiler(); }
+  bool isCompiledHere() const { return origin_ == Origin::Source || origin_ == Origin::Il; }
+  std::string compilerInput() const;
   size_t indexOf(const Device& device) const;
   void run(BuildStep step, const Devices& devices, const std::string& options, const MakeCode& make);
   std::vector<size_t> start(BuildStep step, const Devices& devices, const std::string& options);
@@ -76,6 +85,7 @@ class Program final : public Object, public _cl_program {
   Devices devices_;
   std::atomic<unsigned> kernelCount_ = 0;
   mutable std::mutex mutex_;
+  std::optional<SpirvModule> specialized_;
   std::vector<DeviceBuild> builds_;  // in the order of devices_
 };
 

@@ -105,6 +105,14 @@ bool readSwitch(const char* name, std::string_view off, std::string_view on) {
   return value == on;
 }
 
+Version readVersion() {
+  const std::string_view value = variable("WEFT_OPENCL");
+  if (value == "1.2") return Version::k12;
+  if (value == "3.0") return Version::k30;
+  if (!value.empty() && value != "3.1") reportBadSetting("WEFT_OPENCL", value, "1.2, 3.0 or 3.1", "3.1");
+  return Version::k31;
+}
+
 // A number from 1 to `most`, perhaps followed by K or M.
 size_t readAmount(const char* name, size_t most, size_t fallback) {
   const std::string_view value = variable(name);
@@ -195,7 +203,7 @@ CheckSettings readCheck() {
 
 Settings readSettings() {
   Settings result;
-  result.version = readSwitch("WEFT_OPENCL", "3.0", "1.2") ? Version::k12 : Version::k30;
+  result.version = readVersion();
   result.threads = readThreads();
   result.width = readWidth();
   result.tuning = readTuning();

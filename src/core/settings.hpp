@@ -36,7 +36,7 @@ struct CheckSettings {
 };
 
 struct Settings {
-  Version version = Version::k30;  // WEFT_OPENCL
+  Version version = Version::k31;  // WEFT_OPENCL
   unsigned threads = 1;            // WEFT_THREADS, or the CPUs that the affinity mask and the cgroup quota allow
   Tuning tuning = Tuning::ByCost;  // WEFT_TUNING
   unsigned width = 0;              // WEFT_WIDTH, a power of two; 0 leaves it to the CPU

@@ -30,8 +30,9 @@ size_t bytesFrom(const void* start, const Memory& allocation) {
 
 }  // namespace
 
-void* allocateSvm(Context& context, cl_mem_flags flags, size_t bytes) {
-  const Ref<Memory> allocation = makeRef<Buffer>(context, flags | kSvmAllocation, bytes, nullptr);
+void* allocateSvm(Context& context, cl_mem_flags flags, size_t bytes, std::unique_ptr<UnifiedTraits> unified) {
+  flags |= kSvmAllocation | (unified ? kUnifiedAllocation : 0);
+  const Ref<Memory> allocation = makeRef<Buffer>(context, flags, bytes, nullptr, std::move(unified));
   Allocations added{{allocation->data(), allocation}};
   const std::lock_guard lock(registry().lock);
   registry().allocations.merge(added);
@@ -61,11 +62,15 @@ std::vector<Ref<Memory>> allSvm() {
   return all;
 }
 
+void noteUse(Command& command, const Memory* memory) {
+  if (memory && memory->unified()) command.uses.push_back(memory->unified()->uses.begin());
+}
+
 Ref<Memory> checkedSvmRange(const void* start, size_t bytes, cl_int error) {
   Ref<Memory> allocation = findSvm(start);
   if (allocation && bytes > bytesFrom(start, *allocation))
-    fail(error, bytes, " bytes at offset ", allocation->size() - bytesFrom(start, *allocation),
-         " do not fit an SVM allocation of ", allocation->size(), " bytes");
+    fail(error, bytes, " bytes at offset ", allocation->size() - bytesFrom(start, *allocation), " do not fit ",
+         allocation->unified() ? "a USM" : "an SVM", " allocation of ", allocation->size(), " bytes");
   return allocation;
 }
 

@@ -127,6 +127,23 @@ class Harness:
                 if failures := self.failures(case, workers, source):
                     yield kernel, *next(iter(failures.items()))
 
+    def sweep_through_spirv(self, seeds, configurations):
+        """The same, with each kernel in a module of its own, made at -O0, -O1 or -O2."""
+        for kernel in map(generate, seeds):
+            case = render(kernel)
+            worker = self.builder
+            try:
+                binary = worker.binary_through_spirv(case.source, kernel.seed % 3)
+                expected = binary and self.run(self.reference, case, case.source)
+                for worker in self.draw(kernel.seed, configurations) if binary else []:
+                    if worker is not self.checker:  # an optimiser's code need not be free of races and unset values
+                        worker.load(binary)
+                        require_same(expected, outcome := worker.run(case))
+                        self.count(worker, outcome)
+            except Failure as failure:
+                self.count(worker, None)
+                yield kernel, worker, failure
+
 
 def require_same(expected, outcome):
     for (parameter, launch), wanted in expected.memory.items():
@@ -151,6 +168,7 @@ def parse_arguments(arguments):
                         metavar="N|all", help="how many each kernel runs in, beside the reference")
     parser.add_argument("--peer", type=Path, metavar="VENDORS", help="the ICD folder of a third opinion on failures")
     parser.add_argument("--peer-every", type=int, default=0, metavar="N", help="also compare each Nth kernel with it")
+    parser.add_argument("--spirv", action="store_true", help="go through SPIR-V, by Clang's back end; nothing shrinks")
     parser.add_argument("--no-shrink", action="store_true", help="only name the seeds that fail")
     parser.add_argument("--out", type=Path, default=Path(), help="where failing cases go")
     parser.add_argument("--replay", type=Path, metavar="FILE", help="run such a case in every configuration")
@@ -164,10 +182,12 @@ def run(harness, options):
         print(*lines, sep="\n")
         return not failures
     agreed = True
-    for kernel, worker, failure in harness.sweep(options.seeds, options.configurations, options.peer_every):
+    failures = (harness.sweep_through_spirv(options.seeds, options.configurations) if options.spirv
+                else harness.sweep(options.seeds, options.configurations, options.peer_every))
+    for kernel, worker, failure in failures:
         agreed = False
         print(f"Seed {kernel.seed}, {worker.name}: {failure}", flush=True)
-        if not options.no_shrink:
+        if not options.no_shrink and not options.spirv:
             case = render(harness.shrunk(kernel, worker, failure))
             path = options.out / f"{case.name}.cl"
             path.write_text(case.to_text(harness.verdicts(case)[1]))

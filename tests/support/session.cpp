@@ -31,8 +31,10 @@ Session::Session() {
 Owned<cl_program> Session::build(const std::string& source, const std::string& options) const {
   const char* text = source.c_str();
   cl_int status = CL_SUCCESS;
-  Owned<cl_program> program(clCreateProgramWithSource(context(), 1, &text, nullptr, &status));
-  check(status, "clCreateProgramWithSource");
+  Owned<cl_program> program(source.starts_with("\x03\x02\x23\x07")
+                                ? clCreateProgramWithIL(context(), text, source.size(), &status)
+                                : clCreateProgramWithSource(context(), 1, &text, nullptr, &status));
+  check(status, "making a program");
   status = clBuildProgram(program.get(), 0, nullptr, options.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS)
     throw std::runtime_error("clBuildProgram returned " + std::to_string(status) + "\n" +

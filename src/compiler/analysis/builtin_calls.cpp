@@ -9,6 +9,8 @@ namespace {
 
 using namespace llvm;
 
+constexpr StringLiteral kEitherSign = "weft-either-sign";
+
 constexpr std::pair<StringLiteral, uint64_t> kScalarBytes[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
                                                                {"float", 4}, {"long", 8},  {"double", 8}};
 
@@ -52,6 +54,16 @@ SmallVector<ParameterType, 4> parameterTypes(const Function& builtin) {
     types.push_back(readType(text));
   return types;
 }
+
+std::string plainParametersOf(StringRef symbol) {
+  const std::string signature = demangle(symbol);
+  std::string parameters = StringRef(signature).split('(').second.drop_back().str();
+  for (const char* qualifier : {" const", " volatile", " _Atomic"}) parameters = join(split(parameters, qualifier), "");
+  return parameters;
+}
+
+void markEitherSign(CallInst& imageCall) { imageCall.addFnAttr(Attribute::get(imageCall.getContext(), kEitherSign)); }
+bool suitsEitherSign(const CallInst& imageCall) { return imageCall.hasFnAttr(kEitherSign); }
 
 std::string overloadForPrivateMemory(const Function& builtin) {
   constexpr StringLiteral kSpace = "U3AS";  // and a digit

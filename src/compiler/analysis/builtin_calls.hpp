@@ -7,6 +7,7 @@
 #include "abi/builtins.hpp"
 
 namespace llvm {
+class CallInst;
 class Function;
 class Value;
 }  // namespace llvm
@@ -35,6 +36,13 @@ struct ParameterType {
 };
 
 llvm::SmallVector<ParameterType, 4> parameterTypes(const llvm::Function& builtin);
+
+// As "unsigned int vector[4], float AS1*", without the qualifiers.
+std::string plainParametersOf(llvm::StringRef symbol);
+
+// SPIR-V need not say whether an image's integers have a sign, so such a call suits both kinds.
+void markEitherSign(llvm::CallInst& imageCall);
+bool suitsEitherSign(const llvm::CallInst& imageCall);
 
 // The symbol of the overload whose one pointer is to private memory.
 std::string overloadForPrivateMemory(const llvm::Function& builtin);

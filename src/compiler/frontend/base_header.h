@@ -9,6 +9,12 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
 
+#ifdef __weft_opencl_c_3_1
+#define CL_VERSION_3_1 310
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ 310
+#endif
+
 #undef __opencl_c_pipes
 #undef __opencl_c_device_enqueue
 

@@ -51,7 +51,9 @@ bool definesMacroOf(const Offer& offer, const Dialect& dialect) {
 
 std::vector<std::string> clangArguments(const BuildOptions& options, const Dialect& dialect, bool namesVariables) {
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
-  arguments.push_back("-cl-std=" + dialect.standard);
+  // Clang does not know OpenCL C 3.1, which adds only what the device has as extensions too.
+  arguments.push_back("-cl-std=" + std::min<std::string>(dialect.standard, "CL3.0"));
+  if (dialect.standard == "CL3.1") arguments.emplace_back("-D__weft_opencl_c_3_1");
   arguments.push_back("-D__OPENCL_VERSION__=" + std::to_string(static_cast<unsigned>(dialect.device)));
   arguments.emplace_back(namesVariables ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only");
 

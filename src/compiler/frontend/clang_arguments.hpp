@@ -13,7 +13,7 @@ namespace weft::compiler {
 
 struct Dialect {
   std::string standard;           // as -cl-std names it
-  Version device = Version::k30;  // whose extensions and features it has
+  Version device = Version::k31;  // whose extensions and features it has
   bool hasHalves = true;          // if the device has them
 
   bool hasFeatures() const { return standard >= "CL2.0"; }

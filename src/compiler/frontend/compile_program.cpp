@@ -7,10 +7,12 @@
 #include <llvm/Linker/Linker.h>
 
 #include "abi/program_limits.hpp"
+#include "abi/spirv_module.hpp"
 #include "compiler/compiler.hpp"
 #include "compiler/frontend/dialects.hpp"
 #include "compiler/frontend/program_variables.hpp"
 #include "compiler/frontend/shards.hpp"
+#include "compiler/frontend/spirv_unit.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
 #include "compiler/frontend/validate_program.hpp"
 #include "compiler/warps.hpp"
@@ -85,23 +87,34 @@ class ProgramBuilder {
     if (unit.source.size() > kMaxSourceBytes)
       return refuse("the source has " + llvm::Twine(unit.source.size()) + " bytes; the limit is " +
                     llvm::Twine(kMaxSourceBytes));
-    if (!request_.sourceFolders.empty())
-      build.clangArguments.insert(build.clangArguments.end(),
-                                  {"-debug-info-kind=limited", "-debug-info-macro", "-main-file-name", kSourceName,
-                                   "-fdebug-compilation-dir=" + request_.sourceFolders[contents_.units.size()]});
-    const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, readFile_);
-    ClangResult compiled = compileUnit(unit.source, options, request_.device, prefersLater_, files, context_);
+    Unit stored = unit;
+    const std::string folder = request_.sourceFolders.empty() ? "" : request_.sourceFolders[contents_.units.size()];
+    ClangResult compiled = isSpirv(unit.source)
+                               ? compileSpirvUnit(stored, options, folder, request_.device, readFile_, context_)
+                               : compileSourceUnit(stored, options, folder);
     result_.log += compiled.log;
     result_.readsClock |= compiled.readsClock;
     if (!compiled.module || !verify(*compiled.module)) return false;
     defineInlineFunctions(*compiled.module);
     dropLinkerLists(*compiled.module);
-    contents_.units.push_back({unit.source, unit.options, files->usedHeaders()});
+    contents_.units.push_back(std::move(stored));
     contents_.compiled.pruned = compiled.pruned;
     contents_.compiled.optimize &= build.optimize;
     contents_.compiled.offersArgInfo |= build.offersArgInfo;
     contents_.compiled.flushesDenormals &= build.flushesDenormals;
     return addModule(std::move(compiled.module));
+  }
+
+  // Leaves the unit with the headers that it uses.
+  ClangResult compileSourceUnit(Unit& unit, UnitOptions options, const std::string& sourceFolder) {
+    std::vector<std::string>& arguments = options.build.clangArguments;
+    if (!sourceFolder.empty())
+      arguments.insert(arguments.end(), {"-debug-info-kind=limited", "-debug-info-macro", "-main-file-name",
+                                         kSourceName, "-fdebug-compilation-dir=" + sourceFolder});
+    const auto files = llvm::makeIntrusiveRefCnt<HeaderFiles>(unit.headers, readFile_);
+    ClangResult compiled = compileUnit(unit.source, options, request_.device, prefersLater_, files, context_);
+    unit.headers = files->usedHeaders();
+    return compiled;
   }
 
   // Clang lets a few errors of type through, and makes nonsense of them.

@@ -40,9 +40,9 @@ std::string hintedTypeName(const llvm::MDNode& hint) {
   return name;
 }
 
-uint32_t requiredSubGroupSize(const llvm::Function& kernel) {
-  const llvm::MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size");
-  return size ? integerAt(*size, 0) : 0;
+uint32_t numberAttribute(const llvm::Function& kernel, llvm::StringRef name) {
+  const llvm::MDNode* list = kernel.getMetadata(name);
+  return list ? integerAt(*list, 0) : 0;
 }
 
 std::string describeAttributes(const llvm::Function& kernel) {
@@ -53,7 +53,7 @@ std::string describeAttributes(const llvm::Function& kernel) {
                            llvm::utostr(size[2]) + ")");
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint"))
     attributes.push_back("vec_type_hint(" + hintedTypeName(*hint) + ")");
-  if (const uint32_t size = requiredSubGroupSize(kernel))
+  if (const uint32_t size = numberAttribute(kernel, "intel_reqd_sub_group_size"))
     attributes.push_back("intel_reqd_sub_group_size(" + llvm::utostr(size) + ")");
   return llvm::join(attributes, " ");
 }
@@ -160,7 +160,8 @@ KernelInfo describeKernel(const llvm::Function& kernel, const FunctionSummary& s
   info.printsOutput = summary.printsOutput;
   info.hasCollectives = summary.hasCollectives;
   info.allowsShortGroups = kernel.getFnAttribute("uniform-work-group-size").getValueAsString() != "true";
-  info.requiredSubGroupSize = requiredSubGroupSize(kernel);
+  info.requiredSubGroupSize = numberAttribute(kernel, "intel_reqd_sub_group_size");
+  info.requiredSubGroups = numberAttribute(kernel, "required_num_sub_groups");
   return info;
 }
 

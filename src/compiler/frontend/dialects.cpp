@@ -16,7 +16,7 @@ std::string firstErrorOf(llvm::StringRef log) {
 // the extension. A clash of names is another matter: no path of the source's is at fault.
 bool mayDoWithout(const ClangResult& failed, const Dialect& poorer) {
   return llvm::StringRef(firstErrorOf(failed.log)).contains("redefinition") ||
-         llvm::none_of(offersOf(Version::k30), [&](const Offer& offer) {
+         llvm::none_of(offersOf(Version::k31), [&](const Offer& offer) {
            return failed.testedMacros.contains(offer.name) && !definesMacroOf(offer, poorer) &&
                   definesMacroOf(offer, {poorer.standard});
          });
@@ -39,12 +39,16 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
   };
   const bool isDefault = options.build.standard.empty();
   if (isDefault) options.build.clangArguments.emplace_back("-cl-uniform-work-group-size");
+  const Dialect laterDialect{"CL3.0", std::max(device, Version::k30)};
   if (isDefault && prefersLater)
-    if (ClangResult later = compileAs({"CL3.0", Version::k30}); later.module) return later;
+    if (ClangResult later = compileAs(laterDialect); later.module) return later;
   const Dialect asked{isDefault ? "CL1.2" : options.build.standard, device};
   if (asked.hasFeatures() && device == Version::k12)
-    return {.log = "error: -cl-std=" + asked.standard +
-                   " needs OpenCL 3.0, and WEFT_OPENCL=1.2 makes this device compile OpenCL C up to 1.2\n"};
+    return {.log = "error: -cl-std=" + asked.standard + " needs OpenCL " +
+                   std::max(asked.standard, laterDialect.standard).substr(2) +
+                   ", and WEFT_OPENCL=1.2 makes this device compile OpenCL C up to 1.2\n"};
+  if (asked.standard == "CL3.1" && device < Version::k31)
+    return {.log = "error: -cl-std=CL3.1 needs OpenCL 3.1, which WEFT_OPENCL=3.0 turns off\n"};
   ClangResult result = compileAs(asked);
   if (result.module || asked.hasFeatures()) return result;
 
@@ -53,7 +57,7 @@ ClangResult compileUnit(const std::string& source, UnitOptions options, Version 
     if (ClangResult earlier = compileAs(strict); earlier.module) return earlier;
   if (!isDefault) return result;
 
-  ClangResult later = compileAs({"CL3.0", Version::k30});
+  ClangResult later = compileAs(laterDialect);
   if (device == Version::k12) {
     if (later.module) result.log += "note: this source needs OpenCL 3.0, which WEFT_OPENCL=1.2 turns off\n";
     return result;

@@ -72,8 +72,10 @@ class ImageChecker {
   Value* hasOtherType() {
     if (site_.imageForm == 'w') return builder_.CreateICmpUGE(roughTexelBytes(), builder_.getInt32(8));
     Value* encoding = formatField(kImageEncodingShift, 7);
-    if (!takesReals()) return builder_.CreateNot(is(encoding, site_.imageForm == 'i' ? kSint : kUint));
     Value* isInteger = builder_.CreateOr(is(encoding, kSint), is(encoding, kUint));
+    if (!takesReals())
+      return builder_.CreateNot(suitsEitherSign(*image_.call) ? isInteger
+                                                              : is(encoding, site_.imageForm == 'i' ? kSint : kUint));
     return site_.imageForm == 'h' ? builder_.CreateOr(isInteger, is(formatField(kImageBitsShift, 63), 32)) : isInteger;
   }
 

@@ -15,8 +15,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kBodyPrefix = "__clang_ocl_kern_imp_";
-
 // DW_OP_constu SPACE, DW_OP_swap, DW_OP_xderef, which gdb does not know.
 DIExpression* withoutAddressSpace(DIExpression* location) {
   const ArrayRef<uint64_t> operations = location->getElements();
@@ -47,7 +45,8 @@ Function& hideKernelStubs(Function& kernel) {
     if (DISubprogram* description = function.getSubprogram(); description && description->isDistinct())
       description->replaceLinkageName(nullptr);
   }
-  return *module.getFunction((kBodyPrefix + kernel.getName()).str());
+  // A stub's last call is to its body.
+  return *cast<CallInst>(kernel.back().getTerminator()->getPrevNode())->getCalledFunction();
 }
 
 void keepConstants(Function& entry) {

@@ -63,6 +63,24 @@ bool isBuiltin(const llvm::Function& declaration) {
          (!builtinName(declaration).empty() && !bitcodeOf(symbol).empty());
 }
 
+std::vector<llvm::StringRef> symbolsOfBuiltin(llvm::StringRef name) {
+  const builtins::Archive archive = builtins::embeddedArchive();
+  const auto symbolOf = [&](const builtins::Archive::Entry& entry) { return archive.read(entry.symbol); };
+  const std::string start = ("_Z" + llvm::Twine(name.size()) + name).str();
+  const auto entries = archive.entries();
+  std::vector<llvm::StringRef> symbols;
+  for (auto entry = std::ranges::lower_bound(entries, start, {}, symbolOf);
+       entry != entries.end() && symbolOf(*entry).starts_with(start); ++entry)
+    symbols.emplace_back(symbolOf(*entry));
+  return symbols;
+}
+
+llvm::Type* resultTypeOfBuiltin(llvm::StringRef symbol, llvm::LLVMContext& context) {
+  return llvm::cantFail(llvm::getLazyBitcodeModule({bitcodeOf(symbol), "built-ins"}, context))
+      ->getFunction(symbol)
+      ->getReturnType();
+}
+
 llvm::Error linkBuiltins(llvm::Module& module, bool withGpuSampler) {
   auto requests = missingDefinitions(module);
   if (requests.empty()) return llvm::Error::success();

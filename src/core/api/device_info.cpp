@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "abi/device_limits.hpp"
+#include "abi/spirv_offers.hpp"
 #include "core/api/api_call.hpp"
 #include "core/api/dispatch.hpp"
 #include "core/api/identity.hpp"
@@ -32,6 +33,9 @@ constexpr cl_device_atomic_capabilities kAtomics = CL_DEVICE_ATOMIC_ORDER_RELAXE
 constexpr cl_bitfield kRealAtomics = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |
                                      CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT |
                                      CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+constexpr cl_bitfield kUnifiedAccess =
+    CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+    CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
 constexpr cl_bitfield kDotProducts =
     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR;
 
@@ -206,7 +210,7 @@ constexpr Query<Device> kDeviceQueries[] = {
     // Weft has not been through Khronos' process, so this has the form of a version and names none.
     query<std::string>(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, [](const Device&) { return "v0000-01-01-00"; }),
 
-    // Device-side queues, pipes and intermediate languages are optional, and absent.
+    // Device-side queues and pipes are optional, and absent.
     constant<cl_device_device_enqueue_capabilities, 0>(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
     constant<cl_command_queue_properties, 0>(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES),
     constant<cl_uint, 0>(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE),
@@ -217,13 +221,20 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<cl_uint, 0>(CL_DEVICE_MAX_PIPE_ARGS),
     constant<cl_uint, 0>(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS),
     constant<cl_uint, 0>(CL_DEVICE_PIPE_MAX_PACKET_SIZE),
-    query<std::string>(CL_DEVICE_IL_VERSION, [](const Device&) { return ""; }),
+
+    query<std::string>(CL_DEVICE_IL_VERSION, [](const Device&) { return ilNames(); }),
+    query<std::span<const char* const>>(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR,
+                                        [](const Device&) { return std::span(kSpirvInstructionSets); }),
+    query<std::span<const char* const>>(CL_DEVICE_SPIRV_EXTENSIONS_KHR,
+                                        [](const Device&) { return std::span(kSpirvExtensions); }),
+    query<std::span<const spv::Capability>>(CL_DEVICE_SPIRV_CAPABILITIES_KHR,
+                                            [](const Device&) { return std::span(kSpirvCapabilities); }),
 
     // OpenCL 1.2 has these through cl_khr_extended_versioning.
     query<cl_version>(CL_DEVICE_NUMERIC_VERSION, [](const Device&) { return openClVersion(); }),
     constant<cl_version, CL_MAKE_VERSION(1, 2, 0)>(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
     query<Versions>(CL_DEVICE_EXTENSIONS_WITH_VERSION, [](const Device&) { return extensionVersions(); }),
-    constant<NoVersions, NoVersions{}>(CL_DEVICE_ILS_WITH_VERSION),
+    query<Versions>(CL_DEVICE_ILS_WITH_VERSION, [](const Device&) { return ilVersions(); }),
     constant<NoVersions, NoVersions{}>(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
 
     // cl_khr_device_uuid
@@ -243,6 +254,13 @@ constexpr Query<Device> kDeviceQueries[] = {
     constant<DotProductSpeed, DotProductSpeed{}>(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR),
     constant<DotProductSpeed, DotProductSpeed{}>(
         CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR),
+
+    // cl_intel_unified_shared_memory
+    constant<cl_bitfield, kUnifiedAccess>(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
+    constant<cl_bitfield, kUnifiedAccess>(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL),
+    constant<cl_bitfield, kUnifiedAccess>(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+    constant<cl_bitfield, kUnifiedAccess>(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL),
+    constant<cl_bitfield, kUnifiedAccess>(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL),
 
     // cl_intel_required_subgroup_size
     query<std::vector<size_t>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL, [](const Device&) { return subGroupSizes(); }),

@@ -41,6 +41,7 @@ void* extensionFunction(std::string_view name) {
       {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
       {"clIcdGetFunctionAddressForPlatformKHR", reinterpret_cast<void*>(clIcdGetFunctionAddressForPlatformKHR)},
       {"clIcdSetPlatformDispatchDataKHR", reinterpret_cast<void*>(clIcdSetPlatformDispatchDataKHR)},
+      {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
       {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
       {"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR)},
       {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(createQueueWithProperties)},
@@ -49,7 +50,7 @@ void* extensionFunction(std::string_view name) {
   };
   for (const auto& [known, address] : functions)
     if (known == name) return deviceHasCall(name) ? address : nullptr;
-  return nullptr;
+  return deviceHas(kUnifiedMemory) ? unifiedMemoryFunction(name) : nullptr;
 }
 
 }  // namespace weft::api

@@ -30,7 +30,7 @@ void addImageCalls(cl_icd_dispatch& table);
 void addImageTransferCalls(cl_icd_dispatch& table);
 void addSamplerCalls(cl_icd_dispatch& table);
 // These two replace entry points, so they come last. The first refuses what is later than the device's version.
-void refuseLaterCalls(cl_icd_dispatch& table);
+void refuseLaterCalls(DispatchTable& table);
 void tagForLoaderDispatch(cl_icd_dispatch& table);
 
 // cl_weft_sampler_state
@@ -45,6 +45,10 @@ cl_command_queue createQueueWithProperties(cl_context context, cl_device_id devi
 // cl_khr_icd
 void* clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char* name);
 cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id handle, void* data);
+// cl_khr_il_program
+cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t length, cl_int* status);
+// cl_intel_unified_shared_memory: any of its functions, or null.
+void* unifiedMemoryFunction(std::string_view name);
 // cl_khr_subgroups
 cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info parameter,
                                size_t inputBytes, const void* input, size_t size, void* value, size_t* sizeReturned);

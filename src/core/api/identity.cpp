@@ -1,5 +1,6 @@
 #include "core/api/identity.hpp"
 
+#include "abi/spirv_offers.hpp"
 #include "core/api/version_gate.hpp"
 #include "core/settings.hpp"
 #include "core/version.hpp"
@@ -51,8 +52,26 @@ std::vector<cl_name_version> extensionVersions() {
 
 // -cl-std=CL2.0 is accepted too, but to list it would promise pipes and device-side enqueue.
 std::vector<cl_name_version> languageVersions() {
-  return {named("OpenCL C", CL_MAKE_VERSION(1, 0, 0)), named("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
-          named("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), named("OpenCL C", CL_MAKE_VERSION(3, 0, 0))};
+  std::vector<cl_name_version> list;
+  for (const cl_version version : {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),
+                                   CL_MAKE_VERSION(3, 0, 0), CL_MAKE_VERSION(3, 1, 0)})
+    if (version <= openClVersion()) list.push_back(named("OpenCL C", version));
+  return list;
+}
+
+std::vector<cl_name_version> ilVersions() {
+  std::vector<cl_name_version> list;
+  for (uint32_t minor = 0; deviceHas(kSpirv) && minor < kSpirvMinorVersions; ++minor)
+    list.push_back(named("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return list;
+}
+
+std::string ilNames() {
+  std::string names;
+  for (const cl_name_version& il : ilVersions())
+    names +=
+        concat(names.empty() ? "" : " ", il.name, '_', CL_VERSION_MAJOR(il.version), '.', CL_VERSION_MINOR(il.version));
+  return names;
 }
 
 std::vector<cl_name_version> languageFeatures() {

@@ -18,5 +18,8 @@ std::vector<cl_name_version> extensionVersions();
 // Of OpenCL C.
 std::vector<cl_name_version> languageVersions();
 std::vector<cl_name_version> languageFeatures();
+// Of SPIR-V.
+std::vector<cl_name_version> ilVersions();
+std::string ilNames();
 
 }  // namespace weft::api

@@ -69,16 +69,22 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info parameter, size
   return apiCall([&](Call& call) {
     Kernel& kernel = call.reportTo(checked<Kernel>(handle));
     if (!value && size != 0) fail(CL_INVALID_VALUE, "param_value is NULL, but its size is ", size);
-    if (parameter == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-      if (size % sizeof(void*) != 0) fail(CL_INVALID_VALUE, size, " bytes are not a whole number of pointers");
-      const auto* pointers = static_cast<const void* const*>(value);
-      kernel.setIndirectPointers({pointers, pointers + size / sizeof(void*)});
-    } else if (parameter == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    const auto truth = [&] {
       if (size != sizeof(cl_bool)) fail(CL_INVALID_VALUE, "the value is a cl_bool of 4 bytes, not ", size);
-      kernel.setReachesSystemMemory(*static_cast<const cl_bool*>(value) != CL_FALSE);
-    } else {
-      fail(CL_INVALID_VALUE, Hex{parameter},
-           " is neither CL_KERNEL_EXEC_INFO_SVM_PTRS nor CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM");
+      return *static_cast<const cl_bool*>(value) != CL_FALSE;
+    };
+    switch (parameter) {
+      case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+      case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        if (size % sizeof(void*) != 0) fail(CL_INVALID_VALUE, size, " bytes are not a whole number of pointers");
+        return kernel.setIndirectPointers({static_cast<const void* const*>(value), size / sizeof(void*)},
+                                          parameter == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL);
+      case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: return kernel.setReachesSystemMemory(truth());
+      case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+      case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+      case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        return kernel.setReachesUnifiedMemory(parameter - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, truth());
+      default: fail(CL_INVALID_VALUE, Hex{parameter}, " is no CL_KERNEL_EXEC_INFO_* that the device has");
     }
   });
 }

@@ -129,7 +129,7 @@ constexpr Query<SubGroupQuestion> kSubGroupQueries[] = {
                   [](const SubGroupQuestion& q) { return q.subGroupsOf(q.productOfInput(3)); }),
     {CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, replyWithLocalSize},
     query<size_t>(CL_KERNEL_MAX_NUM_SUB_GROUPS, [](const SubGroupQuestion& q) { return maxSubGroups(q); }),
-    constant<size_t, 0>(CL_KERNEL_COMPILE_NUM_SUB_GROUPS),
+    query<size_t>(CL_KERNEL_COMPILE_NUM_SUB_GROUPS, [](const SubGroupQuestion& q) { return q.info.requiredSubGroups; }),
     query<size_t>(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
                   [](const SubGroupQuestion& q) { return q.info.requiredSubGroupSize; }),
 };

@@ -65,7 +65,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       }
       source += text;
     }
-    return makeRef<Program>(owner, std::move(source)).detach();
+    return makeRef<Program>(owner, Program::Origin::Source, std::move(source)).detach();
   });
 }
 
@@ -153,7 +153,11 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
     program = &call.reportTo(checked<Program>(handle));
     const Devices devices = checkedDevices(program->context(), deviceCount, deviceList, program->devices());
     const Completion completion(callback, userData);
-    program->compile(devices, orEmpty(options), checkedHeaders(program->context(), headerCount, headers, headerNames));
+    // The specification has headers ignored for a module.
+    program->compile(devices, orEmpty(options),
+                     program->origin() == Program::Origin::Il
+                         ? std::vector<EmbeddedHeader>()
+                         : checkedHeaders(program->context(), headerCount, headers, headerNames));
     completion.announce(program, devices, CL_COMPILE_PROGRAM_FAILURE);
   });
 }
@@ -187,9 +191,23 @@ cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
   return apiCall([&](Call&) { checked<_cl_platform_id>(platform); });
 }
 
+cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint specId, size_t size, const void* value) {
+  return apiCall([&](Call& call) { call.reportTo(checked<Program>(program)).specialize(specId, size, value); });
+}
+
 }  // namespace
 
+cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t length, cl_int* status) {
+  return apiCall(status, [&](Call& call) -> cl_program {
+    Context& owner = call.reportTo(checked<Context>(context));
+    if (!il || length == 0) fail(CL_INVALID_VALUE, "il is NULL or empty");
+    return makeRef<Program>(owner, Program::Origin::Il, std::string(static_cast<const char*>(il), length)).detach();
+  });
+}
+
 void addProgramCalls(cl_icd_dispatch& table) {
+  table.clCreateProgramWithIL = clCreateProgramWithIL;
+  table.clSetProgramSpecializationConstant = clSetProgramSpecializationConstant;
   table.clCreateProgramWithSource = clCreateProgramWithSource;
   table.clCreateProgramWithBinary = clCreateProgramWithBinary;
   table.clCreateProgramWithBuiltInKernels = clCreateProgramWithBuiltInKernels;

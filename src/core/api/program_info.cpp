@@ -31,18 +31,23 @@ std::string kernelNames(const Program& program) {
   return names;
 }
 
+std::string_view sourceFrom(Program::Origin origin, const Program& program) {
+  return program.origin() == origin ? std::string_view(program.source()) : "";
+}
+
 constexpr Query<Program> kProgramQueries[] = {
     query<cl_uint>(CL_PROGRAM_REFERENCE_COUNT, [](const Program& p) { return p.userRefs.load(); }),
     query<cl_context>(CL_PROGRAM_CONTEXT, [](const Program& p) { return p.context().handle(); }),
     query<cl_uint>(CL_PROGRAM_NUM_DEVICES, [](const Program& p) { return p.devices().size(); }),
     query<std::vector<cl_device_id>>(CL_PROGRAM_DEVICES, [](const Program& p) { return handlesOf(p.devices()); }),
-    query<std::string>(CL_PROGRAM_SOURCE, [](const Program& p) { return p.source(); }),
+    query<std::string_view>(CL_PROGRAM_SOURCE, [](const Program& p) { return sourceFrom(Program::Origin::Source, p); }),
     query<std::vector<size_t>>(CL_PROGRAM_BINARY_SIZES, [](const Program& p) { return binarySizes(p); }),
     {CL_PROGRAM_BINARIES, replyWithBinaries},
     query<size_t>(CL_PROGRAM_NUM_KERNELS,
                   [](const Program& p) { return p.runnableBuilds().front().code->kernels().size(); }),
     query<std::string>(CL_PROGRAM_KERNEL_NAMES, [](const Program& p) { return kernelNames(p); }),
-    query<std::span<const std::byte>>(CL_PROGRAM_IL, [](const Program&) { return std::span<const std::byte>(); }),
+    query<std::span<const char>>(CL_PROGRAM_IL,
+                                 [](const Program& p) { return std::span(sourceFrom(Program::Origin::Il, p)); }),
     constant<cl_bool, CL_FALSE>(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT),
     constant<cl_bool, CL_FALSE>(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT),
 };

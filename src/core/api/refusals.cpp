@@ -17,10 +17,7 @@ namespace {
 
 constexpr char kNoPipes[] = "Weft has no pipes, as CL_DEVICE_PIPE_SUPPORT says; use buffers";
 constexpr char kNoDeviceQueues[] = "Weft has no device-side queues, as CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES says";
-constexpr char kNoIl[] =
-    "Weft reads no intermediate language, as CL_DEVICE_IL_VERSION says; build from OpenCL C source";
-constexpr char kNoCleanUp[] = "OpenCL 3.0 has no clean-up kernels, so there is nothing to call back after";
-constexpr char kOpenCl31[] = "this call needs OpenCL 3.1; OpenCL 3.0 has it as cl_khr_suggested_local_work_size";
+constexpr char kNoCleanUp[] = "OpenCL 3 has no clean-up kernels, so there is nothing to call back after";
 constexpr char kNoSharing[] = "Weft shares nothing with OpenGL, EGL or Direct3D";
 constexpr char kNoFission[] = "Weft does not have cl_ext_device_fission; use clCreateSubDevices";
 
@@ -95,14 +92,6 @@ void fillUntyped(void*& slot) {
   slot = reinterpret_cast<void*>(function);
 }
 
-// Only recent headers name this slot, so it is found by its place.
-void refuseOpenCl31(DispatchTable& table) {
-  constexpr size_t kOffset = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*);
-  cl_int (*function)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*) = nullptr;
-  fill<"clGetKernelSuggestedLocalWorkSize", because<kOpenCl31>>(function);
-  std::memcpy(reinterpret_cast<std::byte*>(&table) + kOffset, static_cast<const void*>(&function), sizeof function);
-}
-
 }  // namespace
 
 #define WEFT_REFUSE(slot, reason) fill<#slot, because<(reason)>>(table.slot)
@@ -110,19 +99,22 @@ void refuseOpenCl31(DispatchTable& table) {
 #define WEFT_REFUSE_IF_LATER(slot, since) \
   if (!deviceHasCall(#slot)) fill<#slot, becauseOfVersion<(since)>>(table.slot);
 
-void refuseLaterCalls(cl_icd_dispatch& table) {
+void refuseLaterCalls(DispatchTable& table) {
   using enum Version;
   WEFT_LATER_SLOTS(WEFT_REFUSE_IF_LATER)
+  // Only recent headers name this slot, so it is found by its place.
+  constexpr size_t kOffset = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*);
+  auto* function = clGetKernelSuggestedLocalWorkSizeKHR;
+  if (!deviceHas(kSuggestedLocalSize))
+    fill<"clGetKernelSuggestedLocalWorkSize", becauseOfVersion<kSuggestedLocalSize.since>>(function);
+  std::memcpy(reinterpret_cast<std::byte*>(&table) + kOffset, static_cast<const void*>(&function), sizeof function);
 }
 
 void addRefusals(DispatchTable& table) {
   WEFT_REFUSE(clCreatePipe, kNoPipes);
   fill<"clGetPipeInfo", because<kNoPipes, CL_INVALID_MEM_OBJECT>>(table.clGetPipeInfo);
   WEFT_REFUSE(clSetDefaultDeviceCommandQueue, kNoDeviceQueues);
-  WEFT_REFUSE(clCreateProgramWithIL, kNoIl);
-  WEFT_REFUSE(clSetProgramSpecializationConstant, kNoIl);
   WEFT_REFUSE(clSetProgramReleaseCallback, kNoCleanUp);
-  refuseOpenCl31(table);
 
   WEFT_REFUSE(clCreateSubDevicesEXT, kNoFission);
   WEFT_REFUSE(clRetainDeviceEXT, kNoFission);

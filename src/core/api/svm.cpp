@@ -7,22 +7,16 @@
 #include "core/api/dispatch.hpp"
 #include "core/api/enqueue.hpp"
 #include "core/api/memory_flags.hpp"
+#include "core/api/pointer_commands.hpp"
 
 namespace weft::api {
 namespace {
 
 using FreeFunction = void(CL_CALLBACK*)(cl_command_queue queue, cl_uint count, void** pointers, void* userData);
 
-Strided checkedRegion(const void* pointer, size_t bytes, const char* name) {
-  if (!pointer) fail(CL_INVALID_VALUE, name, " is NULL");
-  Strided region = hostRegion(pointer, bytes, bytes);
-  region.owner = checkedSvmRange(pointer, bytes, CL_INVALID_VALUE);
-  return region;
-}
-
 Ref<Memory> checkedForFreeing(const Context& context, const void* pointer) {
   Ref<Memory> allocation = findSvm(pointer);
-  if (!allocation || allocation->data() != pointer)
+  if (!allocation || allocation->data() != pointer || allocation->unified())
     fail(CL_INVALID_VALUE, pointer, " is not a pointer that clSVMAlloc returned, or it has been freed");
   if (&allocation->context() != &context) fail(CL_INVALID_CONTEXT, pointer, " was allocated in another context");
   return allocation;
@@ -73,15 +67,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* target
                           cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    Strided to = checkedRegion(target, size, "dst_ptr");
-    Strided from = checkedRegion(source, size, "src_ptr");
-    const uintptr_t distance = reinterpret_cast<uintptr_t>(target) - reinterpret_cast<uintptr_t>(source);
-    if (std::min(distance, -distance) < size)
-      fail(CL_MEM_COPY_OVERLAP, "the ", size, " bytes at ", source, " overlap those at ", target,
-           "; copy through other memory");
-    enqueue.submit(CL_COMMAND_SVM_MEMCPY,
-                   size == 0 ? nullptr : enqueue.device().makeCopy(std::move(to), std::move(from), {size, 1, 1}),
-                   blocking);
+    enqueue.submit(CL_COMMAND_SVM_MEMCPY, makePointerCopy(enqueue, target, source, size), blocking);
   });
 }
 
@@ -89,10 +75,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* pointer, const void* pa
                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return apiCall([&](Call& call) {
     const Enqueue enqueue(call, queue, waitCount, waitList, event);
-    Strided to = checkedRegion(pointer, size, "svm_ptr");
-    const auto bytes = checkedPattern(pattern, patternSize, reinterpret_cast<uintptr_t>(pointer), size);
-    enqueue.submit(CL_COMMAND_SVM_MEMFILL,
-                   size == 0 ? nullptr : enqueue.device().makeFill(std::move(to), {size, 1, 1}, bytes));
+    enqueue.submit(CL_COMMAND_SVM_MEMFILL, makePointerFill(enqueue, pointer, pattern, patternSize, size));
   });
 }
 

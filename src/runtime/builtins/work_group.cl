@@ -17,6 +17,10 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
 #define TOTALS(T) ((local T*)(exchangeMemory() + kExchangeArrayBytes))
 
 #define JOIN_add(a, b) ((a) + (b))
+#define JOIN_mul(a, b) ((a) * (b))
+#define JOIN_and(a, b) ((a) & (b))
+#define JOIN_or(a, b) ((a) | (b))
+#define JOIN_xor(a, b) ((a) ^ (b))
 #define JOIN_min(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
 #define JOIN_max(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
 
@@ -71,6 +75,16 @@ DEFINE_TYPE(ulong)
 DEFINE_TYPE(half)
 DEFINE_TYPE(float)
 DEFINE_TYPE(double)
+
+// Only SPIR-V reaches these, through SPV_KHR_uniform_group_instructions.
+#define DEFINE_BITWISE(T) DEFINE_OPERATION(and, T) DEFINE_OPERATION(or, T) DEFINE_OPERATION(xor, T)
+DEFINE_BITWISE(uint)
+DEFINE_BITWISE(ulong)
+DEFINE_OPERATION(mul, uint)
+DEFINE_OPERATION(mul, ulong)
+DEFINE_OPERATION(mul, half)
+DEFINE_OPERATION(mul, float)
+DEFINE_OPERATION(mul, double)
 
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min(predicate != 0); }
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max(predicate != 0); }

@@ -1,5 +1,7 @@
 #include "tools/check/leaks.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <map>
 #include <mutex>
 
@@ -59,6 +61,15 @@ void raiseLeak(const std::string& what, const char* call, const char* undoing, c
               caller);
 }
 
+const char* allocatorOf(const Memory& allocation) {
+  if (!allocation.unified()) return "clSVMAlloc";
+  switch (allocation.unified()->type) {
+    case CL_MEM_TYPE_HOST_INTEL: return "clHostMemAllocINTEL";
+    case CL_MEM_TYPE_DEVICE_INTEL: return "clDeviceMemAllocINTEL";
+    default: return "clSharedMemAllocINTEL";
+  }
+}
+
 }  // namespace
 
 void noteHeld(const IcdHeader& handle, const char* call) {
@@ -84,7 +95,7 @@ void raiseLeaks() {
   for (const auto& [object, holding] : all->byObject) inOrder.emplace(holding.number, &holding);
   for (const auto& [number, holding] : inOrder) raiseLeak(holding->what, holding->call, "released", holding->caller);
   for (const Ref<Memory>& allocation : allSvm())
-    raiseLeak(concat("an allocation of ", allocation->size(), " bytes"), "clSVMAlloc", "freed",
+    raiseLeak(concat("an allocation of ", allocation->size(), " bytes"), allocatorOf(*allocation), "freed",
               *allocation->attached<HostCall>());
 }
 

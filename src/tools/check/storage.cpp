@@ -35,7 +35,8 @@ uint32_t baitFor(size_t index) { return ((index + 1) * 0x9e3779b97f4a7c15 >> 32)
 
 std::string nextName(cl_mem_object_type type, cl_mem_flags flags) {
   static std::atomic<uint64_t> count = 0;
-  return concat(flags & kSvmAllocation         ? "SVM allocation "
+  return concat(flags & kUnifiedAllocation     ? "USM allocation "
+                : flags & kSvmAllocation       ? "SVM allocation "
                 : type == CL_MEM_OBJECT_BUFFER ? "buffer "
                                                : "image ",
                 ++count);
@@ -51,6 +52,8 @@ Storage::Storage(std::byte* data, size_t bytes, cl_mem_object_type type, cl_mem_
   if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER)) {
     markSet(ByteRegion::linear(0, bytes));
     whyUnset_ = "a kernel has copied unset bytes into it";
+  } else if (flags & kUnifiedAllocation) {
+    whyUnset_ = "it is device memory, which only kernels, copies and fills can set";
   } else if (flags & kSvmAllocation) {
     whyUnset_ = "it is coarse-grained, so the host's writes count only while it is mapped";
   } else {
