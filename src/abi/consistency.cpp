@@ -36,8 +36,12 @@ bool isConsistentKernel(const KernelInfo& kernel) {
 
 bool isConsistentBlock(const ProgramVariables& block) {
   return block.bytes <= kMaxProgramVariableBytes && block.initial.size() <= block.bytes &&
-         std::ranges::all_of(block.pointers, [&](const ProgramVariables::Pointer& pointer) {
-           return pointer.offset < block.bytes && block.bytes - pointer.offset >= sizeof(uint64_t);
+         std::ranges::all_of(block.pointers,
+                             [&](const ProgramVariables::Pointer& pointer) {
+                               return pointer.offset < block.bytes && block.bytes - pointer.offset >= sizeof(uint64_t);
+                             }) &&
+         std::ranges::all_of(block.named, [&](const ProgramVariables::Named& variable) {
+           return variable.offset <= block.bytes && variable.bytes <= block.bytes - variable.offset;
          });
 }
 

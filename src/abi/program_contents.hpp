@@ -40,9 +40,17 @@ struct ProgramVariables {
     int64_t target = 0;  // from the start of the block
   };
 
+  // One that the host may read and write by its name.
+  struct Named {
+    std::string name;
+    uint64_t offset = 0;
+    uint64_t bytes = 0;
+  };
+
   uint64_t bytes = 0;
   std::string initial;  // the rest starts as zeros
   std::vector<Pointer> pointers;
+  std::vector<Named> named;
 };
 
 // Code finds the variable at byte N of the block by the symbol that is this, followed by N.

@@ -32,6 +32,8 @@ void prepareForApplication() {
   selectWeft();
   // DPC++'s runtime hides every OpenCL platform but Intel's unless this is set.
   setenv("SYCL_DEVICE_ALLOWLIST", "", 0);
+  // For GPUs it also pads an uneven range, and wraps the kernel in a loop whose accesses then need gathers.
+  setenv("SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING", "1", 0);
   setenv("WEFT_SOURCE_ROOT", fs::current_path().c_str(), 0);
   const std::string plugIn = companion("share/weft/python");
   const char* searched = std::getenv("PYTHONPATH");

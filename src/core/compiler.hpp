@@ -28,6 +28,8 @@ class ProgramCode {
   virtual KernelCode& kernelCode(size_t index) const = 0;
   // The memory of its program-scope variables.
   virtual std::span<std::byte> variables() const = 0;
+  // The part of it that one of them has. Empty if there is none of that name.
+  virtual std::span<std::byte> variable(std::string_view name) const = 0;
   // Whether the application asked for -cl-kernel-arg-info. ArgInfo is complete either way.
   virtual bool offersArgInfo() const = 0;
 };

@@ -11,6 +11,7 @@ from case import Case
 from generator import KERNELS_PER_PROGRAM, generate
 from render import render
 from shrink import shrink
+from spirv import module_of
 from worker import CHOICES, Failure, Worker
 
 # How often each is drawn. The widths that users get weigh most.
@@ -127,15 +128,18 @@ class Harness:
                 if failures := self.failures(case, workers, source):
                     yield kernel, *next(iter(failures.items()))
 
-    def sweep_through_spirv(self, seeds, configurations):
+    def sweep_through_spirv(self, seeds, configurations, translator):
         """The same, with each kernel in a module of its own, made at -O0, -O1 or -O2."""
         for kernel in map(generate, seeds):
             case = render(kernel)
+            module = module_of(case.source, kernel.seed % 3, translator)
+            if not module:
+                continue
             worker = self.builder
             try:
-                binary = worker.binary_through_spirv(case.source, kernel.seed % 3)
-                expected = binary and self.run(self.reference, case, case.source)
-                for worker in self.draw(kernel.seed, configurations) if binary else []:
+                binary = worker.binary_of_module(module)
+                expected = self.run(self.reference, case, case.source)
+                for worker in self.draw(kernel.seed, configurations):
                     if worker is not self.checker:  # an optimiser's code need not be free of races and unset values
                         worker.load(binary)
                         require_same(expected, outcome := worker.run(case))
@@ -169,6 +173,7 @@ def parse_arguments(arguments):
     parser.add_argument("--peer", type=Path, metavar="VENDORS", help="the ICD folder of a third opinion on failures")
     parser.add_argument("--peer-every", type=int, default=0, metavar="N", help="also compare each Nth kernel with it")
     parser.add_argument("--spirv", action="store_true", help="go through SPIR-V, by Clang's back end; nothing shrinks")
+    parser.add_argument("--translator", type=Path, metavar="LLVM_SPIRV", help="with --spirv: use Khronos' translator")
     parser.add_argument("--no-shrink", action="store_true", help="only name the seeds that fail")
     parser.add_argument("--out", type=Path, default=Path(), help="where failing cases go")
     parser.add_argument("--replay", type=Path, metavar="FILE", help="run such a case in every configuration")
@@ -182,8 +187,8 @@ def run(harness, options):
         print(*lines, sep="\n")
         return not failures
     agreed = True
-    failures = (harness.sweep_through_spirv(options.seeds, options.configurations) if options.spirv
-                else harness.sweep(options.seeds, options.configurations, options.peer_every))
+    failures = (harness.sweep_through_spirv(options.seeds, options.configurations, options.translator)
+                if options.spirv else harness.sweep(options.seeds, options.configurations, options.peer_every))
     for kernel, worker, failure in failures:
         agreed = False
         print(f"Seed {kernel.seed}, {worker.name}: {failure}", flush=True)

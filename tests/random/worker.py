@@ -15,8 +15,6 @@ PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
     f"#pragma OPENCL EXTENSION cl_khr_{name} : enable\n"
     for name in ("fp16", "fp64", "int64_base_atomics", "int64_extended_atomics"))
 OPTIONS = "-w -cl-fp32-correctly-rounded-divide-sqrt"
-SPIRV_OPTIONS = ["-mllvm", "--spirv-ext=+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,+SPV_KHR_subgroup_rotate,"
-                 "+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"]
 BUILD_LINE = re.compile(r"weft: (program of \d+ bytes|kernel \w+: width (?P<width>\d+)[^(;]*(\((?P<reason>.*)\))?;)")
 # The sentences about the cost model's choices, by the column of the summary that counts them.
 CHOICES = {
@@ -147,16 +145,9 @@ class Worker:
         self.build(source)
         return self.request(b"binary")[0]
 
-    def binary_through_spirv(self, source, level):
-        """None if Clang fails to make a module, as its back end for SPIR-V is young."""
-        standard = "CL3.0" if LATER_MARK in source else "CL1.2"
-        command = ["clang-22", "--target=spirv64", f"-cl-std={standard}", f"-O{level}", "-w", *SPIRV_OPTIONS]
-        made = subprocess.run([*command, "-c", "-xcl", "-", "-o", "-"], input=(PRELUDE + source).encode(),
-                              capture_output=True, check=False)
-        if made.returncode != 0:
-            return None
+    def binary_of_module(self, module):
         self.loaded = None
-        self.request(b"build", blob(made.stdout), blob(b""))
+        self.request(b"build", blob(module), blob(b""))
         return self.request(b"binary")[0]
 
     def load(self, binary):

@@ -131,6 +131,8 @@ Expected<ProgramVariables> layOutVariables(Module& module) {
       return createStringError("with '" + variable->getName() + "', the program's variables have " +
                                Twine(block.bytes) + " bytes; the limit is " + Twine(kMaxProgramVariableBytes));
     markOffsetInProgram(*variable, offset);
+    if (!variable->hasLocalLinkage() && !variable->isConstant())
+      block.named.push_back({variable->getName().str(), offset, layout.getTypeAllocSize(variable->getValueType())});
   }
   for (GlobalVariable* variable : variables) {
     if (!BlockWriter(layout, block).write(*variable->getInitializer(), offsetInProgram(*variable).value_or(0)))

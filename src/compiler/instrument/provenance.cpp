@@ -282,8 +282,9 @@ void PointerOrigins::decodeLoad(LoadInst& load) {
   Value* offset = builder.CreateSelect(isKnown, held.offset, builder.CreateSub(stored, nullPage));
   Value* pointer = builder.CreateSelect(isKnown, builder.CreatePtrAdd(start, offset),
                                         builder.CreateIntToPtr(stored, load.getType()));
-  known_[pointer] = {object, offset, held.arrayStart, held.arrayBytes};
-  noteUnknownPointer(emitter_.tables(), *load.getType());
+  const Provenance found{object, offset, held.arrayStart, held.arrayBytes};
+  // A plain address may be one that the host passed in a struct.
+  known_[pointer] = noteUnknownPointer(emitter_.tables(), *load.getType()) ? holdToSvm(builder, found, stored) : found;
   load.replaceAllUsesWith(pointer);
   load.eraseFromParent();
 }

@@ -35,13 +35,19 @@ constexpr uint32_t kIntelCapabilities[] = {
     6441,  // CacheControlsINTEL
 };
 
+// HostAccessINTEL, as DPC++ numbers it and as Khronos has published it.
+constexpr Decoration kHostAccess{6147};
+constexpr Decoration kPublishedHostAccess{6188};
+
 // The others change nothing that a kernel can see.
-constexpr Decoration kUsedDecorations[] = {
-    Decoration::Alignment,      Decoration::AlignmentId,    Decoration::BuiltIn,
-    Decoration::Constant,       Decoration::CPacked,        Decoration::FPFastMathMode,
-    Decoration::FPRoundingMode, Decoration::FuncParamAttr,  Decoration::LinkageAttributes,
-    Decoration::NoSignedWrap,   Decoration::NoUnsignedWrap, Decoration::SaturatedConversion,
-    Decoration::Volatile};
+constexpr Decoration kUsedDecorations[] = {Decoration::Alignment,         Decoration::AlignmentId,
+                                           Decoration::BuiltIn,           Decoration::Constant,
+                                           Decoration::CPacked,           Decoration::FPFastMathMode,
+                                           Decoration::FPRoundingMode,    Decoration::FuncParamAttr,
+                                           Decoration::LinkageAttributes, Decoration::NoSignedWrap,
+                                           Decoration::NoUnsignedWrap,    Decoration::SaturatedConversion,
+                                           Decoration::Volatile,          kHostAccess,
+                                           kPublishedHostAccess};
 
 constexpr uint32_t kOpenClC2 = 200000;
 
@@ -156,6 +162,12 @@ std::optional<Instruction> Annotations::find(Id id, Decoration decoration) const
   const auto all = decorations_.find(id);
   if (all == decorations_.end() || !all->second.contains(decoration)) return std::nullopt;
   return all->second.at(decoration);
+}
+
+llvm::StringRef Annotations::hostNameOf(Id variable) const {
+  for (const Decoration decoration : {kHostAccess, kPublishedHostAccess})
+    if (const std::optional<Instruction> access = find(variable, decoration)) return access->text(1);
+  return {};
 }
 
 llvm::ArrayRef<Instruction> Annotations::executionModesOf(Id function) const {

@@ -37,6 +37,8 @@ class Annotations {
   std::optional<Instruction> find(Id id, spv::Decoration decoration) const;
   bool has(Id id, spv::Decoration decoration) const { return find(id, decoration).has_value(); }
   bool isPassedByValue(Id parameter) const;
+  // By which the host may read and write the variable.
+  llvm::StringRef hostNameOf(Id variable) const;
   // Each starts at its mode.
   llvm::ArrayRef<Instruction> executionModesOf(Id function) const;
   InstructionSet setOf(Id import) const;

@@ -166,9 +166,12 @@ Value* classify(const Operation& operation) {
   return operation.builder.CreateIsNotNull(operation.call(operation.rule.name, {operation.reals(0)}));
 }
 
+// Clang 22 passes the integers of OpenCL C's `any` and `all` as they are. Their top bits count.
 Value* foldBooleans(const Operation& operation) {
+  Value* truths = operation.integers(0);
+  if (!truths->getType()->isIntOrIntVectorTy(1)) truths = operation.builder.CreateIsNeg(truths);
   Value* result = nullptr;
-  for (Value* component : splitVector(operation.builder, operation.booleans(0)))
+  for (Value* component : splitVector(operation.builder, truths))
     result = result ? byCode(operation, result, component) : component;
   return result;
 }

@@ -149,8 +149,22 @@ uint32_t samplerBits(const Instruction& operands) {
          (operands.word(2) != 0 ? kSamplerLinear : kSamplerNearest);
 }
 
+// For a constant address within an array, Clang 22 writes the offset in bytes where the element's index belongs. The
+// result type gives that away: it points to bytes, which the array does not hold.
+bool countsBytes(const Reader& reader, const Instruction& instruction) {
+  if (Op{instruction.word(2)} != Op::OpInBoundsPtrAccessChain || instruction.size() != 6) return false;
+  const Type* array = reader.pointeeOfValue(instruction.word(3));
+  return array->isArrayTy() && !array->getArrayElementType()->isIntegerTy(8) &&
+         reader.pointeeOf(instruction.word(0))->isIntegerTy(8) && reader.constant(instruction.word(4)) == 0;
+}
+
 // The operation is read as in a function, and the builder folds it.
 void readConstantOperation(Reader& reader, const Instruction& instruction) {
+  if (countsBytes(reader, instruction)) {
+    llvm::Value* offset = reader.builder.getInt64(reader.constant(instruction.word(5)));
+    return reader.define(instruction.word(1), instruction.word(0),
+                         reader.builder.CreatePtrAdd(reader.value(instruction.word(3)), offset));
+  }
   llvm::SmallVector<uint32_t> words{instruction.word(0), instruction.word(1)};
   llvm::append_range(words, instruction.after(3).words);
   readOperation(reader, {Op{instruction.word(2)}, words});
@@ -173,6 +187,11 @@ llvm::GlobalVariable* variable(Reader& reader, const Instruction& instruction) {
   variable->setInitializer(space == kLocalSpace ? llvm::UndefValue::get(type) : initial);
   variable->setConstant(space == kConstantSpace || space == kPrivateSpace ||
                         (space == kGlobalSpace && reader.annotations.has(id, Decoration::Constant)));
+  if (const llvm::StringRef name = reader.annotations.hostNameOf(id); !name.empty() && space == kGlobalSpace) {
+    variable->setName(name);
+    variable->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+    variable->setConstant(false);
+  }
   return variable;
 }
 

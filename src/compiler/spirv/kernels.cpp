@@ -109,6 +109,16 @@ void applyExecutionMode(Reader& reader, llvm::Function& stub, const Instruction&
   }
 }
 
+// LLVM's translator puts a function before each kernel that only calls it. It would add a frame to every finding.
+llvm::Function& withoutWrapper(llvm::Function& function) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&function.getEntryBlock().front());
+  if (!call || !llvm::isa<llvm::ReturnInst>(call->getNextNode())) return function;
+  llvm::Function& callee = *call->getCalledFunction();
+  const bool onlyForwards = !callee.empty() && callee.getAttributes() == function.getAttributes() &&
+                            llvm::equal(call->args(), llvm::make_pointer_range(function.args()));
+  return onlyForwards ? callee : function;
+}
+
 // The frames of a finding leave out a call from a function of the same name.
 llvm::DebugLoc describeAs(llvm::Function& stub, const llvm::Function& body) {
   llvm::DISubprogram* copy = llvm::MDNode::replaceWithDistinct(body.getSubprogram()->clone());
@@ -141,8 +151,9 @@ llvm::Function& declareStub(const EntryPoint& entry, llvm::Function& body) {
 
 }  // namespace
 
-llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& body,
+llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& function,
                              llvm::ArrayRef<Instruction> parameters) {
+  llvm::Function& body = withoutWrapper(function);
   llvm::Function& stub = declareStub(entry, body);
   describeArguments(reader, entry, stub, parameters);
   for (const Instruction& mode : reader.annotations.executionModesOf(entry.function))

@@ -5,8 +5,8 @@
 namespace weft::compiler::spirv {
 
 // As Clang does, makes the kernel a stub that calls its body, with the metadata that describes its arguments.
-// `parameters` are the body's OpFunctionParameter instructions.
-llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& body,
+// `parameters` are the function's OpFunctionParameter instructions.
+llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& function,
                              llvm::ArrayRef<Instruction> parameters);
 
 }  // namespace weft::compiler::spirv

@@ -23,6 +23,11 @@ constexpr llvm::StringLiteral kToleratedComplaints[] = {
     "Duplicate non-aggregate type declarations",
     "OpPhi's number of incoming blocks",
     "OpPhi references incoming basic block",
+    "to index into a structure must be an OpConstant",
+    "Expected operand to be vector bool",
+    "Invalid instruction OpConstantNull",
+    "Illegal number of components",
+    "expected operand P data type",
     "No OpEntryPoint instruction was found",
 };
 

@@ -49,6 +49,13 @@ cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id handle, void* data);
 cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t length, cl_int* status);
 // cl_intel_unified_shared_memory: any of its functions, or null.
 void* unifiedMemoryFunction(std::string_view name);
+// For DPC++
+cl_int clEnqueueReadGlobalVariableINTEL(cl_command_queue queue, cl_program program, const char* name, cl_bool blocking,
+                                        size_t size, size_t offset, void* target, cl_uint waitCount,
+                                        const cl_event* waitList, cl_event* event);
+cl_int clEnqueueWriteGlobalVariableINTEL(cl_command_queue queue, cl_program program, const char* name, cl_bool blocking,
+                                         size_t size, size_t offset, const void* source, cl_uint waitCount,
+                                         const cl_event* waitList, cl_event* event);
 // cl_khr_subgroups
 cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info parameter,
                                size_t inputBytes, const void* input, size_t size, void* value, size_t* sizeReturned);

@@ -192,6 +192,8 @@ void* unifiedMemoryFunction(std::string_view name) {
       {"clEnqueueMemcpyINTEL", reinterpret_cast<void*>(clEnqueueMemcpyINTEL)},
       {"clEnqueueMigrateMemINTEL", reinterpret_cast<void*>(clEnqueueMigrateMemINTEL)},
       {"clEnqueueMemAdviseINTEL", reinterpret_cast<void*>(clEnqueueMemAdviseINTEL)},
+      {"clEnqueueReadGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueReadGlobalVariableINTEL)},
+      {"clEnqueueWriteGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueWriteGlobalVariableINTEL)},
   };
   const auto* found = std::ranges::find(functions, name, &std::pair<std::string_view, void*>::first);
   return found != std::end(functions) ? found->second : nullptr;

@@ -32,6 +32,12 @@ CpuProgram::CpuProgram(ProgramContents contents)
   for (const KernelInfo& kernel : kernels()) kernels_.emplace_back(contents_, kernel, variables_);
 }
 
+std::span<std::byte> CpuProgram::variable(std::string_view name) const {
+  for (const ProgramVariables::Named& named : contents_->compiled.variables.named)
+    if (named.name == name) return variables().subspan(named.offset, named.bytes);
+  return {};
+}
+
 const std::string& CpuProgram::binary() const {
   const std::lock_guard lock(binaryMutex_);
   if (binary_.empty()) binary_ = writeProgramBinary(*contents_, compilerId());

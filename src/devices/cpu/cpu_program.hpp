@@ -20,6 +20,7 @@ class CpuProgram final : public ProgramCode {
   std::span<const KernelInfo> kernels() const override { return contents_->compiled.kernels; }
   CpuKernel& kernelCode(size_t index) const override { return kernels_[index]; }
   std::span<std::byte> variables() const override { return {variables_.get(), contents_->compiled.variables.bytes}; }
+  std::span<std::byte> variable(std::string_view name) const override;
   bool offersArgInfo() const override { return contents_->compiled.offersArgInfo; }
 
  private:
