@@ -71,7 +71,8 @@ void SpirvModule::findConstants() {
     if (isBoolean || bytes <= words.subspan(3).size_bytes())
       constants_.push_back({specIds[words[2]], starts_[index], bytes});
   }
-  std::ranges::stable_sort(constants_, {}, &Constant::specId);
+  std::ranges::sort(constants_, {},
+                    [](const Constant& constant) { return std::pair(constant.specId, constant.start); });
 }
 
 std::span<const SpirvModule::Constant> SpirvModule::constantsWith(uint32_t specId) const {

@@ -41,7 +41,7 @@ inline constexpr auto kSpirvCapabilities = [] {
       GroupUniformArithmeticKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, SubgroupImageBlockIOINTEL,
       // Arithmetic and hints
       BitInstructions, DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
-      ExpectAssumeKHR, UniformDecoration};
+      ExpectAssumeKHR};
 }();
 
 }  // namespace weft

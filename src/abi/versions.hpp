@@ -106,7 +106,6 @@ inline constexpr Offer kRows[] = {
     // SPIR-V; spirv_offers.hpp has the rest
     {"cl_khr_il_program", ForHost, k30},
     {"cl_khr_spirv_queries", ForHost, k30},
-    {"cl_khr_spirv_extended_debug_info", ForHost, k30},
     {"cl_khr_spirv_linkonce_odr", ForHost, k30},
     {"cl_khr_spirv_no_integer_wrap_decoration", ForHost, k30},
     {"cl_khr_expect_assume", Extension, k30},

@@ -27,13 +27,14 @@ class Platform : public ApiTest {
   }
 };
 
-TEST_F(Platform, IsOpenCl30) {
+TEST_F(Platform, IsOpenCl31) {
   EXPECT_STREQ(listOf<char>(clGetPlatformInfo, platform(), CL_PLATFORM_NAME).data(), "Weft");
-  EXPECT_TRUE(deviceText(CL_DEVICE_VERSION).starts_with("OpenCL 3.0 "));
+  EXPECT_TRUE(deviceText(CL_DEVICE_VERSION).starts_with("OpenCL 3.1 "));
   EXPECT_TRUE(deviceText(CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 1.2 "));
-  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION), CL_MAKE_VERSION(3, 0, 0));
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_NUMERIC_VERSION), CL_MAKE_VERSION(3, 1, 0));
   EXPECT_EQ(listOf<cl_name_version>(clGetDeviceInfo, device(), CL_DEVICE_OPENCL_C_ALL_VERSIONS).back().version,
-            CL_MAKE_VERSION(3, 0, 0));
+            CL_MAKE_VERSION(3, 1, 0));
+  EXPECT_EQ(deviceText(CL_DEVICE_IL_VERSION), "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
 }
 
 TEST_F(Platform, AnswersEveryDeviceQueryOf30) {
@@ -100,7 +101,7 @@ TEST_F(Platform, HasTheSlotOfOpenCl31) {
   const size_t slot = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void*) + 1;
   const SuggestLocalSize suggest = reinterpret_cast<const SuggestLocalSize*>(&table())[slot];
   size_t size = 64;
-  EXPECT_EQ(suggest(queue(), nullptr, 1, nullptr, &size, &size), CL_INVALID_OPERATION);
+  EXPECT_EQ(suggest(queue(), nullptr, 1, nullptr, &size, &size), CL_INVALID_KERNEL);
 }
 
 TEST_F(Platform, RefusesWhatItLacksAndTellsTheContextWhy) {
@@ -113,7 +114,6 @@ TEST_F(Platform, RefusesWhatItLacksAndTellsTheContextWhy) {
 
   EXPECT_EQ(refusalOf(clCreatePipe, owner.get(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_TRUE(heard.starts_with("clCreatePipe: CL_INVALID_OPERATION: ")) << heard;
-  EXPECT_EQ(refusalOf(clCreateProgramWithIL, owner.get(), "1234", 4), CL_INVALID_OPERATION);
   EXPECT_EQ(refusalOf(clCreateFromGLBuffer, owner.get(), 0, 1), CL_INVALID_OPERATION);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context(), device(), queue()), CL_INVALID_OPERATION);
 

@@ -107,7 +107,7 @@ class Limits(CommandTest):
 
     def test_are_reported(self) -> None:
         self.assertIn("OpenCL 1.2 Weft", self.weft("info", "--opencl", "1.2").stdout)
-        self.fails(2, "--opencl 2.0 is not valid: give 3.0 or 1.2", "info", "--opencl", "2.0")
+        self.fails(2, "--opencl 2.0 is not valid: give 1.2, 3.0 or 3.1", "info", "--opencl", "2.0")
         text = self.weft("info", "--gpu", "--max-local-memory", "48K").stdout
         for row in ("Type +GPU", "Work-group size +256", "Local memory +48 KiB", "Constant buffer +64 KiB"):
             self.assertRegex(text, row)

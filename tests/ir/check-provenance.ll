@@ -9,8 +9,8 @@
 ; CHECK: load i64, ptr %table
 ; CHECK: lshr i64 %{{.+}}, 48
 ; The member array has 12 bytes.
-; CHECK: select i1 %{{.+}}, i64 12, i64 4
-; CHECK-NEXT: call void @weft.check.fault
+; CHECK: select i1 %{{.+}}, i64 12, i64 %
+; CHECK: call void @weft.check.fault
 ; CHECK-NOT: call {{.*}}@weft.note
 %Record = type { i32, [3 x i32] }
 

@@ -71,7 +71,7 @@ TEST_F(Build, DefinesTheDevicesMacrosAndNoOthers) {
   for (const std::string name : {"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_3d_image_writes",
                                  "cl_khr_mipmap_image", "cl_khr_image2d_from_buffer"})
     source += concatenated({"#if !", name, "\n#error\n#endif\n#pragma OPENCL EXTENSION ", name, " : enable\n"});
-  EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 302);
+  EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 312);
   EXPECT_THAT(logOf(build("#pragma OPENCL EXTENSION cl_amd_media_ops : enable\n")), HasSubstr("unsupported"));
 }
 

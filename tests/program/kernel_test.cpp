@@ -124,7 +124,7 @@ TEST_F(Kernels, RefuseBadArguments) {
   EXPECT_EQ(setArg(k, 1, volume.get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(setArg(k, 1, foreign.get()), CL_INVALID_CONTEXT);
   EXPECT_EQ(setArg(k, 2, zero), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(clSetKernelArg(k.get(), 2, 0, nullptr), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(k.get(), 2, 0, nullptr), CL_SUCCESS);
   EXPECT_EQ(setArg(k, 3, memory.get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(setArg(k, 3, writable.get()), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(setArg(k, 3, volume.get()), CL_INVALID_MEM_OBJECT);

@@ -1,6 +1,7 @@
 #include "compiler/passes/work_item_loops.hpp"
 
 #include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -40,6 +41,19 @@ struct Region {
   std::unique_ptr<GangLoop> loop;
   Value* record = nullptr;
 };
+
+// Whether every path brings one of the reloads, so that the slot holds the value already.
+bool isAlwaysOneOf(Value* value, const SmallPtrSetImpl<Value*>& reloads, const Value& original) {
+  SmallSetVector<Value*, 8> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (reloads.contains(sources[next])) continue;
+    auto* phi = dyn_cast<PHINode>(sources[next]);
+    if (!phi || phi == &original) return false;
+    sources.insert_range(phi->incoming_values());
+  }
+  return true;
+}
 
 class LoopBuilder {
  public:
@@ -275,7 +289,7 @@ class LoopBuilder {
     for (const unsigned barrier : live.barriers) {
       BasicBlock* stop = points_[barrier + 1].stop;
       Value* value = updater.GetValueAtEndOfBlock(stop);
-      if (reloads.contains(value)) continue;
+      if (isAlwaysOneOf(value, reloads, *live.value)) continue;
       builder_.SetInsertPoint(stop->getTerminator());
       builder_.CreateAlignedStore(stored != type ? builder_.CreateSExt(value, stored) : value, address(regionOf(stop)),
                                   alignment);

@@ -109,9 +109,10 @@ bool Annotations::read(const Instruction& instruction) {
 
 void Annotations::readCapability(const Instruction& instruction) {
   const uint32_t capability = instruction.word(0);
-  if (llvm::is_contained(kIntelCapabilities, capability))
-    usesIntelDialect = true;
-  else if (!llvm::is_contained(kSpirvCapabilities, spv::Capability{capability}))
+  if (llvm::is_contained(kIntelCapabilities, capability)) usesIntelDialect = true;
+  // SPIR-V 1.6 needs one more for a hint.
+  else if (!llvm::is_contained(kSpirvCapabilities, spv::Capability{capability}) &&
+           spv::Capability{capability} != spv::Capability::UniformDecoration)
     refuse("the device lacks the capability " + lastOperandOf(instruction));
 }
 

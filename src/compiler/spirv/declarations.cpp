@@ -15,7 +15,8 @@ using spv::Decoration;
 constexpr uint64_t kMaxTypeBytes = uint64_t{1} << 40;
 constexpr uint64_t kMaxTypeParts = 1 << 20;
 constexpr unsigned kMaxIntegerBits = 128;
-constexpr unsigned kMaxComponents = 16;
+// OpenCL's longest vector has 16, and optimisers make longer ones of its bytes.
+constexpr unsigned kMaxComponents = 128;
 
 uint64_t bytesOf(const Reader& reader, Type* type) { return reader.module.getDataLayout().getTypeAllocSize(type); }
 
@@ -32,7 +33,7 @@ Type* realType(const Instruction& operands, llvm::LLVMContext& context) {
 Type* vectorType(const Reader& reader, const Instruction& operands) {
   Type* component = reader.dataType(operands.word(0));
   demand(component->isIntegerTy() || component->isFloatingPointTy(), "a vector holds numbers or Booleans");
-  demand(operands.word(1) >= 2 && operands.word(1) <= kMaxComponents, "a vector has 2 to 16 components");
+  demand(operands.word(1) >= 2 && operands.word(1) <= kMaxComponents, "a vector has 2 to 128 components");
   return llvm::FixedVectorType::get(component, operands.word(1));
 }
 

@@ -49,7 +49,7 @@ struct Instruction {
     const llvm::ArrayRef<uint32_t> rest = after(index).words;
     const llvm::StringRef bytes(reinterpret_cast<const char*>(rest.data()), rest.size() * sizeof(uint32_t));
     demand(bytes.contains('\0'), "a string has no end");
-    return bytes.data();
+    return bytes.split('\0').first;
   }
 
   Instruction afterText(size_t index) const { return after(index + text(index).size() / sizeof(uint32_t) + 1); }

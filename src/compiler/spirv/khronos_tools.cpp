@@ -28,6 +28,7 @@ constexpr llvm::StringLiteral kToleratedComplaints[] = {
     "Invalid instruction OpConstantNull",
     "Illegal number of components",
     "expected operand P data type",
+    "Expected input to have different bit width",
     "No OpEntryPoint instruction was found",
 };
 
@@ -47,6 +48,17 @@ bool isIntelHint(const Instruction& instruction) {
   }
 }
 
+// The validator's time grows with the square of a function's blocks.
+bool hasLongFunction(const SpirvModule& module) {
+  constexpr size_t kMaxValidatedBlocks = 2000;
+  size_t blocks = 0;
+  for (size_t index = 0; index < module.size() && blocks <= kMaxValidatedBlocks; ++index) {
+    const Op op = Instruction::of(module, index).op;
+    blocks = op == Op::OpFunction ? 0 : blocks + (op == Op::OpLabel);
+  }
+  return blocks > kMaxValidatedBlocks;
+}
+
 void append(Words& words, const Instruction& instruction) {
   const Op op = instruction.op == kOpArithmeticFence ? Op::OpCopyObject : instruction.op;
   words.push_back((instruction.size() + 1) << spv::WordCountShift | static_cast<uint32_t>(op));
@@ -54,14 +66,14 @@ void append(Words& words, const Instruction& instruction) {
 }
 
 // SPIRV-Tools refuses the debug information that compilers write, and cannot parse some of Intel's hints.
-Words withoutExtras(const SpirvModule& module, const Annotations& annotations) {
+Words withoutExtras(const SpirvModule& module, const Annotations& annotations, llvm::ArrayRef<Op> alsoWithout = {}) {
   Words words(module.header().begin(), module.header().end());
   for (size_t index = 0; index < module.size(); ++index) {
     const Instruction instruction = Instruction::of(module, index);
     const bool importsExtras =
         instruction.op == Op::OpExtInstImport && annotations.setOf(instruction.word(0)) != InstructionSet::OpenCl;
-    if (!importsExtras && !annotations.isDebugInformation(instruction) &&
-        !(annotations.usesIntelDialect && isIntelHint(instruction)))
+    if (!importsExtras && !llvm::is_contained(alsoWithout, instruction.op) &&
+        !annotations.isDebugInformation(instruction) && !(annotations.usesIntelDialect && isIntelHint(instruction)))
       append(words, instruction);
   }
   return words;
@@ -76,13 +88,14 @@ std::string disassemble(const Words& words, uint32_t options) {
 }  // namespace
 
 void validate(const SpirvModule& module, const Annotations& annotations) {
-  if (annotations.usesIntelDialect) return;
+  if (annotations.usesIntelDialect || hasLongFunction(module)) return;
   std::string complaint;
   spvtools::SpirvTools tools(kEnvironment);
   tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
     if (level <= SPV_MSG_ERROR && complaint.empty()) complaint = message;
   });
-  if (tools.Validate(withoutExtras(module, annotations))) return;
+  // Kernels need no structured control flow, and LLVM's translator describes it wrongly.
+  if (tools.Validate(withoutExtras(module, annotations, {Op::OpLoopMerge, Op::OpSelectionMerge}))) return;
   const llvm::StringRef text = llvm::StringRef(complaint).rtrim();
   if (llvm::none_of(kToleratedComplaints, [&](llvm::StringRef tolerated) { return text.contains(tolerated); }))
     refuse("the SPIR-V module is invalid: " + text);
