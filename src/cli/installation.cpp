@@ -26,14 +26,14 @@ std::string gdbScriptPath() { return companion("share/weft/weft_gdb.py"); }
 // ocl-icd takes a library in the first variable. Khronos' loader finds no folder there, and takes it in the second.
 void selectWeft() {
   for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"}) setenv(variable, libraryPath().c_str(), 1);
-}
-
-void prepareForApplication() {
-  selectWeft();
   // DPC++'s runtime hides every OpenCL platform but Intel's unless this is set.
   setenv("SYCL_DEVICE_ALLOWLIST", "", 0);
   // For GPUs it also pads an uneven range, and wraps the kernel in a loop whose accesses then need gathers.
   setenv("SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING", "1", 0);
+}
+
+void prepareForApplication() {
+  selectWeft();
   setenv("WEFT_SOURCE_ROOT", fs::current_path().c_str(), 0);
   const std::string plugIn = companion("share/weft/python");
   const char* searched = std::getenv("PYTHONPATH");

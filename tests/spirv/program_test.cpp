@@ -13,7 +13,7 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const KernelText kDoubling{"%result = OpIAdd %uint %id %id"};
+constexpr const char* kDoubling = "%result = OpIAdd %uint %id %id";
 
 class SpirvProgram : public testing::Test {
  protected:
@@ -51,20 +51,20 @@ class SpirvProgram : public testing::Test {
 };
 
 TEST_F(SpirvProgram, GivesBackItsModuleAndNoSource) {
-  const std::string module = assemble(kDoubling);
+  const std::string module = assemble(KernelText{kDoubling});
   const Owned<cl_program> program = create(module);
   EXPECT_EQ(query(program, CL_PROGRAM_IL), module);
   EXPECT_EQ(query(program, CL_PROGRAM_SOURCE), std::string(1, '\0'));
 }
 
 TEST_F(SpirvProgram, ReadsEitherByteOrder) {
-  std::string module = assemble(kDoubling);
+  std::string module = assemble(KernelText{kDoubling});
   for (auto word = module.begin(); word != module.end(); word += 4) std::reverse(word, word + 4);
   EXPECT_THAT(buildAndRun(create(module)), ElementsAre(0, 2, 4));
 }
 
 TEST_F(SpirvProgram, IsNotMadeFromOtherBytes) {
-  const std::string module = assemble(kDoubling);
+  const std::string module = assemble(KernelText{kDoubling});
   for (const std::string& bytes :
        {std::string("kernel void k() {}"), module.substr(0, 20), module.substr(0, 26), module.substr(0, 24)}) {
     EXPECT_EQ(create(bytes), nullptr);
@@ -118,7 +118,7 @@ TEST_F(SpirvProgram, LinksWithSourceAndSurvivesAsABinary) {
 }
 
 TEST_F(SpirvProgram, NamesTheCapabilityThatTheDeviceLacks) {
-  EXPECT_THAT(refusalOf(assemble({.body = kDoubling.body, .capabilities = "OpCapability Pipes"})),
+  EXPECT_THAT(refusalOf(assemble({.body = kDoubling, .capabilities = "OpCapability Pipes"})),
               HasSubstr("lacks the capability Pipes"));
 }
 
@@ -128,7 +128,8 @@ TEST_F(SpirvProgram, NamesTheInstructionAtFault) {
   // The validator is not asked about a module with one of Intel's own capabilities.
   EXPECT_THAT(refusalOf(assemble({.body = mixed, .capabilities = "OpCapability !6146"})),
               AllOf(HasSubstr("OpIAdd, instruction"), HasSubstr("is a i64")));
-  EXPECT_THAT(refusalOf(assemble(kDoubling).substr(0, assemble(kDoubling).size() - 4)), HasSubstr("OpFunctionEnd"));
+  EXPECT_THAT(refusalOf(assemble(KernelText{kDoubling}).substr(0, assemble(KernelText{kDoubling}).size() - 4)),
+              HasSubstr("OpFunctionEnd"));
 }
 
 TEST_F(SpirvProgram, RefusesTypesThatNestWithoutBound) {
@@ -137,9 +138,8 @@ TEST_F(SpirvProgram, RefusesTypesThatNestWithoutBound) {
     const std::string inner = " %t" + std::to_string(level - 1);
     types.append(" %t").append(std::to_string(level)).append(" = OpTypeStruct").append(inner).append(inner);
   }
-  EXPECT_THAT(
-      refusalOf(assemble({.body = kDoubling.body, .declarations = types, .capabilities = "OpCapability !6146"})),
-      HasSubstr("nests more than"));
+  EXPECT_THAT(refusalOf(assemble({.body = kDoubling, .declarations = types, .capabilities = "OpCapability !6146"})),
+              HasSubstr("nests more than"));
 }
 
 }  // namespace

@@ -26,6 +26,7 @@
 #include "compiler/instrument/watch_ordering.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/entry_function.hpp"
+#include "compiler/passes/generic_pointers.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -57,6 +58,10 @@ void promoteVariables(Function& entry, bool keepVariables) {
   EliminateUnreachableBlocks(entry);
   DominatorTree dominators(entry);
   for (;;) {
+    // Unoptimised C++ reaches every variable through a generic pointer.
+    resolveGenericPointers(entry);
+    for (Instruction& instruction : make_early_inc_range(instructions(entry)))
+      if (isa<AddrSpaceCastInst>(instruction) && instruction.use_empty()) instruction.eraseFromParent();
     SmallVector<AllocaInst*> slots;
     for (Instruction& instruction : entry.getEntryBlock())
       if (auto* slot = dyn_cast<AllocaInst>(&instruction); slot && !isUnchecked(*slot) && isAllocaPromotable(slot))

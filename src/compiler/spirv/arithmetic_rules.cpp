@@ -1,4 +1,6 @@
 // Arithmetic, bits, comparisons and logic.
+#include <llvm/IR/ConstantFold.h>
+
 #include "compiler/spirv/reader.hpp"
 
 namespace weft::compiler::spirv {
@@ -73,14 +75,29 @@ Value* signedModulo(const Operation& operation) {
 }
 
 Value* realRemainder(const Operation& operation) {
-  return operation.call("fmod", {realsLikeResult(operation, 0), operation.likeResult(1)});
+  Value* dividend = realsLikeResult(operation, 0);
+  Value* divisor = operation.likeResult(1);
+  // No call may be left in a specialization constant.
+  if (llvm::isa<llvm::Constant>(dividend) && llvm::isa<llvm::Constant>(divisor))
+    if (llvm::Constant* folded = llvm::ConstantFoldBinaryInstruction(Ir::FRem, llvm::cast<llvm::Constant>(dividend),
+                                                                     llvm::cast<llvm::Constant>(divisor)))
+      return folded;
+  return operation.call("fmod", {dividend, divisor});
+}
+
+// By the bits, which the builder can fold.
+Value* copySign(llvm::IRBuilder<>& builder, Value* magnitude, Value* sign) {
+  Type* type = magnitude->getType();
+  Type* bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  Value* differ = builder.CreateXor(builder.CreateBitCast(magnitude, bits), builder.CreateBitCast(sign, bits));
+  return builder.CreateSelect(builder.CreateIsNeg(differ), builder.CreateFNeg(magnitude), magnitude);
 }
 
 Value* realModulo(const Operation& operation) {
   llvm::IRBuilder<>& builder = operation.builder;
   Value* rest = realRemainder(operation);
   Value* divisor = operation.value(1);
-  Value* withDivisorsSign = operation.call("copysign", {rest, divisor});
+  Value* withDivisorsSign = copySign(builder, rest, divisor);
   Value* hasOtherSign = builder.CreateFCmpONE(rest, withDivisorsSign);
   return builder.CreateSelect(hasOtherSign, builder.CreateFAdd(rest, divisor), withDivisorsSign);
 }

@@ -1,4 +1,6 @@
 // Conversions of numbers and of pointers.
+#include <llvm/ADT/APSInt.h>
+
 #include "abi/address_spaces.hpp"
 #include "compiler/spirv/declarations.hpp"
 
@@ -28,14 +30,17 @@ Value* convertNumbers(const Operation& operation) {
   }
   if (!modifiers.empty())
     return operation.call("convert_" + openClNameOf(type, signOf(to)) + modifiers, {{value, signOf(from)}});
-  // A constant that is out of range would fold to poison.
-  if (from == 'f' && to != 'f' && llvm::isa<llvm::Constant>(value)) {
-    const llvm::Intrinsic::ID saturating = to == 's' ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat;
-    Value* folded =
-        to == 's' ? operation.builder.CreateFPToSI(value, type) : operation.builder.CreateFPToUI(value, type);
-    const auto* constant = llvm::dyn_cast<llvm::Constant>(folded);
-    if (constant && !llvm::isa<llvm::UndefValue>(constant) && !constant->containsUndefOrPoisonElement()) return folded;
-    return operation.builder.CreateIntrinsic(type, saturating, {value});
+  // A plain cast of a constant that is out of range would fold to poison.
+  if (from == 'f' && to != 'f' && llvm::isa<llvm::ConstantData>(value)) {
+    llvm::SmallVector<Value*> components = splitVector(operation.builder, value);
+    for (Value*& component : components) {
+      llvm::APSInt saturated(type->getScalarSizeInBits(), /*isUnsigned=*/to == 'u');
+      bool isExact = false;
+      if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(component))
+        real->getValue().convertToInteger(saturated, llvm::APFloat::rmTowardZero, &isExact);
+      component = operation.builder.getInt(saturated);
+    }
+    return joinVector(operation.builder, components);
   }
   return operation.builder.CreateCast(llvm::CastInst::getCastOpcode(value, from == 's', type, to == 's'), value, type);
 }

@@ -28,7 +28,10 @@ DebugInfo::DebugInfo(Reader& reader, const SpirvOptions& options)
       // Also for C++, since gdb's commands for work-items need one language.
       unit_(builder_.createCompileUnit(
           llvm::dwarf::DW_LANG_OpenCL, listing_, "Weft", /*isOptimized=*/true, "", 0, "",
-          options.describesVariables ? llvm::DICompileUnit::FullDebug : llvm::DICompileUnit::LineTablesOnly)),
+          options.describesVariables ? llvm::DICompileUnit::FullDebug : llvm::DICompileUnit::LineTablesOnly, 0, false,
+          false,
+          // With an index of names, gdb would not find the unit by an address.
+          llvm::DICompileUnit::DebugNameTableKind::None)),
       records_(reader),
       types_(records_, builder_, reader.module.getContext()) {
   reader.module.addModuleFlag(llvm::Module::Max, "Dwarf Version", 5);
@@ -43,6 +46,8 @@ void DebugInfo::note(const Instruction& instruction) {
   records_.add(id, record);
   if (record.kind == DebugKind::Function && record.set == InstructionSet::Debug) functionRecords_[record.id(9)] = id;
   if (record.kind == DebugKind::FunctionDefinition) functionRecords_[record.id(1)] = record.id(0);
+  if (record.kind == DebugKind::LocalVariable && records_.number(record, 7) != 0)
+    argumentNames_[{record.id(5), records_.number(record, 7)}] = records_.text(record, 0);
   if (record.kind == DebugKind::GlobalVariable) globals_.push_back(record);
   if (record.kind == DebugKind::SourceContinued && lastText_) *lastText_ += records_.text(record, 0);
   // LLVM's translator puts a checksum where the text belongs.
@@ -112,6 +117,7 @@ void DebugInfo::beginFunction(llvm::Function& function, Id id, llvm::ArrayRef<In
   isListed_ = !first;
   usesListing_ |= isListed_;
   line_ = first.value_or(Line());
+  hasLine_ = false;
 
   auto* described = llvm::dyn_cast_or_null<llvm::DISubprogram>(isListed_ ? nullptr : scopeOf(functionRecords_[id]));
   if (!described || !attached_.insert(described).second)
@@ -125,6 +131,7 @@ void DebugInfo::follow(const Instruction& instruction) {
   const DebugRecord record = records_.recordOf(instruction);
   if (const std::optional<Line> line = lineOf(instruction)) {
     line_ = *line;
+    hasLine_ = true;
     place_ = nullptr;
   } else if (record.kind == DebugKind::Scope) {
     scope_ = record;
@@ -137,6 +144,8 @@ void DebugInfo::follow(const Instruction& instruction) {
 DILocation* DebugInfo::currentPlace(uint32_t listingLine) {
   llvm::LLVMContext& context = function_->getContext();
   if (isListed_) return DILocation::get(context, listingLine, 0, function_->getSubprogram());
+  // A debugger takes the first line for the end of the prologue, which stores the arguments.
+  if (!hasLine_) return DILocation::get(context, 0, 0, function_->getSubprogram());
   if (place_) return place_;
   llvm::DILocalScope* scope = scopeOf(scope_.id(0));
   DILocation* call = inlinedAt(scope_.id(1));

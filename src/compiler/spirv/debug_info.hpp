@@ -22,6 +22,11 @@ class DebugInfo {
   llvm::DILocation* currentPlace(uint32_t listingLine);
   void endFunction();
 
+  // Empty if the module does not say. Arguments count from 0.
+  llvm::StringRef nameOfArgument(Id function, uint32_t argument) {
+    return argumentNames_[{functionRecords_[function], argument + 1}];
+  }
+
   // Returns the files that places name, with the text that the module has of them.
   std::vector<Header> finish();
   bool usesListing() const { return usesListing_; }
@@ -58,6 +63,7 @@ class DebugInfo {
 
   std::unordered_map<Id, Id> functionRecords_;  // by the function that they describe
   std::vector<DebugRecord> globals_;
+  std::map<std::pair<Id, uint32_t>, llvm::StringRef> argumentNames_;  // by their function's record and their number
   std::map<llvm::StringRef, std::string> texts_;
   std::string* lastText_ = nullptr;
   llvm::SetVector<llvm::DIFile*> usedFiles_;
@@ -69,6 +75,7 @@ class DebugInfo {
   // Of the function that is being read.
   llvm::Function* function_ = nullptr;
   bool isListed_ = false;
+  bool hasLine_ = false;
   Line line_;
   DebugRecord scope_;
   llvm::DILocation* place_ = nullptr;  // for those two, once it is asked for

@@ -21,11 +21,10 @@ std::string plainNameOf(Type* type) {
   return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ? openClNameOf(type, Sign::Signed) : "void";
 }
 
-std::string typeNameOf(const Reader& reader, const Instruction& parameter) {
-  const TypeEntry& entry = reader.typeEntry(parameter.word(0));
+std::string typeNameOf(const Reader& reader, Id type, bool isByValue) {
+  const TypeEntry& entry = reader.typeEntry(type);
   if (entry.pointee == 0) return plainNameOf(entry.type);
-  return plainNameOf(reader.typeEntry(entry.pointee).type) +
-         (reader.annotations.isPassedByValue(parameter.word(1)) ? "" : "*");
+  return plainNameOf(reader.typeEntry(entry.pointee).type) + (isByValue ? "" : "*");
 }
 
 bool holdsHandle(const Type* type) { return type->isTargetExtTy() || llvm::any_of(type->subtypes(), holdsHandle); }
@@ -41,7 +40,7 @@ void demandPassable(const llvm::Argument& argument) {
 }
 
 void describeArguments(const Reader& reader, const EntryPoint& entry, llvm::Function& stub,
-                       llvm::ArrayRef<Instruction> parameters) {
+                       llvm::ArrayRef<KernelParameter> parameters) {
   llvm::LLVMContext& context = stub.getContext();
   llvm::SmallVector<llvm::StringRef> spelled;
   reader.annotations.argumentTypesOf(entry.name).split(spelled, ',', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
@@ -61,11 +60,11 @@ void describeArguments(const Reader& reader, const EntryPoint& entry, llvm::Func
     constexpr const char* kAccesses[] = {"read_only", "write_only", "read_write"};
     add("kernel_arg_access_qual",
         isImage ? kAccesses[llvm::cast<llvm::TargetExtType>(type)->int_params().back()] : "none");
-    const std::string plain = typeNameOf(reader, parameter);
+    const std::string plain = typeNameOf(reader, parameter.type, argument.hasByValAttr());
     add("kernel_arg_type", spelled.size() == parameters.size() ? spelled[argument.getArgNo()] : llvm::StringRef(plain));
     add("kernel_arg_base_type", plain);
     add("kernel_arg_type_qual", space == kConstantSpace ? "const" : "");
-    const llvm::StringRef name = reader.annotations.nameOf(parameter.word(1));
+    const llvm::StringRef name = parameter.name;
     add("kernel_arg_name", name.empty() ? "arg" + llvm::utostr(argument.getArgNo()) : name.str());
   }
   for (const auto& [name, list] : lists) stub.setMetadata(name, llvm::MDNode::get(context, list));
@@ -109,16 +108,6 @@ void applyExecutionMode(Reader& reader, llvm::Function& stub, const Instruction&
   }
 }
 
-// LLVM's translator puts a function before each kernel that only calls it. It would add a frame to every finding.
-llvm::Function& withoutWrapper(llvm::Function& function) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&function.getEntryBlock().front());
-  if (!call || !llvm::isa<llvm::ReturnInst>(call->getNextNode())) return function;
-  llvm::Function& callee = *call->getCalledFunction();
-  const bool onlyForwards = !callee.empty() && callee.getAttributes() == function.getAttributes() &&
-                            llvm::equal(call->args(), llvm::make_pointer_range(function.args()));
-  return onlyForwards ? callee : function;
-}
-
 // The frames of a finding leave out a call from a function of the same name.
 llvm::DebugLoc describeAs(llvm::Function& stub, const llvm::Function& body) {
   llvm::DISubprogram* copy = llvm::MDNode::replaceWithDistinct(body.getSubprogram()->clone());
@@ -151,9 +140,8 @@ llvm::Function& declareStub(const EntryPoint& entry, llvm::Function& body) {
 
 }  // namespace
 
-llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& function,
-                             llvm::ArrayRef<Instruction> parameters) {
-  llvm::Function& body = withoutWrapper(function);
+llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Function& body,
+                             llvm::ArrayRef<KernelParameter> parameters) {
   llvm::Function& stub = declareStub(entry, body);
   describeArguments(reader, entry, stub, parameters);
   for (const Instruction& mode : reader.annotations.executionModesOf(entry.function))

@@ -62,11 +62,11 @@ class ModuleReader {
     validate(source_, annotations_);
 
     DebugInfo debugInfo(reader_, options_);
-    for (const Instruction& instruction : instructions_) at(instruction, [&] { debugInfo.note(instruction); });
     readDeclarations(declarations);
+    for (const Instruction& instruction : instructions_) at(instruction, [&] { debugInfo.note(instruction); });
     for (FunctionText& text : texts_) at(text.all.front(), [&] { declareFunction(text); });
     for (const FunctionText& text : texts_) readFunction(text, debugInfo);
-    for (const EntryPoint& entry : annotations_.entryPoints) addKernel(entry);
+    for (const EntryPoint& entry : annotations_.entryPoints) addKernel(entry, debugInfo);
     std::vector<Header> files = debugInfo.finish();
     if (debugInfo.usesListing()) files.push_back({kListingName, listFunctions(source_, annotations_)});
     verify();
@@ -182,11 +182,30 @@ class ModuleReader {
     debugInfo.endFunction();
   }
 
-  void addKernel(const EntryPoint& entry) {
+  // LLVM's translator puts a function before each kernel that only calls it. It would add a frame to every finding.
+  const FunctionText& withoutWrapper(const FunctionText& text) const {
+    const llvm::Function& function = *text.function;
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&function.getEntryBlock().front());
+    const Instruction* source = std::ranges::find(text.all, Op::OpFunctionCall, &Instruction::op);
+    if (!call || source == text.all.end() || !llvm::isa<llvm::ReturnInst>(call->getNextNode())) return text;
+    const FunctionText& callee = *textOf_.at(source->word(2));
+    const bool onlyForwards = !callee.function->empty() &&
+                              callee.function->getAttributes() == function.getAttributes() &&
+                              llvm::equal(call->args(), llvm::make_pointer_range(function.args()));
+    return onlyForwards ? callee : text;
+  }
+
+  void addKernel(const EntryPoint& entry, DebugInfo& debugInfo) {
     try {
       const auto text = textOf_.find(entry.function);
       demand(text != textOf_.end() && !text->second->function->empty(), "the module does not define its function");
-      llvm::Function& kernel = defineKernel(reader_, entry, *text->second->function, text->second->parameters);
+      const FunctionText& body = withoutWrapper(*text->second);
+      std::vector<KernelParameter> parameters;
+      for (const auto [index, parameter] : llvm::enumerate(body.parameters)) {
+        const llvm::StringRef name = annotations_.nameOf(parameter.word(1));
+        parameters.push_back({parameter.word(0), name.empty() ? debugInfo.nameOfArgument(body.id(), index) : name});
+      }
+      llvm::Function& kernel = defineKernel(reader_, entry, *body.function, parameters);
       kernel.addFnAttr("uniform-work-group-size", options_.needsUniformGroups ? "true" : "false");
     } catch (const InvalidSpirv& problem) {
       refuse("OpEntryPoint of kernel '" + entry.name + "': " + problem.what());
@@ -203,7 +222,11 @@ class ModuleReader {
 
   // Clang leaves none of these behind, and in a block that nothing reaches a value may even be its own operand.
   void tidy() {
-    for (llvm::Function& function : *module_) {
+    for (llvm::Function& function : llvm::make_early_inc_range(*module_)) {
+      if (function.hasLocalLinkage() && function.use_empty()) {
+        function.eraseFromParent();
+        continue;
+      }
       if (function.empty()) continue;
       llvm::EliminateUnreachableBlocks(function);
       llvm::SmallVector<llvm::WeakTrackingVH> pairs;
