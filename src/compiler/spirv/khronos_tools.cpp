@@ -29,7 +29,11 @@ constexpr llvm::StringLiteral kToleratedComplaints[] = {
     "Illegal number of components",
     "expected operand P data type",
     "Expected input to have different bit width",
+    "Expected Result Type to have 4 components",
+    "Expected Result Type to be int or float vector type",
     "No OpEntryPoint instruction was found",
+    // OpenCL allows this one, for mipmaps.
+    "Image Operand Lod can only be used",
 };
 
 // Numbers from here on are those of extensions.

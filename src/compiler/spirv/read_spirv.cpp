@@ -183,23 +183,25 @@ class ModuleReader {
   }
 
   // LLVM's translator puts a function before each kernel that only calls it. It would add a frame to every finding.
-  const FunctionText& withoutWrapper(const FunctionText& text) const {
+  // Null if the function does more.
+  const FunctionText* calleeOfWrapper(const FunctionText& text) const {
     const llvm::Function& function = *text.function;
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&function.getEntryBlock().front());
     const Instruction* source = std::ranges::find(text.all, Op::OpFunctionCall, &Instruction::op);
-    if (!call || source == text.all.end() || !llvm::isa<llvm::ReturnInst>(call->getNextNode())) return text;
+    if (!call || source == text.all.end() || !llvm::isa<llvm::ReturnInst>(call->getNextNode())) return nullptr;
     const FunctionText& callee = *textOf_.at(source->word(2));
     const bool onlyForwards = !callee.function->empty() &&
                               callee.function->getAttributes() == function.getAttributes() &&
                               llvm::equal(call->args(), llvm::make_pointer_range(function.args()));
-    return onlyForwards ? callee : text;
+    return onlyForwards ? &callee : nullptr;
   }
 
   void addKernel(const EntryPoint& entry, DebugInfo& debugInfo) {
     try {
       const auto text = textOf_.find(entry.function);
       demand(text != textOf_.end() && !text->second->function->empty(), "the module does not define its function");
-      const FunctionText& body = withoutWrapper(*text->second);
+      const FunctionText* callee = calleeOfWrapper(*text->second);
+      const FunctionText& body = callee ? *callee : *text->second;
       std::vector<KernelParameter> parameters;
       for (const auto [index, parameter] : llvm::enumerate(body.parameters)) {
         const llvm::StringRef name = annotations_.nameOf(parameter.word(1));
