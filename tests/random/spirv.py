@@ -17,7 +17,8 @@ def output_of(command, given):
 def module_of(source, level, translator=None):
     """By Clang's own back end, or by Khronos' llvm-spirv. None if they cannot make one."""
     clang = ["clang-22", "-cl-std=CL3.0" if LATER_MARK in source else "-cl-std=CL1.2", f"-O{level}", "-w",
-             "-fno-strict-aliasing", "-fno-crash-diagnostics", "-c", "-xcl", "-", "-o", "-"]
+             "-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-crash-diagnostics",
+             "-c", "-xcl", "-", "-o", "-"]
     text = (PRELUDE + source).encode()
     if not translator:
         return output_of([*clang, "--target=spirv64", "-mllvm", EXTENSIONS], text)

@@ -105,6 +105,27 @@ TEST(SpirvInstructions, GiveAPhiOneValueForSeveralCases) {
               ElementsAre(0, 100, 2, 100, 4, 5));
 }
 
+// An optimiser leaves this of two jumps to one label. Work-items take the first a different number of times.
+TEST(SpirvInstructions, MeetAtABarrierWhateverJumpsShareItsLoop) {
+  EXPECT_THAT(resultsOf({.body = R"(
+      %other = OpBitwiseXor %uint %id %c1  %own = OpInBoundsAccessChain %near %tile %id
+      %theirs = OpInBoundsAccessChain %near %tile %other  OpBranch %top
+      %top = OpLabel  %fuel = OpPhi %uint %id %entry %fuelLeft %back  %round = OpPhi %uint %c0 %entry %rounds %back
+      %empty = OpIEqual %bool %fuel %c0  OpBranchConditional %empty %meet %burn
+      %burn = OpLabel  %less = OpISub %uint %fuel %c1  OpBranch %back
+      %meet = OpLabel  %offer = OpIAdd %uint %id %round  OpStore %own %offer  OpControlBarrier %c2 %c2 %fence
+      %result = OpLoad %uint %theirs  OpControlBarrier %c2 %c2 %fence
+      %next = OpIAdd %uint %round %c1  %again = OpULessThan %bool %round %c2  OpBranchConditional %again %back %end
+      %back = OpLabel  %fuelLeft = OpPhi %uint %less %burn %c0 %meet  %rounds = OpPhi %uint %round %burn %next %meet
+      OpBranch %top
+      %end = OpLabel)",
+                         .declarations = R"(%fence = OpConstant %uint 0x110  %row = OpTypeArray %uint %c100
+                                            %near = OpTypePointer Workgroup %uint  %rows = OpTypePointer Workgroup %row
+                                            %tile = OpVariable %rows Workgroup)"},
+                        8),
+              ElementsAre(3, 2, 5, 4, 7, 6, 9, 8));
+}
+
 TEST(SpirvInstructions, HoldALaunchToItsNumberOfSubGroups) {
   const std::string module =
       assemble({.body = "%result = OpCopyObject %uint %id",

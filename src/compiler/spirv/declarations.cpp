@@ -33,7 +33,7 @@ Type* realType(const Instruction& operands, llvm::LLVMContext& context) {
 Type* vectorType(const Reader& reader, const Instruction& operands) {
   Type* component = reader.dataType(operands.word(0));
   demand(component->isIntegerTy() || component->isFloatingPointTy(), "a vector holds numbers or Booleans");
-  demand(operands.word(1) >= 2 && operands.word(1) <= kMaxComponents, "a vector has 2 to 128 components");
+  demand(operands.word(1) != 0 && operands.word(1) <= kMaxComponents, "a vector has 1 to 128 components");
   return llvm::FixedVectorType::get(component, operands.word(1));
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include <map>
 
@@ -40,6 +41,21 @@ Latches rankLatches(const Loop& loop, const Blocks& barriers) {
   return latches;
 }
 
+// A module that was optimised before it came has its jumps back gathered in one block, which holds only phis.
+void undoSharedLatches(Function& function, const Blocks& barriers) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SmallVector<BasicBlock*> shared;
+  for (const Loop* loop : loops.getLoopsInPreorder())
+    if (BasicBlock* latch = loop->getLoopLatch(); latch && latch != loop->getHeader() && latch->getSingleSuccessor() &&
+                                                  latch->getFirstNonPHIIt()->isTerminator() &&
+                                                  any_of(barriers, [&](BasicBlock* block) {
+                                                    return loop->contains(block) && !dominators.dominates(block, latch);
+                                                  }))
+      shared.push_back(latch);
+  for (BasicBlock* latch : shared) TryToSimplifyUncondBranchFromEmptyBlock(latch);
+}
+
 // From the inside out: all that leads to a header, but for its own latches, leads to a new one before it.
 void nest(BasicBlock* header, const Latches& latches) {
   for (const Blocks& own : drop_end(make_second_range(latches))) {
@@ -65,6 +81,8 @@ bool jumpsIntoBarrierLoop(Function& function) {
 void nestLoopsByBarriers(Function& function) {
   const Blocks barriers = blocksWithBarriers(function);
   if (barriers.empty()) return;
+  // Which lanes meet at a collective would change.
+  if (findCollectives(function).empty()) undoSharedLatches(function, barriers);
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   SmallVector<std::pair<BasicBlock*, Latches>, 0> ranked;
