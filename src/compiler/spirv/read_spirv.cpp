@@ -10,6 +10,7 @@
 #include "compiler/spirv/function_body.hpp"
 #include "compiler/spirv/kernels.hpp"
 #include "compiler/spirv/khronos_tools.hpp"
+#include "compiler/spirv/loop_steps.hpp"
 #include "compiler/spirv/work_items.hpp"
 
 namespace weft::compiler::spirv {
@@ -231,6 +232,7 @@ class ModuleReader {
       }
       if (function.empty()) continue;
       llvm::EliminateUnreachableBlocks(function);
+      markStepsThatCannotWrap(function);
       llvm::SmallVector<llvm::WeakTrackingVH> pairs;
       for (llvm::Instruction& instruction : llvm::instructions(function))
         if (llvm::isa<llvm::InsertValueInst>(instruction) && instruction.use_empty()) pairs.emplace_back(&instruction);
