@@ -87,6 +87,22 @@ TEST(Settings, AStrict12DeviceRefusesWhatIsLaterAndNamesItsVersion) {
                        "CL_MEM_SVM_ATOMICS needs OpenCL 2.0.*has a 0 needs OpenCL 2.1.*PIPE_SUPPORT needs OpenCL 3.0");
 }
 
+TEST(Settings, A30DeviceRefusesOnlyWhat31Adds) {
+  const auto refuses = [] {
+    setenv("WEFT_OPENCL", "3.0", 1);
+    setenv("WEFT_LOG", "errors", 1);
+    const Session session;
+    const Owned<cl_kernel> kernel = Session::kernel(session.build("kernel void k(local int* p) {}", "-cl-std=CL3.0"));
+    const char* source = "";
+    const auto program = create(clCreateProgramWithSource, session.context(), 1, &source, nullptr);
+    return info<cl_uint>(clGetDeviceInfo, session.device(), CL_DEVICE_NUMERIC_VERSION) == CL_MAKE_VERSION(3, 0, 0) &&
+           !listOf<cl_name_version>(clGetDeviceInfo, session.device(), CL_DEVICE_ILS_WITH_VERSION).empty() &&
+           clSetKernelArg(kernel.get(), 0, 0, nullptr) == CL_INVALID_ARG_SIZE &&
+           clBuildProgram(program.get(), 0, nullptr, "-cl-std=CL3.1", nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE;
+  };
+  expectInFreshProcess(refuses, "cannot be 0 before OpenCL 3.1.*-cl-std=CL3.1 needs OpenCL 3.1");
+}
+
 TEST(Settings, TuningForcesOrForbidsWhatTheCostModelDecides) {
   const auto expectLog = [](const char* tuning, const char* log) {
     const auto launch = [&] {

@@ -78,6 +78,23 @@ TEST_F(UnifiedMemory, IsFilledComputedAndCopied) {
   check(release(context, numbers));
 }
 
+TEST_F(UnifiedMemory, TheHostReachesAProgramsVariableByName) {
+  using Move = cl_int (*)(cl_command_queue, cl_program, const char*, cl_bool, size_t, size_t, void*, cl_uint,
+                          const cl_event*, cl_event*);
+  const auto program = session.build("int pair[2]; kernel void k() { pair[0] = 2 * pair[1]; }", "-cl-std=CL3.0");
+  int value = 21;
+  const auto move = [&](const char* function, const char* name, size_t offset) {
+    return find<Move>(function)(session.queue(), program.get(), name, CL_TRUE, sizeof value, offset, &value, 0, nullptr,
+                                nullptr);
+  };
+  check(move("clEnqueueWriteGlobalVariableINTEL", "pair", 4));
+  session.run(Session::kernel(program), {{1}});
+  check(move("clEnqueueReadGlobalVariableINTEL", "pair", 0));
+  EXPECT_EQ(value, 42);
+  EXPECT_EQ(move("clEnqueueReadGlobalVariableINTEL", "pair", 5), CL_INVALID_VALUE);
+  EXPECT_EQ(move("clEnqueueReadGlobalVariableINTEL", "other", 0), CL_INVALID_ARG_VALUE);
+}
+
 TEST_F(UnifiedMemory, ABlockingFreeWaitsOnlyForWhatMayUseTheAllocation) {
   auto* used = static_cast<int*>(hostAlloc(context, nullptr, 4, 0, &status));
   *used = 42;

@@ -29,6 +29,16 @@ class Svm : public CheckFixture {
 
 using SvmBounds = Svm;
 
+TEST_F(SvmBounds, APointerInAStructArgumentHasItsAllocations) {
+  const std::string source = R"(typedef struct { global int* rows[2]; } Table;
+                                kernel void k(Table table) {
+                                  int i = get_global_id(0);
+                                  table.rows[i % 2][i] = 1;  // ! out-of-bounds
+                                })";
+  session.run(compile(source), {{32}}, std::array{shared(32), shared(31)});
+  EXPECT_THAT(expectMarkedFindings(source), Contains(HasSubstr("element 31")));
+}
+
 TEST_F(SvmBounds, AnInnerPointerHasItsAllocations) {
   EXPECT_THAT(runOn(R"(kernel void k(global int* p) {
                          int i = get_global_id(0);

@@ -72,6 +72,7 @@ TEST_F(Build, DefinesTheDevicesMacrosAndNoOthers) {
                                  "cl_khr_mipmap_image", "cl_khr_image2d_from_buffer"})
     source += concatenated({"#if !", name, "\n#error\n#endif\n#pragma OPENCL EXTENSION ", name, " : enable\n"});
   EXPECT_EQ(resultOf(source + storing("__OPENCL_VERSION__ + __IMAGE_SUPPORT__ + __ENDIAN_LITTLE__"), "-Werror"), 312);
+  EXPECT_EQ(resultOf(storing("__OPENCL_C_VERSION__ + CL_VERSION_3_1"), "-cl-std=CL3.1 -Werror"), 620);
   EXPECT_THAT(logOf(build("#pragma OPENCL EXTENSION cl_amd_media_ops : enable\n")), HasSubstr("unsupported"));
 }
 

@@ -53,6 +53,19 @@ TEST(SpirvInstructions, MultiplyPackedBytesBySign) {
   EXPECT_EQ(dot("OpSDotAccSat %uint %a %b %top"), INT32_MAX);
 }
 
+TEST(SpirvInstructions, FoldInSpecializationConstants) {
+  const auto folded = [](const std::string& operations) {
+    return resultsOf(
+        {.body = "%result = OpCopyObject %uint %folded",
+         .declarations =
+             "%x = OpConstant %float -7  %y = OpConstant %float 3  %huge = OpConstant %float 1e20 " + operations},
+        1)[0];
+  };
+  EXPECT_EQ(folded("%m = OpSpecConstantOp %float FMod %x %y  %folded = OpSpecConstantOp %uint ConvertFToS %m"), 2);
+  EXPECT_EQ(folded("%m = OpSpecConstantOp %float FRem %x %y  %folded = OpSpecConstantOp %uint ConvertFToS %m"), -1);
+  EXPECT_EQ(folded("%folded = OpSpecConstantOp %uint ConvertFToS %huge"), INT32_MAX);
+}
+
 TEST(SpirvInstructions, ShuffleVectorsOfDifferentLengths) {
   EXPECT_THAT(
       resultsOf(
@@ -103,6 +116,24 @@ TEST(SpirvInstructions, GiveAPhiOneValueForSeveralCases) {
   EXPECT_THAT(resultsOf({R"(OpSwitch %id %other 1 %end 3 %end  %other = OpLabel  OpBranch %end
                             %end = OpLabel  %result = OpPhi %uint %c100 %entry %id %other)"}),
               ElementsAre(0, 100, 2, 100, 4, 5));
+}
+
+// The test is in the form that Clang's back end gives it. The first counter stops short of wrapping; the second wraps.
+TEST(SpirvInstructions, LetALoopsCounterWrap) {
+  const auto quotientsBy =
+      [](const std::string& comparison) {
+        return resultsOf({.body = R"(
+      %start = OpIAdd %uint %id %high  OpBranch %top
+      %top = OpLabel  %i = OpPhi %uint %start %entry %next %top  %result = OpSDiv %uint %i %step
+      %next = OpIAdd %uint %i %step  %same = OpIAdd %uint %next %back
+      %again = )" + comparison + R"( %bool %same %bound  OpBranchConditional %again %top %end
+      %end = OpLabel)",
+                          .declarations = R"(%high = OpConstant %uint 0x3fffffff  %bound = OpConstant %uint 0x40000000
+                                         %step = OpConstant %uint 0x40000000  %back = OpConstant %uint 0xc0000000)"},
+                         3);
+      };
+  EXPECT_THAT(quotientsBy("OpSLessThan"), ElementsAre(1, 1, 1));
+  EXPECT_THAT(quotientsBy("OpSGreaterThanEqual"), ElementsAre(0, -2, -1));
 }
 
 // An optimiser leaves this of two jumps to one label. Work-items take the first a different number of times.

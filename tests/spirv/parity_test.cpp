@@ -32,6 +32,8 @@ constexpr Topic kTopics[] = {
     {"atomics",
      R"(near[get_local_id(0)] = 0; barrier(CLK_LOCAL_MEM_FENCE); atomic_add(near, i); atomic_cmpxchg(near + 1, 0, 5);
                    atomic_xor(near + 2, i * i); barrier(CLK_LOCAL_MEM_FENCE); o[0] = near[0]; o[1] = near[1]; o[2] = near[2];)"},
+    // Clang 22 makes invalid modules of these.
+    {"quirks", R"(o[0] = any((int2)(i - 9, 3)) + 2 * all((char3)(-1, i - 30, -2)); o[1] = middle[i % 2];)"},
     {"groups",
      R"(o[0] = work_group_reduce_add(i); o[1] = work_group_scan_exclusive_max(x + 1) > 3; o[2] = work_group_broadcast(x, 3);
                   o[3] = get_sub_group_local_id() + get_num_groups(0); o[4] = sub_group_reduce_add(i); o[5] = sub_group_any(i == 3);)"},
@@ -61,6 +63,8 @@ class SpirvParity : public testing::TestWithParam<std::tuple<Topic, const char*>
 TEST_P(SpirvParity, GivesTheBytesOfTheSource) {
   const auto& [topic, level] = GetParam();
   const std::string source = std::string(R"(
+    int table[] = {3, 1, 4, 1, 5, 9};
+    global int* middle = table + 4;
     kernel void k(global float* out, local int* near, read_only image2d_t picture) {
       const int i = get_global_id(0);
       const float x = i * 0.37f;
