@@ -1,7 +1,9 @@
 """Times workloads on the one OpenCL runtime that the environment selects. bench.py starts it."""
 
 import json
+import os
 import runpy
+import subprocess
 import sys
 import time
 import warnings
@@ -46,13 +48,23 @@ def read_result(queue: cl.CommandQueue, launch: Launch, device_args: list[object
     return arg.data
 
 
+def program_text(launch: Launch) -> str | bytes:
+    """The source, or with BENCH_SPIRV its SPIR-V module."""
+    if "BENCH_SPIRV" not in os.environ:
+        return launch.source.read_text()
+    clang = ["clang-22", "-cl-std=CL1.2", *launch.options.split(), "--target=spirv64", "-O1", "-o", "-", "-c"]
+    return subprocess.check_output([*clang, launch.source])
+
+
 def measure(queue: cl.CommandQueue, launch: Launch, shrink: int) -> tuple[dict[str, float], Array]:
     step = launch.local_size[-1] if launch.local_size else 1
     size = (*launch.global_size[:-1], max(1, launch.global_size[-1] // shrink // step) * step)
     device_args = [to_device(queue, arg) for arg in launch.args]
+    text = program_text(launch)
 
     start = time.perf_counter()
-    program = cl._cl._Program(queue.context, launch.source.read_text())  # below PyOpenCL's own cache
+    create = cl._cl._Program if isinstance(text, str) else cl._cl._create_program_with_il  # below PyOpenCL's own cache
+    program = create(queue.context, text)
     program._build(launch.options.encode())
     kernel = cl._cl.Kernel(program, "run")
     for index, arg in enumerate(device_args):
