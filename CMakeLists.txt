@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL 3.0 runtime for CPUs" LANGUAGES C CXX)
+
+# Weft is built with Clang, and optimised, unless the caller chooses otherwise.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT DEFINED CMAKE_TOOLCHAIN_FILE)
+  find_program(CMAKE_C_COMPILER clang-22 REQUIRED)
+  find_program(CMAKE_CXX_COMPILER clang++-22 REQUIRED)
+endif()
+set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "The C++ compiler's flags in a Release build")
+
+project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL 3.1 runtime for CPUs" LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -9,11 +9,15 @@ install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/weft)
 install(SCRIPT cmake/InstallIcd.cmake)
 
-# The notices of what is linked in.
-foreach(package IN ITEMS libgcc-12-dev llvm-22-dev libpng-dev libzstd-dev zlib1g-dev)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  string(REGEX REPLACE "-dev$" "" name ${package})
-  install(FILES ${notice} DESTINATION share/doc/weft/notices RENAME ${name} OPTIONAL)
+# The notices of what is compiled or linked in, and the licences that Debian's notices only point to.
+set(notices libgcc-*-dev libboost1.*-dev llvm-22-dev libpng-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+  opencl-c-headers spirv-headers spirv-tools zlib1g-dev)
+list(TRANSFORM notices REPLACE "(.+)" "/usr/share/doc/\\1/copyright")
+file(GLOB notices ${notices} /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3)
+foreach(notice IN LISTS notices)
+  string(REGEX REPLACE "^/usr/share/[^/]+/|(-dev)?/copyright$" "" name ${notice})
+  file(REAL_PATH ${notice} notice)
+  install(FILES ${notice} DESTINATION share/doc/weft/notices RENAME ${name})
 endforeach()
 
 add_library(textures INTERFACE)
@@ -25,7 +29,7 @@ target_link_libraries(textures INTERFACE OpenCL::OpenCL)
 install(TARGETS textures EXPORT WeftTargets)
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION share/cmake/Weft)
 configure_package_config_file(cmake/WeftConfig.cmake.in WeftConfig.cmake INSTALL_DESTINATION share/cmake/Weft)
-write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/WeftConfig.cmake ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake
   DESTINATION share/cmake/Weft)
 

@@ -75,6 +75,32 @@ class Packages(CommandTest):
         output_of("cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.root}", cwd=self.folder)
         output_of("cmake", "--build", "build", cwd=self.folder)
 
+    def find_weft(self, version: str) -> subprocess.CompletedProcess:
+        # An OpenCL that is found by a package file, as Khronos' SDK is, sets PACKAGE_PREFIX_DIR for itself.
+        self.write("FindOpenCL.cmake", "set(PACKAGE_PREFIX_DIR /elsewhere)\nset(OpenCL_FOUND TRUE)")
+        self.write(
+            "CMakeLists.txt",
+            f"""cmake_minimum_required(VERSION 3.20)
+            project(use NONE)
+            set(CMAKE_MODULE_PATH ${{PROJECT_SOURCE_DIR}})
+            find_package(Weft {version} REQUIRED)
+            message(STATUS "headers in ${{Weft_INCLUDE_DIR}}")""",
+        )
+        line = ["cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.root}"]
+        return subprocess.run(line, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def test_cmake_finds_its_own_prefix(self) -> None:
+        self.assertIn(f"headers in {self.root}/include", self.find_weft("0.1").stdout)
+
+    def test_cmake_refuses_another_minor_version(self) -> None:
+        for version in ("0.0", "0.2"):
+            self.assertIn(f'requested version "{version}"', " ".join(self.find_weft(version).stderr.split()))
+
+    def test_holds_the_licences_of_what_it_links(self) -> None:
+        names = " ".join(path.name for path in (self.root / "share/doc/weft/notices").iterdir())
+        for name in "llvm spirv-tools boost libgcc json png xxhash zlib zstd Apache-2.0 GPL-3".split():
+            self.assertIn(name, names)
+
     def test_cmake_installs_to_a_prefix(self) -> None:
         output_of("cmake", "--install", BUILD, "--prefix", "prefix", cwd=self.folder)
         self.command = self.folder / "prefix/bin/weft"

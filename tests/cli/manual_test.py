@@ -1,9 +1,9 @@
-"""The walks of docs/debugging.md lead where it says."""
+"""The walks of docs/debugging.md and the job of docs/ci.md do what those pages say."""
 
 import signal
 import unittest
 
-from support import BUILD, CommandTest
+from support import BUILD, HERE, CommandTest
 
 SYMPTOMS = BUILD / "bin/example_symptoms"
 
@@ -27,6 +27,23 @@ class Symptoms(CommandTest):
         fix.write_text(fix.read_text().replace("CLK_ADDRESS_CLAMP |", "CLK_ADDRESS_CLAMP_TO_EDGE |"))
         self.weft("capture", "-o", "fixed.weft", self.command, "replay", "--source", fix, "bad/000002.weft")
         self.weft("diff", "good/000002.weft", "fixed.weft")
+
+
+class CiJob(CommandTest):
+    def run_page(self, application: str, statuses: list[int]) -> None:
+        self.write("build/CTestTestfile.cmake", f'add_test(kernels "{BUILD}/bin/{application}")')
+        page = (HERE.parent.parent / "docs/ci.md").read_text()
+        lines = [line.split()[1:] for line in page.splitlines() if line.startswith("    weft ")]
+        for words, status in zip(lines, statuses, strict=True):
+            self.weft(*words, status=status)
+
+    def test_a_sound_project_passes(self) -> None:
+        self.run_page("example_promote", [0, 0, 0, 0, 0, 0])
+        self.assertIn("DA:", (self.folder / "kernels.info").read_text())
+
+    def test_a_fault_fails_the_checks_until_it_is_known(self) -> None:
+        self.run_page("example_missing_halo", [0, 1, 1, 0, 0, 0])
+        self.assertIn("uninitialized", (self.folder / "weft.sarif").read_text())
 
 
 if __name__ == "__main__":
