@@ -30,19 +30,20 @@ class Symptoms(CommandTest):
 
 
 class CiJob(CommandTest):
-    def run_page(self, application: str, statuses: list[int]) -> None:
-        self.write("build/CTestTestfile.cmake", f'add_test(kernels "{BUILD}/bin/{application}")')
+    def run_page(self, kernel: str, statuses: list[int]) -> None:
+        application = " ".join(f'"{word}"' for word in self.small_kernel(kernel)[1:])
+        self.write("build/CTestTestfile.cmake", f"add_test(kernels {application})")
         page = (HERE.parent.parent / "docs/ci.md").read_text()
         lines = [line.split()[1:] for line in page.splitlines() if line.startswith("    weft ")]
         for words, status in zip(lines, statuses, strict=True):
             self.weft(*words, status=status)
 
     def test_a_sound_project_passes(self) -> None:
-        self.run_page("example_promote", [0, 0, 0, 0, 0, 0])
+        self.run_page("if (get_global_id(0) == 0) o[0] = 1;", [0, 0, 0, 0, 0, 0])
         self.assertIn("DA:", (self.folder / "kernels.info").read_text())
 
     def test_a_fault_fails_the_checks_until_it_is_known(self) -> None:
-        self.run_page("example_missing_halo", [0, 1, 1, 0, 0, 0])
+        self.run_page("if (get_global_id(0) == 0) o[0] = l[0];", [0, 1, 1, 0, 0, 0])
         self.assertIn("uninitialized", (self.folder / "weft.sarif").read_text())
 
 
