@@ -98,7 +98,8 @@ class Packages(CommandTest):
 
     def test_holds_the_licences_of_what_it_links(self) -> None:
         names = " ".join(path.name for path in (self.root / "share/doc/weft/notices").iterdir())
-        for name in ("llvm", "spirv-tools", "boost", "gcc", "json", "png", "xxhash", "zlib", "zstd", "Apache", "GPL"):
+        libraries = ("llvm", "spirv-tools", "boost", "libgcc", "json", "png", "xxhash", "zlib", "zstd")
+        for name in (*libraries, "Apache-2.0", "GPL-3"):
             self.assertIn(name, names)
 
     def test_cmake_installs_to_a_prefix(self) -> None:
