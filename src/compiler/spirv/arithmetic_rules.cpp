@@ -109,15 +109,20 @@ Value* scaleVector(const Operation& operation) {
   return operation.builder.CreateFMul(vector, joinVector(operation.builder, factors));
 }
 
+// Combines the components from the first to the last.
+Value* foldComponents(llvm::IRBuilder<>& builder, Ir::BinaryOps opcode, Value* vector) {
+  Value* result = nullptr;
+  for (Value* component : splitVector(builder, vector))
+    result = result ? builder.CreateBinOp(opcode, result, component) : component;
+  return result;
+}
+
 Value* realDot(const Operation& operation) {
   constexpr unsigned kLongestInLibrary = 4;
   Value* left = operation.reals(0);
   Value* right = operation.value(1, left->getType());
   if (componentsOf(left->getType()) <= kLongestInLibrary) return operation.call("dot", {left, right});
-  Value* sum = nullptr;
-  for (Value* product : splitVector(operation.builder, operation.builder.CreateFMul(left, right)))
-    sum = sum ? operation.builder.CreateFAdd(sum, product) : product;
-  return sum;
+  return foldComponents(operation.builder, Ir::FAdd, operation.builder.CreateFMul(left, right));
 }
 
 // The rule's name has the operands' signs, and its code is the intrinsic that adds the accumulator, if there is one.
@@ -134,9 +139,7 @@ Value* integerDot(const Operation& operation) {
   Value* left = widened(0);
   Value* right = widened(1);
   demand(left->getType() == right->getType(), "its operands differ in length");
-  Value* sum = nullptr;
-  for (Value* product : splitVector(builder, builder.CreateMul(left, right)))
-    sum = sum ? builder.CreateAdd(sum, product) : product;
+  Value* sum = foldComponents(builder, Ir::Add, builder.CreateMul(left, right));
   return operation.rule.code == 0 ? sum
                                   : builder.CreateBinaryIntrinsic(operation.rule.code, sum, operation.likeResult(2));
 }
@@ -187,10 +190,7 @@ Value* classify(const Operation& operation) {
 Value* foldBooleans(const Operation& operation) {
   Value* truths = operation.integers(0);
   if (!truths->getType()->isIntOrIntVectorTy(1)) truths = operation.builder.CreateIsNeg(truths);
-  Value* result = nullptr;
-  for (Value* component : splitVector(operation.builder, truths))
-    result = result ? byCode(operation, result, component) : component;
-  return result;
+  return foldComponents(operation.builder, static_cast<Ir::BinaryOps>(operation.rule.code), truths);
 }
 
 Value* select(const Operation& operation) {

@@ -15,17 +15,6 @@ constexpr uint32_t kUndefinedComponent = UINT32_MAX;
 // OpCopyLogical takes two instructions of IR for each part.
 constexpr uint64_t kMaxCopiedParts = 1 << 16;
 
-uint64_t partsOf(const Type* type) {
-  if (type->isStructTy()) return type->getStructNumElements();
-  if (type->isArrayTy()) return type->getArrayNumElements();
-  return type->isVectorTy() ? componentsOf(type) : 0;
-}
-
-Type* partType(const Type* whole, uint32_t index) {
-  demand(index < partsOf(whole), "the index " + llvm::Twine(index) + " is past the composite's end");
-  return whole->getContainedType(whole->isStructTy() ? index : 0);
-}
-
 Value* extract(llvm::IRBuilder<>& builder, Value* whole, uint32_t index) {
   partType(whole->getType(), index);
   return whole->getType()->isVectorTy() ? builder.CreateExtractElement(whole, index)

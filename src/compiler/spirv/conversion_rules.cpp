@@ -23,11 +23,8 @@ Value* convertNumbers(const Operation& operation) {
   std::string modifiers;
   const bool changesSign = from != 'f' && to != 'f' && from != to;
   if (to != 'f' && (changesSign || operation.isDecorated(spv::Decoration::SaturatedConversion))) modifiers = "_sat";
-  if (const auto rounding = operation.reader.annotations.find(operation.id, spv::Decoration::FPRoundingMode)) {
-    constexpr const char* kModes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
-    demand(rounding->word(0) < std::size(kModes), "the rounding mode is unknown");
-    modifiers += kModes[rounding->word(0)];
-  }
+  if (const auto rounding = operation.reader.annotations.find(operation.id, spv::Decoration::FPRoundingMode))
+    modifiers += roundingSuffixOf(rounding->word(0));
   if (!modifiers.empty())
     return operation.call("convert_" + openClNameOf(type, signOf(to)) + modifiers, {{value, signOf(from)}});
   // A plain cast of a constant that is out of range would fold to poison.

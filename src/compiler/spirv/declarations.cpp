@@ -127,15 +127,12 @@ Constant* number(Type* type, const Instruction& literal) {
 
 Constant* composite(Reader& reader, Type* type, const Instruction& operands) {
   demand(type->isAggregateType() || type->isVectorTy(), "its result type is no composite");
-  const uint64_t count = type->isStructTy()  ? type->getStructNumElements()
-                         : type->isArrayTy() ? type->getArrayNumElements()
-                                             : componentsOf(type);
+  const uint64_t count = partsOf(type);
   demand(operands.size() == count, "it has " + Twine(operands.size()) + " constituents, not " + Twine(count));
   llvm::SmallVector<Constant*> parts;
   for (const auto [index, part] : llvm::enumerate(operands.words)) {
     parts.push_back(constantOf(reader, part));
-    demand(parts.back()->getType() == type->getContainedType(type->isStructTy() ? index : 0),
-           "constituent " + Twine(index) + " has the wrong type");
+    demand(parts.back()->getType() == partType(type, index), "constituent " + Twine(index) + " has the wrong type");
   }
   if (auto* record = llvm::dyn_cast<llvm::StructType>(type)) return llvm::ConstantStruct::get(record, parts);
   if (auto* array = llvm::dyn_cast<llvm::ArrayType>(type)) return llvm::ConstantArray::get(array, parts);

@@ -92,11 +92,9 @@ Value* loadValues(const Operation& operation, llvm::StringRef name) {
 
 // A rounding mode may follow the pointer.
 Value* storeValues(const Operation& operation, llvm::StringRef name) {
-  constexpr const char* kModes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
-  const bool hasMode = operation.size() > 3;
-  demand(!hasMode || operation.word(3) < std::size(kModes), "the rounding mode is unknown");
+  const char* rounding = operation.size() > 3 ? roundingSuffixOf(operation.word(3)) : "";
   Value* values = operation.value(0);
-  return operation.call(nameFor(values->getType(), name) + (hasMode ? kModes[operation.word(3)] : ""),
+  return operation.call(nameFor(values->getType(), name) + rounding,
                         {values, operation.integer(1, 64),
                          Argument::pointer(operation.pointer(2), storedType(operation, values->getType(), name))});
 }

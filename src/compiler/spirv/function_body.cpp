@@ -88,9 +88,7 @@ void FunctionBody::readCall(const Instruction& instruction) {
   llvm::SmallVector<Value*> arguments;
   for (const llvm::Argument& parameter : callee.args())
     arguments.push_back(valueOf(operands.word(parameter.getArgNo()), parameter.getType()));
-  llvm::CallInst* call = builder_.CreateCall(&callee, arguments);
-  call->setCallingConv(callee.getCallingConv());
-  call->setAttributes(callee.getAttributes().removeFnAttributes(callee.getContext()));
+  llvm::CallInst* call = callDirectly(builder_, callee, arguments);
   if (!call->getType()->isVoidTy()) reader_.define(instruction.word(1), instruction.word(0), call);
 }
 

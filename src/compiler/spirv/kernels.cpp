@@ -152,9 +152,7 @@ llvm::Function& defineKernel(Reader& reader, const EntryPoint& entry, llvm::Func
   llvm::SmallVector<llvm::Value*> arguments;
   for (const auto [given, taken] : llvm::zip(stub.args(), body.args()))
     arguments.push_back(builder.CreateAddrSpaceCast(&given, taken.getType()));
-  llvm::CallInst* call = builder.CreateCall(&body, arguments);
-  call->setCallingConv(body.getCallingConv());
-  call->setAttributes(body.getAttributes().removeFnAttributes(stub.getContext()));
+  callDirectly(builder, body, arguments);
   builder.CreateRetVoid();
   return stub;
 }

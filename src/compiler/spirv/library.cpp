@@ -70,6 +70,12 @@ std::string imageNameOf(const llvm::TargetExtType& image) {
          (image.getIntParameter(1) != 0 ? "_depth" : "");
 }
 
+const char* roundingSuffixOf(uint32_t mode) {
+  constexpr const char* kSuffixes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
+  demand(mode < std::size(kSuffixes), "the rounding mode is unknown");
+  return kSuffixes[mode];
+}
+
 Argument::Argument(llvm::Value* value, Sign sign) : value(value), type(demangledNameOf(value->getType(), sign)) {}
 
 Argument Argument::pointer(llvm::Value* address, const Type* pointee, Sign sign) {

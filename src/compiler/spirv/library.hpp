@@ -15,6 +15,8 @@ enum class Sign : uint8_t { Unsigned, Signed };
 std::string openClNameOf(const llvm::Type* type, Sign sign);
 // "image2d_array_depth", without the access.
 std::string imageNameOf(const llvm::TargetExtType& image);
+// "_rte" and so on, for an FPRoundingMode. Refuses an unknown one.
+const char* roundingSuffixOf(uint32_t mode);
 
 struct Argument {
   // A number, a vector or a handle.

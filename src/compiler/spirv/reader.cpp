@@ -158,6 +158,17 @@ unsigned componentsOf(const Type* type) {
   return vector ? vector->getNumElements() : 1;
 }
 
+uint64_t partsOf(const Type* type) {
+  if (type->isStructTy()) return type->getStructNumElements();
+  if (type->isArrayTy()) return type->getArrayNumElements();
+  return type->isVectorTy() ? componentsOf(type) : 0;
+}
+
+Type* partType(const Type* whole, uint32_t index) {
+  demand(index < partsOf(whole), "the index " + Twine(index) + " is past the composite's end");
+  return whole->getContainedType(whole->isStructTy() ? index : 0);
+}
+
 llvm::SmallVector<Value*> splitVector(llvm::IRBuilder<>& builder, Value* value) {
   if (!value->getType()->isVectorTy()) return {value};
   llvm::SmallVector<Value*> components;
@@ -176,6 +187,13 @@ Value* joinVector(llvm::IRBuilder<>& builder, llvm::ArrayRef<Value*> components)
 
 bool isHandle(const Type* type, llvm::StringRef name) {
   return type->isTargetExtTy() && type->getTargetExtName() == name;
+}
+
+llvm::CallInst* callDirectly(llvm::IRBuilder<>& builder, llvm::Function& callee, llvm::ArrayRef<Value*> arguments) {
+  llvm::CallInst* call = builder.CreateCall(&callee, arguments);
+  call->setCallingConv(callee.getCallingConv());
+  call->setAttributes(callee.getAttributes().removeFnAttributes(callee.getContext()));
+  return call;
 }
 
 }  // namespace weft::compiler::spirv

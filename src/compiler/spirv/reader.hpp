@@ -116,10 +116,17 @@ void readOperation(Reader& reader, const Instruction& instruction);
 
 // 1 for a scalar.
 unsigned componentsOf(const llvm::Type* type);
+// How many members, elements or components a composite has. 0 for any other type.
+uint64_t partsOf(const llvm::Type* type);
+// Refuses an index past the composite's end.
+llvm::Type* partType(const llvm::Type* whole, uint32_t index);
 // Splits a vector, or takes a scalar as it is.
 llvm::SmallVector<llvm::Value*> splitVector(llvm::IRBuilder<>& builder, llvm::Value* value);
 // One component makes a scalar.
 llvm::Value* joinVector(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> components);
 bool isHandle(const llvm::Type* type, llvm::StringRef name);
+// Calls one of the module's functions, with its calling convention and the attributes of its parameters.
+llvm::CallInst* callDirectly(llvm::IRBuilder<>& builder, llvm::Function& callee,
+                             llvm::ArrayRef<llvm::Value*> arguments);
 
 }  // namespace weft::compiler::spirv
