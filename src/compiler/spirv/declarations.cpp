@@ -74,14 +74,12 @@ TypeEntry structType(const Reader& reader, Id id, const Instruction& operands) {
   return entry;
 }
 
-TypeEntry functionType(const Reader& reader, const Instruction& operands) {
+Type* functionType(const Reader& reader, const Instruction& operands) {
   Type* result = reader.typeEntry(operands.word(0)).type;
   demand(result->isVoidTy() || result->isSized(), "no function can return that type");
-  TypeEntry entry{.parameters = operands.after(1).words.vec()};
   llvm::SmallVector<Type*> parameters;
-  for (const Id parameter : entry.parameters) parameters.push_back(reader.dataType(parameter));
-  entry.type = llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
-  return entry;
+  for (const Id parameter : operands.after(1).words) parameters.push_back(reader.dataType(parameter));
+  return llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
 }
 
 std::optional<TypeEntry> readType(const Reader& reader, Id id, const Instruction& operands) {
@@ -105,7 +103,7 @@ std::optional<TypeEntry> readType(const Reader& reader, Id id, const Instruction
     case Op::OpTypeForwardPointer: return {{llvm::PointerType::get(context, addressSpaceOf(operands.word(0)))}};
     case Op::OpTypePointer:
       return {{llvm::PointerType::get(context, addressSpaceOf(operands.word(0))), operands.word(1)}};
-    case Op::OpTypeFunction: return functionType(reader, operands);
+    case Op::OpTypeFunction: return {{functionType(reader, operands)}};
     default: return std::nullopt;
   }
 }
@@ -230,9 +228,9 @@ bool link(llvm::GlobalObject& object, Id id, const Annotations& annotations) {
 
 void readDeclaration(Reader& reader, const Instruction& instruction) {
   if (instruction.op == Op::OpNop) return;
-  if (std::optional<TypeEntry> entry = readType(reader, instruction.word(0), instruction.after(1))) {
+  if (const std::optional<TypeEntry> entry = readType(reader, instruction.word(0), instruction.after(1))) {
     demand(entry->parts <= kMaxTypeParts, "the type nests more than " + Twine(kMaxTypeParts) + " others");
-    return reader.defineType(instruction.word(0), std::move(*entry));
+    return reader.defineType(instruction.word(0), *entry);
   }
   const auto type = [&] { return reader.dataType(instruction.word(0)); };
   const auto define = [&](llvm::Value* value) { reader.define(instruction.word(1), instruction.word(0), value); };

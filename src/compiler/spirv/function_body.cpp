@@ -11,13 +11,12 @@ using llvm::BasicBlock;
 using llvm::Twine;
 using llvm::Value;
 
-FunctionBody::FunctionBody(Reader& reader, const Functions& functions, llvm::Function& function,
-                           llvm::ArrayRef<Instruction> instructions)
-    : reader_(reader), builder_(reader.builder), functions_(functions), function_(function) {
+FunctionBody::FunctionBody(Reader& reader, const FunctionsById& functions, const FunctionText& text)
+    : reader_(reader), builder_(reader.builder), functions_(functions), function_(*text.function) {
   builder_.ClearInsertionPoint();
-  for (const Instruction& instruction : instructions)
+  for (const Instruction& instruction : text.all)
     if (instruction.op == Op::OpLabel)
-      demand(blocks_.emplace(instruction.word(0), BasicBlock::Create(function.getContext(), "", &function)).second,
+      demand(blocks_.emplace(instruction.word(0), BasicBlock::Create(function_.getContext(), "", &function_)).second,
              "the label %" + Twine(instruction.word(0)) + " is defined twice");
 }
 
@@ -81,7 +80,7 @@ void FunctionBody::readVariable(const Instruction& instruction) {
 void FunctionBody::readCall(const Instruction& instruction) {
   const auto found = functions_.find(instruction.word(2));
   demand(found != functions_.end(), "%" + Twine(instruction.word(2)) + " is no function");
-  llvm::Function& callee = *found->second;
+  llvm::Function& callee = *found->second->function;
   const Instruction operands = instruction.after(3);
   demand(operands.size() == callee.arg_size(),
          "it passes " + Twine(operands.size()) + " arguments to a function of " + Twine(callee.arg_size()));

@@ -4,14 +4,20 @@
 
 namespace weft::compiler::spirv {
 
-using Functions = std::unordered_map<Id, llvm::Function*>;
+struct FunctionText {
+  llvm::ArrayRef<Instruction> all;  // from OpFunction up to OpFunctionEnd
+  std::vector<Instruction> parameters;
+  llvm::Function* function = nullptr;
+
+  Id id() const { return all.front().word(1); }
+};
+
+using FunctionsById = std::unordered_map<Id, const FunctionText*>;
 
 // Reads a function's blocks, variables, branches and calls, and hands all else to the rules.
 class FunctionBody {
  public:
-  // `instructions` are those between the parameters and OpFunctionEnd.
-  FunctionBody(Reader& reader, const Functions& functions, llvm::Function& function,
-               llvm::ArrayRef<Instruction> instructions);
+  FunctionBody(Reader& reader, const FunctionsById& functions, const FunctionText& text);
 
   void read(const Instruction& instruction);
   // Once all of them are read, for each OpPhi. Its operands may be defined after it.
@@ -29,7 +35,7 @@ class FunctionBody {
 
   Reader& reader_;
   llvm::IRBuilder<>& builder_;
-  const Functions& functions_;
+  const FunctionsById& functions_;
   llvm::Function& function_;
   std::unordered_map<Id, llvm::BasicBlock*> blocks_;
   llvm::AllocaInst* lastVariable_ = nullptr;

@@ -37,14 +37,6 @@ llvm::FastMathFlags relaxationsOf(uint32_t mode) {
   return flags;
 }
 
-struct FunctionText {
-  ArrayRef<Instruction> all;  // from OpFunction up to OpFunctionEnd
-  std::vector<Instruction> parameters;
-  llvm::Function* function = nullptr;
-
-  Id id() const { return all.front().word(1); }
-};
-
 class ModuleReader {
  public:
   ModuleReader(std::string_view bytes, const SpirvOptions& options, llvm::LLVMContext& context)
@@ -129,7 +121,7 @@ class ModuleReader {
     demand(type != nullptr, "its type is not that of a function");
     llvm::Function* function = text.function =
         llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, 0, "", module_.get());
-    demand(functions_.emplace(text.id(), function).second, "its id is defined twice");
+    demand(textOf_.emplace(text.id(), &text).second, "its id is defined twice");
     const bool hasBody = llvm::is_contained(llvm::map_range(text.all, std::mem_fn(&Instruction::op)), Op::OpLabel);
     demand(link(*function, text.id(), annotations_) != hasBody, hasBody ? "an import has a body" : "it has no body");
     function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
@@ -147,7 +139,6 @@ class ModuleReader {
           reader_.alignmentOf(parameter.word(1)).value_or(module_->getDataLayout().getABITypeAlign(pointee));
       argument.addAttrs(llvm::AttrBuilder(module_->getContext()).addByValAttr(pointee).addAlignmentAttr(alignment));
     }
-    textOf_[text.id()] = &text;
   }
 
   void relaxFor(const Instruction& instruction) {
@@ -162,7 +153,7 @@ class ModuleReader {
   void readFunction(const FunctionText& text, DebugInfo& debugInfo) {
     std::optional<FunctionBody> body;
     at(text.all.front(), [&] {
-      body.emplace(reader_, functions_, *text.function, text.all);
+      body.emplace(reader_, textOf_, text);
       if (!text.function->empty()) debugInfo.beginFunction(*text.function, text.id(), text.all, listingLine_ + 1);
     });
     if (!body || text.function->empty()) {
@@ -257,8 +248,7 @@ class ModuleReader {
   std::unique_ptr<llvm::Module> module_;
   Reader reader_;
   std::vector<FunctionText> texts_;
-  std::unordered_map<Id, const FunctionText*> textOf_;
-  Functions functions_;
+  FunctionsById textOf_;
   std::vector<std::pair<llvm::GlobalVariable*, spv::BuiltIn>> builtinVariables_;
   uint32_t listingLine_ = 0;
 };

@@ -15,8 +15,7 @@ namespace weft::compiler::spirv {
 struct TypeEntry {
   llvm::Type* type = nullptr;
   Id pointee = 0;
-  std::vector<Id> parameters;  // of a function
-  uint64_t parts = 1;          // how many types a walk over its members meets
+  uint64_t parts = 1;  // how many types a walk over its members meets
 };
 
 class Reader {
@@ -37,7 +36,7 @@ class Reader {
   llvm::Value* findValue(Id id) const;
   llvm::MaybeAlign alignmentOf(Id id) const;
 
-  void defineType(Id id, TypeEntry entry) { types_[id] = std::move(entry); }
+  void defineType(Id id, const TypeEntry& entry) { types_[id] = entry; }
   // Refuses a value of another type.
   void define(Id id, Id type, llvm::Value* value);
   // As in Clang's code, each use of a literal sampler is a call.
