@@ -9,6 +9,7 @@
 #include "abi/address_spaces.hpp"
 #include "abi/device_limits.hpp"
 #include "abi/program_limits.hpp"
+#include "compiler/analysis/kernel_bodies.hpp"
 #include "compiler/frontend/describe_kernel.hpp"
 #include "compiler/frontend/undefined_symbols.hpp"
 
@@ -21,8 +22,7 @@ constexpr llvm::StringLiteral kAllowedIntrinsics =
     " abs annotation arithmetic assume bitreverse bswap canonicalize ceil convert copysign ctlz ctpop cttz expect fabs "
     "floor fma fmuladd fptosi fptoui fshl fshr is maximum maximumnum maxnum memcpy memmove memset minimum minimumnum "
     "minnum nearbyint objectsize prefetch ptr ptrmask readcyclecounter readsteadycounter rint round roundeven sadd "
-    "smax smin "
-    "smul sqrt ssub trunc uadd umax umin umul usub var vector ";
+    "smax smin smul sqrt ssub trunc uadd umax umin umul usub var vector ";
 
 bool isAllowedIntrinsic(const llvm::Function& function, llvm::StringRef family) {
   llvm::SmallVector<llvm::Type*> overloadedTypes;
@@ -31,9 +31,7 @@ bool isAllowedIntrinsic(const llvm::Function& function, llvm::StringRef family) 
 }
 
 std::string sourceName(const llvm::GlobalValue& value) {
-  llvm::StringRef name = value.getName();
-  name.consume_front("__clang_ocl_kern_imp_");
-  return "'" + llvm::demangle(name) + "'";
+  return "'" + llvm::demangle(withoutBodyPrefix(value.getName())) + "'";
 }
 
 class Validator {

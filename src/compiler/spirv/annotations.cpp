@@ -73,6 +73,7 @@ bool Annotations::read(const Instruction& instruction) {
       demand(spv::ExecutionModel{instruction.word(0)} == spv::ExecutionModel::Kernel,
              "the execution model is not Kernel");
       entryPoints.push_back({instruction.word(1), instruction.text(2)});
+      kernelNames_.try_emplace(entryPoints.back().function, entryPoints.back().name);
       break;
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId: executionModes_[instruction.word(0)].push_back(instruction.after(1)); break;
@@ -163,6 +164,11 @@ std::optional<Instruction> Annotations::find(Id id, Decoration decoration) const
   const auto all = decorations_.find(id);
   if (all == decorations_.end() || !all->second.contains(decoration)) return std::nullopt;
   return all->second.at(decoration);
+}
+
+llvm::StringRef Annotations::nameOfFunction(Id function) const {
+  const auto kernel = kernelNames_.find(function);
+  return kernel != kernelNames_.end() ? kernel->second : nameOf(function);
 }
 
 llvm::StringRef Annotations::hostNameOf(Id variable) const {

@@ -32,6 +32,8 @@ class Annotations {
 
   // These are empty if the module has none.
   llvm::StringRef nameOf(Id id) const;
+  // The name of its first entry point, or else its own.
+  llvm::StringRef nameOfFunction(Id function) const;
   llvm::StringRef string(Id id) const;
   // The decoration's operands.
   std::optional<Instruction> find(Id id, spv::Decoration decoration) const;
@@ -63,6 +65,7 @@ class Annotations {
   void decorateAsGroup(const Instruction& instruction);
 
   std::unordered_map<Id, llvm::StringRef> names_;
+  std::unordered_map<Id, llvm::StringRef> kernelNames_;  // by function
   std::unordered_map<Id, llvm::StringRef> strings_;
   std::unordered_map<Id, std::map<spv::Decoration, Instruction>> decorations_;
   std::unordered_map<Id, std::vector<Instruction>> executionModes_;

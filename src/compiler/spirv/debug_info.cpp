@@ -2,6 +2,8 @@
 
 #include <llvm/Demangle/Demangle.h>
 
+#include "compiler/analysis/kernel_bodies.hpp"
+
 namespace weft::compiler::spirv {
 namespace {
 
@@ -11,10 +13,8 @@ using llvm::DILocation;
 constexpr uint32_t kSpaceOperations[] = {/*Constu*/ 8, /*Swap*/ 5, /*Xderef*/ 6};
 
 std::string nameOf(const llvm::Function& function, Id id, const Annotations& annotations) {
-  const auto entry = std::ranges::find(annotations.entryPoints, id, &EntryPoint::function);
-  llvm::StringRef name = entry != annotations.entryPoints.end() ? entry->name : annotations.nameOf(id);
-  if (name.empty()) name = function.getName();
-  name.consume_front("__clang_ocl_kern_imp_");
+  llvm::StringRef name = annotations.nameOfFunction(id);
+  name = withoutBodyPrefix(name.empty() ? function.getName() : name);
   return name.starts_with("_ZTS") ? name.str() : llvm::demangle(name);
 }
 
