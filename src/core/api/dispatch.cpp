@@ -1,7 +1,7 @@
 #include "core/api/dispatch.hpp"
 
+#include <algorithm>
 #include <mutex>
-#include <utility>
 
 #include "core/api/version_gate.hpp"
 #include "core/object.hpp"
@@ -36,8 +36,13 @@ void fillDispatchTable() {
   });
 }
 
+void* findFunction(std::span<const NamedFunction> functions, std::string_view name) {
+  const auto found = std::ranges::find(functions, name, &NamedFunction::name);
+  return found != functions.end() ? found->address : nullptr;
+}
+
 void* extensionFunction(std::string_view name) {
-  const std::pair<std::string_view, void*> functions[] = {
+  const NamedFunction functions[] = {
       {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
       {"clIcdGetFunctionAddressForPlatformKHR", reinterpret_cast<void*>(clIcdGetFunctionAddressForPlatformKHR)},
       {"clIcdSetPlatformDispatchDataKHR", reinterpret_cast<void*>(clIcdSetPlatformDispatchDataKHR)},
@@ -48,8 +53,7 @@ void* extensionFunction(std::string_view name) {
       {"clCreateSamplerWithPropertiesWEFT", reinterpret_cast<void*>(clCreateSamplerWithPropertiesWEFT)},
       {"clGetImageRequirementsInfoEXT", reinterpret_cast<void*>(clGetImageRequirementsInfoEXT)},
   };
-  for (const auto& [known, address] : functions)
-    if (known == name) return deviceHasCall(name) ? address : nullptr;
+  if (void* address = findFunction(functions, name)) return deviceHasCall(name) ? address : nullptr;
   return deviceHas(kUnifiedMemory) ? unifiedMemoryFunction(name) : nullptr;
 }
 

@@ -3,6 +3,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <span>
 #include <string_view>
 
 #include "core/dispatch_table.hpp"
@@ -32,6 +33,13 @@ void addSamplerCalls(cl_icd_dispatch& table);
 // These two replace entry points, so they come last. The first refuses what is later than the device's version.
 void refuseLaterCalls(DispatchTable& table);
 void tagForLoaderDispatch(cl_icd_dispatch& table);
+
+struct NamedFunction {
+  std::string_view name;
+  void* address;
+};
+// Null if none has that name.
+void* findFunction(std::span<const NamedFunction> functions, std::string_view name);
 
 // cl_weft_sampler_state
 cl_sampler clCreateSamplerWithPropertiesWEFT(cl_context context, const cl_ulong* properties, cl_int* status);

@@ -179,7 +179,7 @@ cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void* pointer, size
 }  // namespace
 
 void* unifiedMemoryFunction(std::string_view name) {
-  const std::pair<std::string_view, void*> functions[] = {
+  const NamedFunction functions[] = {
       {"clHostMemAllocINTEL", reinterpret_cast<void*>(clHostMemAllocINTEL)},
       {"clDeviceMemAllocINTEL", reinterpret_cast<void*>(clDeviceMemAllocINTEL)},
       {"clSharedMemAllocINTEL", reinterpret_cast<void*>(clSharedMemAllocINTEL)},
@@ -195,8 +195,7 @@ void* unifiedMemoryFunction(std::string_view name) {
       {"clEnqueueReadGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueReadGlobalVariableINTEL)},
       {"clEnqueueWriteGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueWriteGlobalVariableINTEL)},
   };
-  const auto* found = std::ranges::find(functions, name, &std::pair<std::string_view, void*>::first);
-  return found != std::end(functions) ? found->second : nullptr;
+  return findFunction(functions, name);
 }
 
 }  // namespace weft::api
