@@ -79,8 +79,8 @@ Kernel::Kernel(const Kernel* original)
       localSizes_(original->localSizes_),
       localBytes_(original->localBytes_),
       localEnd_(original->localEnd_),
-      indirectPointers_(original->indirectPointers_),
       indirectSvmPointers_(original->indirectSvmPointers_),
+      indirectUnifiedPointers_(original->indirectUnifiedPointers_),
       reachedUnifiedKinds_(original->reachedUnifiedKinds_),
       listsSystemMemory_(original->listsSystemMemory_),
       declaresSystemMemory_(original->declaresSystemMemory_) {
@@ -175,25 +175,27 @@ void Kernel::setSvmArg(cl_uint index, const void* pointer) {
 }
 
 void Kernel::setIndirectPointers(std::span<const void* const> pointers, bool areUnified) {
-  const auto boundary = indirectPointers_.begin() + static_cast<ptrdiff_t>(indirectSvmPointers_);
-  const auto gap = areUnified ? indirectPointers_.erase(boundary, indirectPointers_.end())
-                              : indirectPointers_.erase(indirectPointers_.begin(), boundary);
-  indirectPointers_.insert(gap, pointers.begin(), pointers.end());
-  if (!areUnified) indirectSvmPointers_ = pointers.size();
+  (areUnified ? indirectUnifiedPointers_ : indirectSvmPointers_).assign(pointers.begin(), pointers.end());
   listsSystemMemory_ =
-      std::ranges::any_of(indirectPointers_, [](const void* pointer) { return pointer && !findSvm(pointer); });
+      std::ranges::any_of(indirectPointers(), [](const void* pointer) { return pointer && !findSvm(pointer); });
+}
+
+std::vector<const void*> Kernel::indirectPointers() const {
+  std::vector<const void*> both = indirectSvmPointers_;
+  both.insert(both.end(), indirectUnifiedPointers_.begin(), indirectUnifiedPointers_.end());
+  return both;
 }
 
 void Kernel::noteUses(Command& launch) const {
-  if (reachedUnifiedKinds_.any() || indirectPointers_.size() > indirectSvmPointers_) {
+  if (reachedUnifiedKinds_.any() || !indirectUnifiedPointers_.empty()) {
     launch.uses.push_back(context().indirectUses().begin());
     return;
   }
   for (const Memory* memory : memory_) noteUse(launch, memory);
 }
 
-SvmUse Kernel::svmUse() const {
-  SvmUse use{.indirect = indirectPointers_};
+SvmUse Kernel::svmUse(std::span<const void* const> indirect) const {
+  SvmUse use{.indirect = indirect};
   for (size_t index = 0; index < states_.size(); ++index) {
     if (states_[index].svmOffset == 0) continue;
     use.hasInnerPointer = true;
@@ -297,8 +299,9 @@ std::unique_ptr<Command> Kernel::makeLaunch(const Device& device, NDRange range)
   if (workItems == 0) return nullptr;
   for (const Memory* memory : memory_)
     if (memory) memory->allocation().expectLaunch(workItems);
+  const std::vector<const void*> indirect = indirectPointers();
   std::unique_ptr<Command> launch =
-      code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_, svmUse()}, device.computeUnits());
+      code.makeLaunch(range, {block_, memory_, localEnd_, localSizes_, svmUse(indirect)}, device.computeUnits());
   noteUses(*launch);
   return launch;
 }

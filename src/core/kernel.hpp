@@ -68,7 +68,8 @@ class Kernel final : public Object, public _cl_kernel {
   void setLocal(cl_uint index, size_t size, const void* value);
   void requireArguments() const;
   void requireConstantsToFit() const;
-  SvmUse svmUse() const;
+  std::vector<const void*> indirectPointers() const;
+  SvmUse svmUse(std::span<const void* const> indirect) const;
   void settleGroupSize(NDRange& range, const KernelCode& code) const;
   void noteUses(Command& launch) const;
 
@@ -82,8 +83,8 @@ class Kernel final : public Object, public _cl_kernel {
   std::vector<size_t> localSizes_;
   size_t localBytes_ = 0;
   size_t localEnd_ = 0;
-  std::vector<const void*> indirectPointers_;  // SVM's list, and then the other
-  size_t indirectSvmPointers_ = 0;
+  std::vector<const void*> indirectSvmPointers_;
+  std::vector<const void*> indirectUnifiedPointers_;
   std::bitset<3> reachedUnifiedKinds_;
   bool listsSystemMemory_ = false;
   bool declaresSystemMemory_ = false;
