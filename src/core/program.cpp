@@ -112,22 +112,28 @@ void Program::specialize(cl_uint specId, size_t size, const void* value) {
   specialized_->specialize(specId, value);
 }
 
-std::string Program::compilerInput() const {
+std::string_view Program::compilerInput(std::string& copy) const {
   const std::lock_guard lock(mutex_);
-  return specialized_ ? std::string(specialized_->bytes()) : source_;
+  if (!specialized_) return source_;
+  copy = specialized_->bytes();
+  return copy;
 }
 
 void Program::build(const Devices& devices, const std::string& options) {
   if (origin_ == Origin::Link) fail(CL_INVALID_OPERATION, "the program came from clLinkProgram, and needs no build");
   run(BuildStep::Build, devices, options, [&](const std::shared_ptr<const ProgramCode>& previous) -> BuildResult {
-    return isCompiledHere() ? compiler().build(compilerInput(), options) : compiler().buildLoaded(previous, options);
+    if (!isCompiledHere()) return compiler().buildLoaded(previous, options);
+    std::string copy;
+    return compiler().build(compilerInput(copy), options);
   });
 }
 
 void Program::compile(const Devices& devices, const std::string& options, std::span<const EmbeddedHeader> headers) {
   if (!isCompiledHere()) fail(CL_INVALID_OPERATION, "the program has no source or IL to compile");
-  run(BuildStep::Compile, devices, options,
-      [&](const auto&) { return compiler().compile(compilerInput(), headers, options); });
+  run(BuildStep::Compile, devices, options, [&](const auto&) {
+    std::string copy;
+    return compiler().compile(compilerInput(copy), headers, options);
+  });
 }
 
 void Program::requireSuccess(const Devices& devices, cl_int error) const {

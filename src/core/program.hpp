@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "abi/spirv_module.hpp"
@@ -73,7 +74,8 @@ class Program final : public Object, public _cl_program {
 
   Compiler& compiler() const { return context_->firstDevice().compiler(); }
   bool isCompiledHere() const { return origin_ == Origin::Source || origin_ == Origin::Il; }
-  std::string compilerInput() const;
+  // The source itself, or a SPIR-V module, which is put in `copy` since another thread may go on specializing it.
+  std::string_view compilerInput(std::string& copy) const;
   size_t indexOf(const Device& device) const;
   void run(BuildStep step, const Devices& devices, const std::string& options, const MakeCode& make);
   std::vector<size_t> start(BuildStep step, const Devices& devices, const std::string& options);
