@@ -7,6 +7,7 @@
 #include "abi/check_svm.hpp"
 #include "compiler/instrument/notes.hpp"
 #include "compiler/instrument/unset_values.hpp"
+#include "compiler/instrument/watch_images.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -65,7 +66,7 @@ class MemoryWatcher {
     if (followsUnset_) watchDeclarations();
     for (const MemoryOperation& operation : operations) watchRead(operation);
     for (const ImageCall& image : imageCalls)
-      if (!image.color()) watchImageRead(image);
+      if (!image.color()) watchImageRead(emitter_, values_, image);
 
     for (const MemoryOperation& operation : operations) {
       for (const MemoryAccess& access : operation.accesses)
@@ -73,8 +74,8 @@ class MemoryWatcher {
       watchWrite(operation);
     }
     for (const ImageCall& image : imageCalls) {
-      requireCoordinates(image);
-      if (image.color()) watchImageWrite(image);
+      requireCoordinates(emitter_, values_, image);
+      if (image.color()) watchImageWrite(emitter_, values_, image);
     }
     for (Value* decision : decisions)
       if (decision) requireDecidable(*cast<Instruction>(decision));
@@ -305,56 +306,6 @@ class MemoryWatcher {
       storeShadow(access, bits, result);
       return nullptr;
     });
-  }
-
-  void stage(size_t offset, Value* value) {
-    builder_.CreateAlignedStore(
-        value, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), emitter_.staging(), offset), Align(1));
-  }
-
-  void watchImageRead(const ImageCall& image) {
-    builder_.SetInsertPoint(image.call);
-    const auto tellRuntime = [&] {
-      stage(offsetof(ImageOperands, coordinates), image.coordinates());
-      return emitter_.call(builder_, kCheckImageRead, builder_.getInt32Ty(), image.site,
-                           {image.object, image.samplerWord(builder_), emitter_.staging()});
-    };
-    Value* components = rarely(builder_, emitter_.isWatched(builder_, image.site), tellRuntime, builder_.getInt32(0));
-    if (!followsUnset_) return;
-    Type* type = shadowType(image.call->getType());
-    Value* unset = builder_.CreateIsNotNull(
-        type->isVectorTy()
-            ? builder_.CreateAnd(builder_.CreateVectorSplat(4, components),
-                                 ConstantDataVector::get(builder_.getContext(), ArrayRef<uint32_t>{1, 2, 4, 8}))
-            : builder_.CreateAnd(components, 1));
-    values_.addSource(*image.call,
-                      {builder_.CreateSExt(unset, type),
-                       makeOrigin(builder_, image.site, image.object, builder_.getInt64(UnsetOrigin::kNoOffset))});
-  }
-
-  // Only the runtime knows which components the image keeps.
-  void watchImageWrite(const ImageCall& image) {
-    const Shadow color = values_.of(image.color());
-    builder_.SetInsertPoint(image.call);
-    enterRareBranch(builder_,
-                    builder_.CreateOr(emitter_.isWatched(builder_, image.site), anyBit(builder_, color.unset)));
-    stage(offsetof(ImageOperands, coordinates), image.coordinates());
-    Type* words = color.unset->getType()->getWithNewBitWidth(32);  // halves are widened
-    stage(offsetof(ImageOperands, color),
-          builder_.CreateZExt(builder_.CreateBitCast(image.color(), color.unset->getType()), words));
-    stage(offsetof(ImageOperands, unsetBits), builder_.CreateZExt(color.unset, words));
-    stage(offsetof(ImageOperands, unsetOrigin), color.origin);
-    emitter_.call(builder_, kCheckImageWrite, builder_.getVoidTy(), image.site,
-                  {image.object, image.writtenLevel(), emitter_.staging()});
-  }
-
-  void requireCoordinates(const ImageCall& image) {
-    if (!values_.mayBeUnset(image.coordinates())) return;
-    const Shadow shadow = values_.of(image.coordinates());
-    builder_.SetInsertPoint(image.call);
-    Value* used = image.axes == 3 ? builder_.CreateShuffleVector(shadow.unset, {0, 1, 2}) : shadow.unset;
-    emitter_.reportIf(builder_, anyBit(builder_, used), Problem::UnsetCoordinate, image.site,
-                      {image.object, shadow.origin});
   }
 
   // Clang places a branch at its keyword, and the condition's own place says more.
