@@ -34,6 +34,10 @@ CallInst* createNote(IRBuilderBase& builder, IrNote note, Type* result, ArrayRef
       module.getOrInsertFunction(kNames[static_cast<size_t>(note)], FunctionType::get(result, types, false)), operands);
 }
 
+void noteAlignment(IRBuilderBase& builder, Value* address, uint64_t alignment) {
+  createNote(builder, IrNote::Aligned, builder.getVoidTy(), {address, builder.getInt64(alignment)});
+}
+
 IrNote noteOf(const Value& value) {
   const auto* call = dyn_cast<CallInst>(&value);
   const auto* name = call ? find(kNames, call->getCalledOperand()->getName()) : kNames.end();

@@ -22,6 +22,7 @@ enum class IrNote : uint8_t {
 
 llvm::CallInst* createNote(llvm::IRBuilderBase& builder, IrNote note, llvm::Type* result,
                            llvm::ArrayRef<llvm::Value*> operands = {});
+void noteAlignment(llvm::IRBuilderBase& builder, llvm::Value* address, uint64_t alignment);
 IrNote noteOf(const llvm::Value& value);
 void removeNotes(llvm::Function& function);
 
