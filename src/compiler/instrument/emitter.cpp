@@ -180,4 +180,14 @@ Value* anyBit(IRBuilderBase& builder, Value* bits) {
   return builder.CreateIsNotNull(bits->getType()->isVectorTy() ? builder.CreateOrReduce(bits) : bits);
 }
 
+Value* shuffleAlike(IRBuilderBase& builder, const ShuffleVectorInst& shuffle, Value* first, Value* second) {
+  SmallVector<int> mask;
+  SmallVector<Constant*> kept;
+  for (const int source : shuffle.getShuffleMask()) {
+    mask.push_back(std::max(source, 0));
+    kept.push_back(ConstantInt::getSigned(first->getType()->getScalarType(), source < 0 ? 0 : -1));
+  }
+  return builder.CreateAnd(builder.CreateShuffleVector(first, second, mask), ConstantVector::get(kept));
+}
+
 }  // namespace weft::compiler

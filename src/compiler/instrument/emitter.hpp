@@ -84,4 +84,9 @@ llvm::Value* rarely(llvm::IRBuilderBase& builder, llvm::Value* condition, llvm::
 // Whether any bit of an integer or of a vector of them is 1.
 llvm::Value* anyBit(llvm::IRBuilderBase& builder, llvm::Value* bits);
 
+// Shuffles two vectors of integers as `shuffle` does its operands, but with 0 where its mask is undefined. Clang leaves
+// undefined the components that nothing will look at, such as the fourth of a 3-vector.
+llvm::Value* shuffleAlike(llvm::IRBuilderBase& builder, const llvm::ShuffleVectorInst& shuffle, llvm::Value* first,
+                          llvm::Value* second);
+
 }  // namespace weft::compiler

@@ -86,17 +86,6 @@ Value* unsetOfOrder(IRBuilderBase& builder, const ICmpInst& compare, Value* unse
   return builder.CreateXor(one, builder.CreateICmp(compare.getUnsignedPredicate(), mostA, leastB));
 }
 
-// Clang leaves undefined the components that nothing will look at, such as the fourth of a 3-vector.
-Value* unsetOfShuffle(IRBuilderBase& builder, const ShuffleVectorInst& shuffle, Value* first, Value* second) {
-  SmallVector<int> mask;
-  SmallVector<Constant*> kept;
-  for (const int source : shuffle.getShuffleMask()) {
-    mask.push_back(std::max(source, 0));
-    kept.push_back(ConstantInt::getSigned(first->getType()->getScalarType(), source < 0 ? 0 : -1));
-  }
-  return builder.CreateAnd(builder.CreateShuffleVector(first, second, mask), ConstantVector::get(kept));
-}
-
 // Each of the first three components comes from the other two.
 Value* unsetOfCross(IRBuilderBase& builder, Value* unset) {
   const unsigned components = componentsOf(unset->getType());
@@ -231,7 +220,7 @@ Value* UnsetValues::unsetBits(IRBuilderBase& builder, Instruction& instruction) 
     case Instruction::ExtractElement: return orIfUnset(1, builder.CreateExtractElement(unset(0), value(1)));
     case Instruction::InsertElement: return orIfUnset(2, builder.CreateInsertElement(unset(0), unset(1), value(2)));
     case Instruction::ShuffleVector:
-      return unsetOfShuffle(builder, cast<ShuffleVectorInst>(instruction), unset(0), unset(1));
+      return shuffleAlike(builder, cast<ShuffleVectorInst>(instruction), unset(0), unset(1));
     case Instruction::ICmp:
       if (!value(0)->getType()->isIntOrIntVectorTy()) break;
       if (!cast<ICmpInst>(instruction).isEquality())

@@ -174,17 +174,8 @@ class NanWatcher {
     return rarely(builder_, anyBit(builder_, isBad), findTokens, noTokens(&instruction));
   }
 
-  // A component that Clang leaves undefined has none.
   Value* shuffleTokens(const ShuffleVectorInst& shuffle) {
-    SmallVector<int> mask;
-    SmallVector<Constant*> kept;
-    for (const int source : shuffle.getShuffleMask()) {
-      mask.push_back(std::max(source, 0));
-      kept.push_back(builder_.getInt32(source < 0 ? 0 : UINT32_MAX));
-    }
-    return builder_.CreateAnd(
-        builder_.CreateShuffleVector(tokensOf(shuffle.getOperand(0)), tokensOf(shuffle.getOperand(1)), mask),
-        ConstantVector::get(kept));
+    return shuffleAlike(builder_, shuffle, tokensOf(shuffle.getOperand(0)), tokensOf(shuffle.getOperand(1)));
   }
 
   Value* recall(Instruction& load, const MemoryAccess& access) {
