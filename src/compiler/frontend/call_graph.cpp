@@ -14,7 +14,8 @@
 namespace weft::compiler {
 namespace {
 
-// The optimiser removes many smaller ones, so counting each call's would refuse groups that fit.
+// Only variables this large count once for each inlined call. The optimiser removes many smaller ones, so counting
+// those would refuse groups that fit.
 constexpr uint64_t kLargeVariableBytes = 32 << 10;
 
 FunctionSummary summarizeBuiltin(const BuiltinInfo& builtin) {

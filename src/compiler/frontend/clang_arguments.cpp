@@ -17,7 +17,7 @@ constexpr const char* kFixedArguments[] = {
     // Kernels cast pointers freely and pass on values that they never set.
     "-relaxed-aliasing", "-no-enable-noundef-analysis", "-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-kernel-arg-info", "-dwarf-version=5", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
-    // Or a constant that is out of range becomes poison before any pass has seen it.
+    // Without this, the cast of a constant that is out of range becomes poison before any pass has seen it.
     "-fno-strict-float-cast-overflow",
     // OpenCL reserves the type, but literals such as 1.0L turn up, and 128 bits would need a library.
     "-mlong-double-64",

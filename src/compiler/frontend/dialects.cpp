@@ -12,8 +12,9 @@ std::string firstErrorOf(llvm::StringRef log) {
   return log.substr(log.rfind('\n', error) + 1).split('\n').first.str();
 }
 
-// A source that takes another path without an extension would hide its error, and disagree with a host that has seen
-// the extension. A clash of names is another matter: no path of the source's is at fault.
+// Whether a failed unit may be tried again in a dialect with fewer extensions. Not if it tests the macro of one that
+// would go: it would take another path, which hides its error and disagrees with a host that has seen the extension.
+// A clash of names always allows it, as no path of the source is at fault then.
 bool mayDoWithout(const ClangResult& failed, const Dialect& poorer) {
   return llvm::StringRef(firstErrorOf(failed.log)).contains("redefinition") ||
          llvm::none_of(offersOf(Version::k31), [&](const Offer& offer) {

@@ -14,7 +14,7 @@ constexpr llvm::StringLiteral kBaseHeader = "#pragma clang system_header\n"
 #include "opencl_c_base.inc"
     ;
 constexpr uint32_t kBaseHeaderIdentity = UINT32_MAX;
-// That of a stored header which says that its path leads to no file.
+// The identity of a stored header that only records that its path leads to no file.
 constexpr uint32_t kNoFile = UINT32_MAX;
 
 // `..` stays, as only the disk knows where it leads from a symbolic link.

@@ -122,7 +122,7 @@ bool configure(clang::CompilerInstance& compiler, const UnitOptions& options, cl
   return compiler.createTarget();
 }
 
-// Those of `__debug` print to standard error or crash, and those of `module` start more compilers, which write files.
+// The `__debug` pragmas print to standard error or crash. The `module` pragmas start more compilers, which write files.
 void ignoreClangsOwnPragmas(clang::Preprocessor& preprocessor) {
   for (const char* name : {"__debug", "module"})
     preprocessor.AddPragmaHandler("clang", new clang::EmptyPragmaHandler(name));  // it takes the old one's place

@@ -58,7 +58,7 @@ void noteTarget(MemTransferInst& copy) {
   copy.setDest(createNote(builder, IrNote::Target, target->getType(), copy.getRawDest()));
 }
 
-// Through its result, or through memory that is not one of its own variables.
+// Whether an address may leave the function: in its result, or in memory other than its own variables.
 bool mayHandOutAddresses(const Function& function) {
   if (function.getReturnType()->isPointerTy() || function.getReturnType()->isAggregateType() ||
       function.hasStructRetAttr())

@@ -10,7 +10,8 @@ namespace {
 
 using namespace llvm;
 
-// An origin has one more than the component in place of an object. Its offset is the problem, above the type's bits.
+// A bad result is described by an UnsetOrigin. The object field holds the component plus 1, and the offset field holds
+// the problem, shifted above the type's width in bits.
 constexpr unsigned kProblemShift = 8;
 
 // Whether its operands matter for more than its own result.
@@ -72,7 +73,7 @@ void BadResults::report(Instruction& user, Value* operand) {
   // A value that another work-item has passed on was reported there.
   Value* isKnown = builder.CreateICmpNE(shadow.origin, builder.getInt64(UnsetOrigin::kUnknown));
   rarely(builder, builder.CreateAnd(anyBit(builder, shadow.unset), isKnown), [&] {
-    // A debugger then stops at the operation.
+    // The report gets the place of the faulty operation, so that a debugger stops there.
     if (const Instruction* source = sourceOf_.lookup(operand)) builder.SetCurrentDebugLocation(source->getDebugLoc());
     const auto field = [&](unsigned shift, unsigned bits) {
       return builder.CreateAnd(builder.CreateLShr(shadow.origin, shift), maskTrailingOnes<uint64_t>(bits));

@@ -63,7 +63,7 @@ class ImageChecker {
     return builder_.CreateAnd(builder_.CreateLShr(boundWord(builder_, view_), shift), mask);
   }
 
-  // This is 5 for 10-10-10-2, which has 4.
+  // From the channels and their bits, so it gives 5 for the format 10-10-10-2, whose texels have 4 bytes.
   Value* roughTexelBytes() {
     Value* bits = builder_.CreateMul(formatField(kImageChannelsShift, 7), formatField(kImageBitsShift, 63));
     return builder_.CreateLShr(builder_.CreateAdd(bits, builder_.getInt32(7)), 3);

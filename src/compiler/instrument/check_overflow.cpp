@@ -21,7 +21,7 @@ std::string nameOfInteger(const Type& type, bool isSigned) {
   return std::string(isSigned ? "" : "u") + (bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long");
 }
 
-// With plain operations, which have vector forms.
+// Tests with plain arithmetic rather than LLVM's overflow intrinsics, so that the test can be vectorized.
 Value* overflows(IRBuilderBase& builder, Instruction& operation) {
   Value* a = operation.getOperand(0);
   Value* b = operation.getOperand(1);
@@ -53,7 +53,7 @@ void checkArithmetic(BadResults& results, Instruction& operation) {
       opcode == Instruction::Add   ? "sum"
       : opcode == Instruction::Sub ? "difference"
                                    : "product");
-  // Or the optimiser would take the overflow for impossible, and drop its test.
+  // With this flag the optimiser would take the overflow for impossible, and drop its test.
   operation.setHasNoSignedWrap(false);
 }
 

@@ -16,7 +16,7 @@ using namespace llvm;
 
 // A GPU accesses at most this much for a work-item at once, and no more than it knows to be aligned.
 constexpr uint64_t kMaxRequestBytes = 16;
-// Of a longer copy, the rest is taken to be like its start.
+// A copy that needs more requests is estimated from its first ones.
 constexpr uint64_t kMaxRequests = 32;
 
 struct Extent {

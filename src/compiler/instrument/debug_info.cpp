@@ -41,7 +41,7 @@ Function& hideKernelStubs(Function& kernel) {
   Module& module = *kernel.getParent();
   for (Function& function : module) {
     if (&function == &kernel || function.getCallingConv() == CallingConv::SPIR_KERNEL) stripDebugInfo(function);
-    // Also for overloads: gdb does not demangle names in OpenCL C.
+    // gdb does not demangle names in OpenCL C, so even overloads go by their plain names.
     if (DISubprogram* description = function.getSubprogram(); description && description->isDistinct())
       description->replaceLinkageName(nullptr);
   }

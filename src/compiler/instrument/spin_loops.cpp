@@ -18,7 +18,8 @@ using namespace llvm;
 
 constexpr unsigned kMaxDepth = 12;
 
-// Nothing has been hoisted, and the operands of C11's functions still pass through variables.
+// Whether the value is the same in each iteration. LLVM's own test would not do, as nothing has been hoisted yet and
+// the operands of C11's functions still pass through variables.
 bool isFixed(const Value* value, const Loop& loop, unsigned depth = 0) {
   const auto* source = dyn_cast<Instruction>(value);
   if (!source || !loop.contains(source)) return true;
@@ -79,7 +80,7 @@ bool awaitsOwnTicket(const Instruction& access) {
   });
 }
 
-// And not from the work-item's ids alone.
+// Whether the value may depend on an integer from memory, and not on the work-item's ids alone.
 bool comesFromMemory(const Value* value, unsigned depth = 0) {
   const auto* source = dyn_cast<Instruction>(value);
   if (!source || depth == kMaxDepth) return source != nullptr;

@@ -20,7 +20,7 @@ constexpr Field kStart = kWithin.next(30);
 constexpr Field kSize = kStart.next(4);
 constexpr Field kObject = kSize.next(11);
 constexpr uint64_t kHasArray = uint64_t{1} << kObject.next(1).shift;
-// A pointer may be before its array for a while.
+// A pointer may point before its array between accesses, so its place is stored with a bias.
 constexpr uint64_t kWithinBias = kWithin.limit() / 4;
 
 }  // namespace

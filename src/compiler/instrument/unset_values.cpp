@@ -186,7 +186,7 @@ Shadow UnsetValues::derive(Instruction& instruction) {
   if (builtinOf(instruction).has(BuiltinInfo::kPassesBitsAround))
     operands.push_back({builder.getTrue(), builder.getInt64(UnsetOrigin::kUnknown)});
   Value* bits = unsetBits(builder, instruction);
-  // What a choice leaves aside is not to blame.
+  // The origin is that of the condition or of the chosen operand, never that of the other operand.
   if (const auto* select = dyn_cast<SelectInst>(&instruction);
       select && !select->getCondition()->getType()->isVectorTy()) {
     Value* chosen = builder.CreateSelect(instruction.getOperand(0), trace(instruction.getOperand(1)).origin,

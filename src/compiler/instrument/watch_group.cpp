@@ -64,7 +64,7 @@ void surround(CheckEmitter& emitter, LoopIterations& iterations, CallInst& barri
   emitter.call(builder, kCheckResume, builder.getVoidTy(), site);
 }
 
-// The first work-item is the first to go on.
+// The first work-item is the first to resume after a barrier, so it tells the runtime that the group has passed.
 void follow(CheckEmitter& emitter, CallInst& barrier, uint32_t site) {
   IRBuilder<> builder(barrier.getNextNode());
   builder.SetCurrentDebugLocation(barrier.getDebugLoc());
@@ -85,7 +85,7 @@ bool mayDifferWithinGroup(const Instruction& instruction) {
   return builtin.has(BuiltinInfo::kNeedsEntry | BuiltinInfo::kAccessesMemory);
 }
 
-// A work-item leaves by a branch after which it reaches no barrier at all.
+// `unlessByLeaving` ignores work-items that take a branch after which they reach no barrier at all.
 bool mayMissBarrier(Function& entry, bool unlessByLeaving) {
   DenseSet<const BasicBlock*> beforeBarrier;
   SmallVector<const BasicBlock*> meetings;
@@ -108,7 +108,7 @@ bool readsAndWritesImage(const KernelInfo& kernel) {
   });
 }
 
-// Those of the sub-group that will make the call together meet just before it.
+// Makes the work-items of a sub-group that reach this call wait for each other just before it.
 void meetBefore(CheckEmitter& emitter, CallInst& call, unsigned subGroupSize) {
   IRBuilder<> builder(&call);
   const bool isBarrier = builtinOf(call).id == Builtin::SubGroupBarrier;

@@ -16,7 +16,7 @@ using namespace llvm;
 
 constexpr uint8_t kAllSet = 0xff;
 
-// Any other update is taken to mix its operands' bits.
+// The opcode whose rule for unset bits an atomic follows. SDiv stands for any update that mixes its operands' bits.
 unsigned opcodeOf(const Instruction& atomic) {
   const auto* update = dyn_cast<AtomicRMWInst>(&atomic);
   if (update && update->getOperation() == AtomicRMWInst::And) return Instruction::And;

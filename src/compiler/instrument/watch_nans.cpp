@@ -96,7 +96,7 @@ class NanWatcher {
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ? access.getOperand(access.getNumOperands() - 1) : nullptr;
   }
 
-  // Those from private and local memory to which the kernel stores real numbers.
+  // Finds the loads from private and local objects in which the kernel stores real numbers.
   void findOwnLoads() {
     DenseSet<uint32_t> withReals;
     for (const MemoryOperation& operation : operations_)
@@ -132,7 +132,7 @@ class NanWatcher {
 
   Value* tokensOf(Value* value) { return tokens_.lookup_or(value, noTokens(value)); }
 
-  // By the bits, which the relaxed-math options cannot argue away.
+  // Tests the exponent's bits, as the relaxed-math options would fold a floating-point comparison away.
   Value* isNotFinite(Value* value) {
     const unsigned bits = value->getType()->getScalarSizeInBits();
     Type* type = value->getType()->getWithNewType(builder_.getIntNTy(bits));
@@ -264,7 +264,7 @@ class NanWatcher {
         {to.provenance.object, to.provenance.offset, to.bytes, from.provenance.object, from.provenance.offset});
   }
 
-  // In the kernel's own memory, a NaN without a token must replace one that had.
+  // In the kernel's own memory, storing a NaN without a token must clear the token of the value before it.
   void watchStore(Instruction& store, Value* value, uint32_t site, Value* object, Value* offset, bool isOwnMemory) {
     builder_.SetInsertPoint(&store);
     Value* tokens = tokensOf(value);

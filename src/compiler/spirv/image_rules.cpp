@@ -40,7 +40,7 @@ struct ImageOperands {
     demand((mask & ~static_cast<uint32_t>(known)) == 0, "OpenCL has no such image operand");
     if (has(Mask::Lod)) level = operation.value(++index);
     if (has(Mask::Grad)) gradients = {operation.reals(index + 1), operation.reals(index + 2)};
-    // Every read through a sampler names a level, so this one stands for none.
+    // Every read through a sampler names a level, so a constant level of 0 counts as none.
     if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(level); constant && constant->isZeroValue())
       level = nullptr;
   }
@@ -110,7 +110,7 @@ Value* readColor(const Operation& operation, const Image& image, const ImageOper
                       operation.type, operands.has(Mask::SignExtend));
 }
 
-// Along each axis, and then the number of layers. A null level is the first.
+// The size along each axis, and then the number of layers. A null `level` means level 0.
 llvm::SmallVector<Value*> sizesOf(const Operation& operation, const Image& image, Value* level) {
   llvm::IRBuilder<>& builder = operation.builder;
   constexpr const char* kQueries[] = {"get_image_width", "get_image_height", "get_image_depth"};
@@ -206,7 +206,7 @@ Value* querySize(const Operation& operation) {
                                      level == operation.builder.getInt32(0) ? nullptr : level));
 }
 
-// The rule's code is the constant of OpenCL's at which SPIR-V starts to count.
+// SPIR-V numbers the answers from 0. The rule's code is OpenCL's constant for the first of them.
 Value* query(const Operation& operation) {
   Value* answer = operation.call(operation.rule.name, {operation.value(0)});
   return asResult(operation, {operation.builder.CreateSub(answer, operation.builder.getInt32(operation.rule.code))});

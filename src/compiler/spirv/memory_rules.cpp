@@ -45,7 +45,7 @@ Value* bytesOfPointee(const Operation& operation, size_t index) {
   return operation.builder.getInt64(operation.reader.module.getDataLayout().getTypeAllocSize(pointee));
 }
 
-// One set of memory operands is for both pointers.
+// If there is only one set of memory operands, it applies to both pointers.
 Value* copy(const Operation& operation) {
   const bool isSized = operation.op == Op::OpCopyMemorySized;
   const size_t first = isSized ? 3 : 2;

@@ -206,7 +206,8 @@ class ModuleReader {
     }
   }
 
-  // It finds what is left: a use that its definition does not dominate, a phi in the wrong place, a repeated case.
+  // LLVM's verifier finds what the reader does not check: a use that its definition does not dominate, a phi in the
+  // wrong place, a repeated case.
   void verify() const {
     std::string problems;
     llvm::raw_string_ostream stream(problems);
@@ -214,7 +215,8 @@ class ModuleReader {
       refuse("the SPIR-V module is invalid: " + llvm::StringRef(problems).split('\n').first);
   }
 
-  // Clang leaves none of these behind, and in a block that nothing reaches a value may even be its own operand.
+  // Removes unused functions, blocks and insertions, and replaces the built-in variables. Later passes expect none of
+  // these, as Clang leaves none, and in a block that nothing reaches a value may even be its own operand.
   void tidy() {
     for (llvm::Function& function : llvm::make_early_inc_range(*module_)) {
       if (function.hasLocalLinkage() && function.use_empty()) {

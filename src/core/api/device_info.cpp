@@ -172,7 +172,7 @@ constexpr Query<Device> kDeviceQueries[] = {
     query<std::string>(CL_DRIVER_VERSION, [](const Device&) { return version(); }),
     query<std::string>(CL_DEVICE_PROFILE, [](const Device&) { return kProfile; }),
     query<std::string>(CL_DEVICE_VERSION, [](const Device&) { return openClVersionText(); }),
-    // The newest version of which the device has all.
+    // The newest version that the device supports in full.
     query<std::string>(CL_DEVICE_OPENCL_C_VERSION, [](const Device&) { return "OpenCL C 1.2 Weft"; }),
     query<std::string>(CL_DEVICE_EXTENSIONS, [](const Device&) { return extensionNames(); }),
     constant<size_t, kPrintfBufferBytes>(CL_DEVICE_PRINTF_BUFFER_SIZE),

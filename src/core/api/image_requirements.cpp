@@ -10,7 +10,7 @@
 namespace weft::api {
 namespace {
 
-// Either may be null, and the answer must then hold for every value.
+// The format or the description may be null, and the answer must then hold for any.
 struct Question {
   const cl_image_format* format;
   const cl_image_desc* description;
