@@ -8,9 +8,13 @@
 ; CHECK: store i64 %{{.+}}, ptr %table
 ; CHECK: load i64, ptr %table
 ; CHECK: lshr i64 %{{.+}}, 48
-; The member array has 12 bytes.
-; CHECK: select i1 %{{.+}}, i64 12, i64 %
-; CHECK: call void @weft.check.fault
+; The loaded pointer may be a plain address, which is held to its SVM allocation. The member array has 12 bytes.
+; CHECK: [[SVM:%.+]] = call i64 @weft.check.svmBytes(
+; CHECK: [[OUTER:%.+]] = select i1 %{{.+}}, i64 [[SVM]], i64 4611686018427387904
+; CHECK: [[BYTES:%.+]] = select i1 %{{.+}}, i64 12, i64 [[OUTER]]
+; A report has the array's size if the access is within the object, and else the 4 bytes of the access.
+; CHECK: [[SIZE:%.+]] = select i1 %{{.+}}, i64 [[BYTES]], i64 4{{$}}
+; CHECK-NEXT: call void @weft.check.fault({{.+}}, i64 [[SIZE]])
 ; CHECK-NOT: call {{.*}}@weft.note
 %Record = type { i32, [3 x i32] }
 
