@@ -5,6 +5,7 @@
 
 #include "abi/device_limits.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 
@@ -45,22 +46,6 @@ bool stridesFromOwn(const PHINode& counter, unsigned depth) {
 }
 
 }  // namespace
-
-bool areSame(const Value* one, const Value* other, unsigned depth) {
-  if (one == other) return true;
-  const auto* a = dyn_cast_or_null<Instruction>(one);
-  const auto* b = dyn_cast_or_null<Instruction>(other);
-  return a && b && depth < kMaxDepth && a->isSameOperationAs(b) && !isa<PHINode, AllocaInst>(a) &&
-         !a->mayReadOrWriteMemory() &&
-         all_of(
-             zip(a->operand_values(), b->operand_values()),
-             [&](const auto& pair) { return areSame(std::get<0>(pair), std::get<1>(pair), depth + 1); });
-}
-
-Value* withoutCasts(Value* value) {
-  while (isa<SExtInst, ZExtInst, TruncInst>(value)) value = cast<Instruction>(value)->getOperand(0);
-  return value;
-}
 
 SmallVector<Comparison> comparisonsAt(const BasicBlock& block, const DominatorTree& dominators) {
   SmallVector<Comparison> holding;

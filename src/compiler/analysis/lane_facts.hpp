@@ -4,16 +4,13 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/InstrTypes.h>
 
+#include "compiler/analysis/values.hpp"
+
 namespace llvm {
 class DominatorTree;
 }
 
 namespace weft::compiler {
-
-// Whether they are one value, or are computed in one way and without memory.
-bool areSame(const llvm::Value* one, const llvm::Value* other, unsigned depth = 0);
-
-llvm::Value* withoutCasts(llvm::Value* value);
 
 struct Comparison {
   llvm::CmpInst::Predicate relation;

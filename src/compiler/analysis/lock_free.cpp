@@ -9,6 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/values.hpp"
 #include "compiler/analysis/written_memory.hpp"
 
 namespace weft::compiler {
@@ -149,14 +150,7 @@ bool follows(Value* value, const AtomicRMWInst& update, const Loop& loop, functi
 bool movesCounter(const AtomicRMWInst& update, const Loop& loop) {
   if (isKnownNonZero(update.getValOperand(), update.getDataLayout())) return true;
   if (isa<Constant>(update.getValOperand())) return false;
-  SmallSetVector<const User*, 8> users(from_range, update.users());
-  for (size_t next = 0; next < users.size(); ++next) {
-    const auto* user = cast<Instruction>(users[next]);
-    if (!loop.contains(user) || isa<CmpInst>(user)) continue;
-    if (isa<GetElementPtrInst>(user)) return true;
-    users.insert_range(user->users());
-  }
-  return false;
+  return leadsTo(update, loop, [](const Instruction& user) { return isa<GetElementPtrInst>(user); });
 }
 
 // A semaphore takes a number too, and puts it back if it is too high.
@@ -179,22 +173,6 @@ bool mayUndo(const Instruction& write, const Instruction& update) {
 }
 
 }  // namespace
-
-Value* bitsOf(Value* value) {
-  while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
-  return value;
-}
-
-bool isComputedAlike(const Value* a, const Value* b, unsigned depth) {
-  if (a == b) return true;
-  const auto* first = dyn_cast<Instruction>(a);
-  const auto* second = dyn_cast<Instruction>(b);
-  return depth < kMaxDepth && first && second && first->isSameOperationAs(second) && !first->mayWriteToMemory() &&
-         !isa<PHINode, AllocaInst>(first) &&
-         std::ranges::equal(
-             first->operands(), second->operands(),
-             [&](const Value* x, const Value* y) { return isComputedAlike(x, y, depth + 1); });
-}
 
 bool runsInEachIteration(const BasicBlock& block, const Loop& loop, const DominatorTree& dominators) {
   SmallVector<BasicBlock*> latches;

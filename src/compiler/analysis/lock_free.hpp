@@ -16,12 +16,6 @@ class Value;
 
 namespace weft::compiler {
 
-// The value without the casts that keep its bits.
-llvm::Value* bitsOf(llvm::Value* value);
-
-// A macro that names its address twice computes it twice.
-bool isComputedAlike(const llvm::Value* a, const llvm::Value* b, unsigned depth = 0);
-
 bool runsInEachIteration(const llvm::BasicBlock& block, const llvm::Loop& loop, const llvm::DominatorTree& dominators);
 
 // Whether `exchange` expects what memory held last, and the loop ends once it has succeeded. Such a loop goes on only

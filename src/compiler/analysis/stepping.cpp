@@ -8,6 +8,7 @@
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/lane_facts.hpp"
 #include "compiler/analysis/shared_accesses.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 namespace {

@@ -15,6 +15,7 @@
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/lock_free.hpp"
 #include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/values.hpp"
 #include "compiler/analysis/written_memory.hpp"
 
 namespace weft::compiler {
@@ -54,14 +55,9 @@ bool advances(const PHINode& phi, const Cycle& cycle) {
 
 // Whether the loop uses the counter for more than counting its iterations.
 bool feedsWork(const PHINode& counter, const Loop& loop) {
-  SmallSetVector<const User*, 8> users(from_range, counter.users());
-  for (size_t next = 0; next < users.size(); ++next) {
-    const auto* user = cast<Instruction>(users[next]);
-    if (!loop.contains(user) || isa<CmpInst>(user)) continue;
-    if (!isa<PHINode, CastInst>(user) && user->getOpcode() != Instruction::Add) return true;
-    users.insert_range(user->users());
-  }
-  return false;
+  return leadsTo(counter, loop, [](const Instruction& user) {
+    return !isa<PHINode, CastInst>(user) && user.getOpcode() != Instruction::Add;
+  });
 }
 
 // All that some instructions can influence within a cycle: through values, through branches and through memory.

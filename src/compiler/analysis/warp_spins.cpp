@@ -11,6 +11,7 @@
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/lane_facts.hpp"
 #include "compiler/analysis/shared_accesses.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -21,17 +22,6 @@ using namespace PatternMatch;
 struct Access : SharedAccess {
   Instruction* instruction;
 };
-
-constexpr unsigned kMaxDepth = 10;
-
-// Whether the value is computed, with no phi between, from an instruction that passes the test.
-bool comesFrom(const Value* value, function_ref<bool(const Instruction&)> test, unsigned depth = 0) {
-  const auto* source = dyn_cast<Instruction>(value);
-  if (!source || depth == kMaxDepth) return false;
-  return test(*source) || (!isa<PHINode>(source) && any_of(source->operand_values(), [&](const Value* operand) {
-           return comesFrom(operand, test, depth + 1);
-         }));
-}
 
 // By its id, or by a number that it has drawn.
 bool namesGroup(const Instruction& source) {

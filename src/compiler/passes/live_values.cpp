@@ -4,7 +4,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/analysis/markers.hpp"
-#include "compiler/passes/entry_function.hpp"
+#include "compiler/analysis/memory_model.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -16,12 +17,6 @@ constexpr unsigned kMaxRecomputeCost = 12;
 constexpr unsigned kVectorCost = 3;
 // Each search may cover the function. In a larger one, cheap values are computed again whether they cross or not.
 constexpr size_t kMaxSearchedBlocks = 4096;
-
-BasicBlock* blockOfUse(const Use& use) {
-  auto* user = cast<Instruction>(use.getUser());
-  auto* phi = dyn_cast<PHINode>(user);
-  return phi ? phi->getIncomingBlock(use) : user->getParent();
-}
 
 bool isPure(const Instruction& instruction) {
   if (isLaunchConstant(instruction)) return true;

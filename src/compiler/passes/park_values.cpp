@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -14,8 +15,7 @@ using namespace llvm;
 
 // A phi reads its operand at the end of the block that it comes from.
 Instruction* placeOf(const Use& use) {
-  auto* phi = dyn_cast<PHINode>(use.getUser());
-  return phi ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
+  return isa<PHINode>(use.getUser()) ? blockOfUse(use)->getTerminator() : cast<Instruction>(use.getUser());
 }
 
 // A phi that names one block twice must get one value for both.

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/analysis/lock_free.hpp"
+#include "compiler/analysis/values.hpp"
 #include "compiler/analysis/written_memory.hpp"
 
 namespace weft::compiler {

@@ -9,6 +9,7 @@
 
 #include "abi/address_spaces.hpp"
 #include "abi/kernel_abi.hpp"
+#include "compiler/analysis/values.hpp"
 #include "compiler/passes/entry_function.hpp"
 
 namespace weft::compiler {
@@ -37,8 +38,6 @@ std::optional<UpdateKind> kindOf(const AtomicRMWInst& update) {
     default: return std::nullopt;
   }
 }
-
-bool passesPointerOn(const Value& value) { return isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(value); }
 
 // The buffer or image whose address this loads from the argument block.
 std::optional<size_t> argumentLoadedBy(const Instruction& instruction, const KernelInfo& kernel) {

@@ -8,6 +8,7 @@
 #include "abi/kernel_abi.hpp"
 #include "compiler/analysis/group_uniformity.hpp"
 #include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/values.hpp"
 #include "compiler/analysis/written_memory.hpp"
 #include "compiler/passes/entry_function.hpp"
 #include "compiler/passes/generic_pointers.hpp"
@@ -25,7 +26,7 @@ bool isLocalPointer(const Value* value) {
 
 // Every local pointer must come from the start of local memory by steps that can be seen, and go only to accesses.
 bool keepsLocalPointersInSight(const Instruction& instruction) {
-  if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst, ICmpInst>(instruction)) return true;
+  if (passesPointerOn(instruction) || isa<ICmpInst>(instruction)) return true;
   if (isLocalPointer(&instruction)) return isLaunchConstant(instruction);
   if (none_of(instruction.operand_values(), isLocalPointer)) return true;
   // Code that reads volatile local memory counts on neighbouring work-items running in step.

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "compiler/analysis/address.hpp"
+#include "compiler/analysis/values.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -39,7 +40,7 @@ DenseMap<const Value*, Align> findAlignments(Instruction& start) {
   for (SmallVector<Value*> pending{&start}; !pending.empty();) {
     Value* pointer = pending.pop_back_val();
     for (User* user : pointer->users()) {
-      if (!isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(user)) continue;
+      if (!passesPointerOn(*user)) continue;
       Align alignment = alignments.lookup(pointer);
       if (const auto* element = dyn_cast<GEPOperator>(user)) {
         const Address step = Address::ofStep(*element, start.getDataLayout());

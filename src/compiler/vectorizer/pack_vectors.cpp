@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/analysis/markers.hpp"
+#include "compiler/analysis/values.hpp"
 #include "compiler/vectorizer/find_packs.hpp"
 #include "compiler/vectorizer/gang_cost.hpp"
 
@@ -162,8 +163,7 @@ class Packer {
       for (const auto [index, member] : enumerate(pack->members)) {
         SmallDenseMap<BasicBlock*, Value*> parts;
         for (Use& use : make_early_inc_range(member->uses())) {
-          const auto* phi = dyn_cast<PHINode>(use.getUser());
-          BasicBlock* block = phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent();
+          BasicBlock* block = blockOfUse(use);
           Value*& part = parts[block];
           if (!part)
             part =
