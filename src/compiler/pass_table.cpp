@@ -16,6 +16,7 @@
 #include "compiler/instrument/instrument.hpp"
 #include "compiler/instrument/line_table.hpp"
 #include "compiler/lanes.hpp"
+#include "compiler/passes/add_yields.hpp"
 #include "compiler/passes/builtin_library.hpp"
 #include "compiler/passes/define_values.hpp"
 #include "compiler/passes/entry_function.hpp"

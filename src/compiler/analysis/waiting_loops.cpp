@@ -9,7 +9,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/address_spaces.hpp"
 #include "compiler/analysis/builtin_calls.hpp"
@@ -23,8 +22,6 @@ namespace {
 
 using namespace llvm;
 
-// Enough that a loop which only looks like a wait seldom pays for a switch of work-items.
-constexpr unsigned kIterationsPerYield = 16;
 constexpr unsigned kMaxDepth = 12;
 
 unsigned spaceOf(const Instruction& access) { return readPointer(access)->getType()->getPointerAddressSpace(); }
@@ -254,20 +251,6 @@ SmallVector<BasicBlock*, 2> loopHeadersOf(Function& function) {
 bool mayWait(const Module& module) {
   return any_of(module, hasBackEdge) &&
          any_of(module, [](const Function& function) { return any_of(instructions(function), mayPoll); });
-}
-
-void addYields(Function& entry, ArrayRef<BasicBlock*> headers) {
-  IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-  Value* counter = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), counter);
-  for (BasicBlock* header : headers) {
-    builder.SetInsertPoint(header->getFirstNonPHIIt());
-    Value* count = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), counter), builder.getInt32(1));
-    builder.CreateStore(count, counter);
-    Value* isDue = builder.CreateIsNull(builder.CreateURem(count, builder.getInt32(kIterationsPerYield)));
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(isDue, builder.GetInsertPoint(), /*Unreachable=*/false));
-    createMarker(builder, Marker::Yield);
-  }
 }
 
 }  // namespace weft::compiler

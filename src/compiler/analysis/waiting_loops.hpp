@@ -3,7 +3,6 @@
 // A loop waits if whether it ends may depend on shared memory that it reads anew, unless it is shown to end anyway.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace llvm {
@@ -33,8 +32,5 @@ llvm::SmallVector<llvm::BasicBlock*, 2> loopHeadersOf(llvm::Function& function);
 // Rough tests for code that is not in that form: an atomic, a fence or a volatile access; and both that and a loop.
 bool mayPoll(const llvm::Instruction& instruction);
 bool mayWait(const llvm::Module& module);
-
-// Lets the rest of the group run, every few iterations of these loops. Promote the variables again afterwards.
-void addYields(llvm::Function& entry, llvm::ArrayRef<llvm::BasicBlock*> headers);
 
 }  // namespace weft::compiler
