@@ -1,17 +1,14 @@
 #include "compiler/passes/place_memory.hpp"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "abi/address_spaces.hpp"
 #include "abi/kernel_abi.hpp"
 #include "abi/program_contents.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/passes/entry_function.hpp"
-#include "compiler/passes/worker_copies.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -65,29 +62,6 @@ void importProgramVariables(Module& module, function_ref<void(GlobalVariable&, G
     describe(variable, *imported);
     variable.replaceAllUsesWith(imported);
     variable.eraseFromParent();
-  }
-}
-
-void lowerLocalAtomics(Function& entry) {
-  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
-    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-      if (isUncontended(*update)) lowerAtomicRMWInst(update);
-    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-      if (exchange->getPointerAddressSpace() == kLocalSpace) lowerAtomicCmpXchgInst(exchange);
-    }
-  }
-}
-
-void forgetVectorAlignment(Function& function) {
-  for (Instruction& instruction : instructions(function)) {
-    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) {
-      copy->setDestAlignment(Align(1));
-      if (auto* transfer = dyn_cast<MemTransferInst>(copy)) transfer->setSourceAlignment(Align(1));
-    } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() &&
-               !instruction.hasMetadata(LLVMContext::MD_nontemporal)) {
-      // Scalars too: the code generator merges neighbours into a vector with the alignment of the first.
-      setLoadStoreAlignment(&instruction, std::min(getLoadStoreAlignment(&instruction), Align(sizeof(uint64_t))));
-    }
   }
 }
 

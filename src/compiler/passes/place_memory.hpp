@@ -1,4 +1,4 @@
-// Gives local and private variables their addresses, and makes accesses fit for a CPU.
+// Gives local, private and program-scope variables their addresses.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -14,12 +14,6 @@ llvm::Expected<uint64_t> placeLocalVariables(llvm::Function& entry, uint64_t res
 // old variable and the new.
 void importProgramVariables(llvm::Module& module,
                             llvm::function_ref<void(llvm::GlobalVariable&, llvm::GlobalVariable&)> describe);
-
-// One thread runs a whole group, so atomics on local memory need no lock. Nor do those on a worker's copy.
-void lowerLocalAtomics(llvm::Function& entry);
-
-// An aligned vector access traps on any other address, and CL_MEM_USE_HOST_PTR or a cast can bring any.
-void forgetVectorAlignment(llvm::Function& function);
 
 // Lays out what one gang keeps in WorkContext::scratch.
 class GangRecord {
