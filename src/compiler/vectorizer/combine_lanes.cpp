@@ -41,9 +41,11 @@ class Combiner {
 
   Value* scan(Value* values, bool exclusive) {
     for (unsigned distance = 1; distance < lanes(); distance *= 2)
-      values = join(shiftedUp(values, distance, identity()), values);
+      values = join(shiftLanesUp(builder_, values, distance, identity()), values);
     // A sum's identity is -0, but programs expect 0.
-    return exclusive ? shiftedUp(values, 1, how_ == kCombineAdd ? Constant::getNullValue(type_) : identity()) : values;
+    return exclusive
+               ? shiftLanesUp(builder_, values, 1, how_ == kCombineAdd ? Constant::getNullValue(type_) : identity())
+               : values;
   }
 
  private:
@@ -74,13 +76,6 @@ class Combiner {
     return bound ? builder_.CreateBinaryIntrinsic(bound, a, b) : builder_.CreateBinOp(opcode(), a, b);
   }
 
-  Value* shiftedUp(Value* values, unsigned distance, Constant* filler) {
-    SmallVector<int, 32> sources;
-    for (unsigned lane = 0; lane < lanes(); ++lane)
-      sources.push_back(static_cast<int>(lane < distance ? lanes() + lane : lane - distance));
-    return builder_.CreateShuffleVector(values, filler, sources);
-  }
-
   IRBuilderBase& builder_;
   Combine how_;
   FixedVectorType* type_;
@@ -88,6 +83,14 @@ class Combiner {
 };
 
 }  // namespace
+
+Value* shiftLanesUp(IRBuilderBase& builder, Value* values, unsigned distance, Value* filler) {
+  const unsigned lanes = cast<FixedVectorType>(values->getType())->getNumElements();
+  SmallVector<int, 32> sources;
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    sources.push_back(static_cast<int>(lane < distance ? lanes + lane : lane - distance));
+  return builder.CreateShuffleVector(values, filler, sources);
+}
 
 Value* combineLanes(IRBuilderBase& builder, const CallInst& call, Value* values, Value* cluster, Value* active) {
   Combiner combiner(builder, static_cast<Combine>(cast<ConstantInt>(call.getArgOperand(1))->getZExtValue()),

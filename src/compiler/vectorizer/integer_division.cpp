@@ -5,6 +5,9 @@ namespace {
 
 using namespace llvm;
 
+bool hasSign(Instruction::BinaryOps opcode) { return opcode == Instruction::SDiv || opcode == Instruction::SRem; }
+bool wantsQuotient(Instruction::BinaryOps opcode) { return opcode == Instruction::SDiv || opcode == Instruction::UDiv; }
+
 // Floats that hold the operands exactly, with bits to spare, never round a quotient up to the next whole number.
 // Nor does a reciprocal that is too large by just enough to make up for its rounding.
 // `shared` is the divisor as a scalar, if all lanes have the same.
@@ -12,7 +15,7 @@ Value* divideAsFloats(WideBuilder& builder, Instruction::BinaryOps opcode, Value
                       Value* shared) {
   Type* type = dividend->getType();
   const bool isShort = type->getScalarSizeInBits() <= 16;
-  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const bool isSigned = hasSign(opcode);
   Type* real = isShort ? builder.getFloatTy() : builder.getDoubleTy();
   const auto toReal = [&](Value* integer) {
     return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, integer,
@@ -23,7 +26,7 @@ Value* divideAsFloats(WideBuilder& builder, Instruction::BinaryOps opcode, Value
   ratio = shared ? builder.CreateFMul(ratio, builder.splat(builder.CreateFDiv(justOverOne, toReal(shared))))
                  : builder.CreateFDiv(ratio, toReal(divisor));
   Value* quotient = builder.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
-  if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
+  if (wantsQuotient(opcode)) return quotient;
   return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
 }
 
@@ -44,7 +47,7 @@ Value* multiplyHigh(WideBuilder& builder, Value* x, Value* y) {
 
 // One scalar division gives 2^64 / divisor, rounded down. The product with that is the quotient, or one less.
 Value* divideByReciprocal(WideBuilder& builder, Instruction::BinaryOps opcode, Value* dividend, Value* shared) {
-  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const bool isSigned = hasSign(opcode);
   const auto magnitude = [&](Value* value) {
     return isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
   };
@@ -55,13 +58,13 @@ Value* divideByReciprocal(WideBuilder& builder, Instruction::BinaryOps opcode, V
   Value* whole = magnitude(dividend);
   Value* quotient = multiplyHigh(builder, whole, reciprocal);
   Value* remainder = builder.CreateSub(whole, builder.CreateMul(quotient, divisor));
-  Value* isShort = builder.CreateSExt(builder.CreateICmpUGE(remainder, divisor), dividend->getType());
+  Value* isOneTooLow = builder.CreateSExt(builder.CreateICmpUGE(remainder, divisor), dividend->getType());
 
-  const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
-  Value* result = wantsQuotient ? builder.CreateSub(quotient, isShort)
-                                : builder.CreateSub(remainder, builder.CreateAnd(divisor, isShort));
+  Value* result = wantsQuotient(opcode) ? builder.CreateSub(quotient, isOneTooLow)
+                                        : builder.CreateSub(remainder, builder.CreateAnd(divisor, isOneTooLow));
   if (!isSigned) return result;
-  Value* sign = builder.CreateAShr(wantsQuotient ? builder.CreateXor(dividend, builder.splat(shared)) : dividend, 63);
+  Value* sign =
+      builder.CreateAShr(wantsQuotient(opcode) ? builder.CreateXor(dividend, builder.splat(shared)) : dividend, 63);
   return builder.CreateSub(builder.CreateXor(result, sign), sign);
 }
 
@@ -83,8 +86,7 @@ Value* divideLanes(WideBuilder& builder, const Instruction& division, Value* div
     const auto low = [&](Value* value) {
       return value ? builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(32)) : nullptr;
     };
-    const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
-    return {builder.CreateZExt(divideAsFloats(builder, wantsQuotient ? Instruction::SDiv : Instruction::SRem,
+    return {builder.CreateZExt(divideAsFloats(builder, wantsQuotient(opcode) ? Instruction::SDiv : Instruction::SRem,
                                               low(dividend), low(divisor), low(shared)),
                                type)};
   };

@@ -92,20 +92,18 @@ Leaves runLaneByLane(WideBuilder& builder, Addresses& addresses, Instruction& in
   using enum WideBuilder::Walk;
   const bool isPlainUpdate = update && isUncontended(*update);
   if (isPlainUpdate && !builder.mask()) operands.front() = readAhead(builder, operands.front());
-  builder.forEachLane(isPlainUpdate            ? Unrolled
-                      : isRowLoop(instruction) ? Dense
-                                               : Sparse,
-                      [&](Value* lane) {
-                        Instruction* copy = instruction.clone();
-                        for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
-                        builder.Insert(copy);
-                        if (types.empty()) return;
-                        for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
-                          Type* stored = addressable(leaf->getType());
-                          builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored),
-                                                     builder.CreateGEP(stored, temporary, lane), Align(1));
-                        }
-                      });
+  const WideBuilder::Walk walk = isPlainUpdate ? Unrolled : isRowLoop(instruction) ? Dense : Sparse;
+  builder.forEachLane(walk, [&](Value* lane) {
+    Instruction* copy = instruction.clone();
+    for (Use& use : copy->operands()) use.set(operands[use.getOperandNo()](lane));
+    builder.Insert(copy);
+    if (types.empty()) return;
+    for (const auto [leaf, temporary] : zip_equal(builder.splitIntoLeaves(copy), results)) {
+      Type* stored = addressable(leaf->getType());
+      builder.CreateAlignedStore(builder.CreateZExtOrBitCast(leaf, stored), builder.CreateGEP(stored, temporary, lane),
+                                 Align(1));
+    }
+  });
 
   for (const auto [result, type] : zip_equal(results, types)) {
     Value* loaded = builder.CreateAlignedLoad(builder.wide(addressable(type)), result, Align(1));

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/passes/worker_copies.hpp"
+#include "compiler/vectorizer/combine_lanes.hpp"
 
 namespace weft::compiler {
 
@@ -33,22 +34,17 @@ std::optional<Leaves> widenSharedAtomic(WideBuilder& builder, Instruction& instr
   // Combining real numbers changes how their sum rounds, which only a worker's copy does anyway.
   if (!neutral || (update->isFloatingPointOperation() && !updatesWorkerCopy(*update))) return std::nullopt;
 
-  const auto fromLanesBelow = [&](Value* vector, unsigned distance) {
-    SmallVector<int, 16> sources;
-    for (unsigned lane = 0; lane < builder.width(); ++lane)
-      sources.push_back(lane < distance ? builder.width() + lane : lane - distance);
-    return builder.CreateShuffleVector(vector, neutral, sources);
-  };
   Value* running = builder.vectorOf(update->getValOperand());
   if (builder.mask()) running = builder.CreateSelect(builder.vectorOf(builder.mask()), running, neutral);
   const AtomicRMWInst::BinOp combine = operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation;
   for (unsigned distance = 1; distance < builder.width(); distance *= 2)
-    running = buildAtomicRMWValue(combine, builder, running, fromLanesBelow(running, distance));
+    running = buildAtomicRMWValue(combine, builder, running, shiftLanesUp(builder, running, distance, neutral));
 
   Instruction* once = update->clone();
   once->setOperand(1, builder.CreateExtractElement(running, builder.width() - 1));
   builder.Insert(once);
-  return Leaves{buildAtomicRMWValue(operation, builder, builder.splat(once), fromLanesBelow(running, 1))};
+  return Leaves{
+      buildAtomicRMWValue(operation, builder, builder.splat(once), shiftLanesUp(builder, running, 1, neutral))};
 }
 
 }  // namespace weft::compiler
