@@ -15,7 +15,7 @@ namespace {
 // A larger kernel would take long to inline, and runs as plain code anyway.
 constexpr uint64_t kMaxProbedInstructions = 1 << 19;
 
-// On a copy of the kernel.
+// Calls `ask` with a compilation of a fresh copy of the kernel.
 template <class Question>
 auto probe(const VariantRequest& request, Question ask) {
   llvm::LLVMContext context;
@@ -32,7 +32,8 @@ Stepping steppingOf(const VariantRequest& request) {
     const Stepping found = findStepping(*compilation.entry);
     return std::pair(found, found.any() && maySpinWithinWarp(*compilation.entry));
   });
-  // Each of the two tests clears loops that the other cannot.
+  // A kernel that spins cannot run in step. Both tests must suspect a spin, as each rules out loops that the other
+  // cannot.
   return maySpin && probe(request, waitsWithinGroup) ? Stepping() : stepping;
 }
 

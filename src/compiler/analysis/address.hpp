@@ -28,13 +28,13 @@ struct Address {
   llvm::SmallVector<Term, 2> terms;
   int64_t fixed = 0;
 
-  // With the operand of one step as its root.
+  // Takes one getelementptr apart. Its pointer operand is the root.
   static Address ofStep(const llvm::GEPOperator& step, const llvm::DataLayout& layout);
-  // Through all the steps that lead to the pointer.
+  // Takes apart the whole chain of getelementptrs that leads to the pointer.
   static Address of(llvm::Value* pointer, const llvm::DataLayout& layout);
 
-  // The same address, with what `isShared` and is added to an index without overflow as terms of its own. Accesses that
-  // differ only in such parts then have the same other terms.
+  // The same address, with each index split where a value that passes `isShared` is added to it without overflow.
+  // Accesses that differ only in such values then have the same other terms.
   Address withSharedPartsApart(llvm::function_ref<bool(const llvm::Value*)> isShared) const;
 
   // The same modulo 2^32, with sums and products by constants taken apart, and each index once. Index arithmetic may

@@ -37,7 +37,7 @@ struct ParameterType {
 
 llvm::SmallVector<ParameterType, 4> parameterTypes(const llvm::Function& builtin);
 
-// As "unsigned int vector[4], float AS1*", without the qualifiers.
+// The parameters in a mangled name, without their qualifiers, such as "unsigned int vector[4], float AS1*".
 std::string plainParametersOf(llvm::StringRef symbol);
 
 // SPIR-V need not say whether an image's integers have a sign, so such a call suits both kinds.

@@ -28,7 +28,7 @@ inline constexpr const char* kMeetSymbol = "weft.subgroup.meet";
 // i32 (): the work-item's place in its sub-group.
 inline constexpr const char* kSubGroupLaneSymbol = "weft.subgroup.lane";
 
-// Of a call, or of the function that it calls.
+// Which collective a call is, or a function stands for.
 Collective collectiveOf(const llvm::Value& value);
 inline bool isCollective(const llvm::Value& value) { return collectiveOf(value) != Collective::None; }
 

@@ -13,7 +13,7 @@ namespace weft::compiler {
 // A conversion of the program's, from a real number to an integer, whose result OpenCL leaves open out of range.
 struct OpenConversion {
   bool isSigned;
-  bool isCast;  // and no call to convert_*
+  bool isCast;  // rather than a call to convert_*
   llvm::Intrinsic::ID rounding = llvm::Intrinsic::trunc;
 };
 

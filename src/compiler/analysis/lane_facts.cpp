@@ -22,7 +22,8 @@ bool isIdAlongWarp(const Value& value) {
   return name == "get_local_linear_id" || name == "get_global_linear_id" || name == "get_sub_group_local_id";
 }
 
-// The id itself, or its remainder by a whole number of warps.
+// Whether the value tells the work-items of a warp apart: it follows the id, or is the remainder of such a value by a
+// whole number of warps.
 bool isLane(Value* value) {
   value = withoutCasts(value);
   Value* whole = nullptr;
@@ -32,7 +33,8 @@ bool isLane(Value* value) {
   return isOwn(value);
 }
 
-// As in `for (i = id; i < count; i += size)`. A short step would take it to its neighbours' places.
+// Whether the counter starts from the work-item's id and steps by at least a warp, as in `for (i = id; i < count; i +=
+// size)`. A shorter step would reach its neighbours' indices.
 bool stridesFromOwn(const PHINode& counter, unsigned depth) {
   if (counter.getNumIncomingValues() != 2) return false;
   return any_of(seq(2U), [&](unsigned side) {

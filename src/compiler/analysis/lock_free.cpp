@@ -78,7 +78,8 @@ class SuccessPath {
     bool operator==(const Bits&) const = default;
   };
 
-  // An instruction that only computes from values outside the loop gives the same bits each time, as does its twin.
+  // An instruction that only computes from values outside the loop gives the same bits each time, and so does any other
+  // that is computed alike.
   Bits valueOf(Value* value) const {
     value = bitsOf(value);
     if (!isRecomputed(value)) return known_.lookup_or(value, Bits{value});
@@ -100,7 +101,7 @@ class SuccessPath {
     if (auto* load = dyn_cast<LoadInst>(&instruction);
         load && isComputedAlike(load->getPointerOperand(), exchange_.getPointerOperand()))
       return stored_;
-    // A NaN makes such a loop spin for ever, whatever the other work-items do.
+    // A value counts as equal to itself. If it is a NaN, the loop spins for ever whatever the other work-items do.
     if (auto* compare = dyn_cast<CmpInst>(&instruction);
         compare && valueOf(compare->getOperand(0)) == valueOf(compare->getOperand(1))) {
       const bool holds =
@@ -146,14 +147,16 @@ bool follows(Value* value, const AtomicRMWInst& update, const Loop& loop, functi
   return isFixed(b) && !(match(value, m_Mul(m_Value(), m_Value())) && match(b, m_NonPositive())) && recurse(a);
 }
 
-// Adding zero is how programs read a counter. An amount that is not known is taken for work if the number is used.
+// Whether the update changes the counter: programs add zero to read one. An unknown amount counts as a change if the
+// loop computes an address from the result.
 bool movesCounter(const AtomicRMWInst& update, const Loop& loop) {
   if (isKnownNonZero(update.getValOperand(), update.getDataLayout())) return true;
   if (isa<Constant>(update.getValOperand())) return false;
   return leadsTo(update, loop, [](const Instruction& user) { return isa<GetElementPtrInst>(user); });
 }
 
-// A semaphore takes a number too, and puts it back if it is too high.
+// Whether another atomic or volatile write in the loop may change the counter, as when a semaphore puts back a number
+// that was too high.
 bool isAlsoMovedBack(const AtomicRMWInst& update, const Loop& loop, AAResults& aliasing) {
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& other : *block)
@@ -164,7 +167,8 @@ bool isAlsoMovedBack(const AtomicRMWInst& update, const Loop& loop, AAResults& a
   return false;
 }
 
-// A lock is opened by an atomic of another kind than took it, by a volatile store, or by storing a constant.
+// Whether `write` may give back what `update` took. A lock is released by a different atomic, by a volatile store, or
+// by storing a constant.
 bool mayUndo(const Instruction& write, const Instruction& update) {
   if (const auto* store = dyn_cast<StoreInst>(&write))
     return !store->isSimple() || isa<Constant>(store->getValueOperand());

@@ -129,7 +129,7 @@ AliasResult KernelAliasing::Result::alias(const MemoryLocation& a, const MemoryL
   if (!isNamedSpace(space) || !isNamedSpace(spaceOf(*b.Ptr))) return AliasResult::MayAlias;
   if (space != spaceOf(*b.Ptr)) return AliasResult::NoAlias;
   const bool isShadow = isStartOfShadow(withoutOffsets(a.Ptr));
-  // The others may be shadows too, if they choose among several.
+  // A shadow overlaps no argument. Any other pointer might be a choice among several shadows.
   if (isShadow != isStartOfShadow(withoutOffsets(b.Ptr)) && argumentSlot(*(isShadow ? b : a).Ptr))
     return AliasResult::NoAlias;
   if (!disjointArguments || space != kGlobalSpace) return AliasResult::MayAlias;

@@ -16,8 +16,8 @@ struct Ordering {
   llvm::Value* scope;
 };
 
-// The functions of OpenCL C 1.2 take neither, and get what programs count on: a fence reaches the whole device, and an
-// atomic function acquires.
+// The functions of OpenCL C 1.2 take no order and no scope, so they get what programs count on: a fence reaches the
+// whole device, and an atomic function acquires.
 std::optional<Ordering> orderingOf(const llvm::CallBase& call);
 
 // Whether the call may release other accesses, or may mean less to other groups than to its own.

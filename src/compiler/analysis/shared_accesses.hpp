@@ -20,7 +20,7 @@ struct SharedAccess {
   unsigned space() const;
 };
 
-// A copy has two. Generic pointers count, and asynchronous copies do not.
+// The accesses that an instruction makes; a memcpy makes two. Generic pointers count, and asynchronous copies do not.
 llvm::SmallVector<SharedAccess, 2> sharedAccessesOf(llvm::Instruction& instruction);
 
 // Different buffer arguments are taken to be different buffers.

@@ -15,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-// Of the walks from each access to the barriers after it.
+// The most instructions that the walks from the accesses to their next barriers may visit in all.
 constexpr uint64_t kMaxSteps = 1 << 22;
 
 Value* lastIndexOf(const GetElementPtrInst& step) { return withoutCasts(step.getOperand(step.getNumOperands() - 1)); }
@@ -43,6 +43,7 @@ class Finder {
       for (const SharedAccess& access : accesses_.lookup(&instruction)) walkFrom(instruction, access);
   }
 
+  // Looks for an access that may pass a value to or from `first` before the next barrier.
   void walkFrom(Instruction& start, const SharedAccess& first) {
     const bool isGlobal = first.space() == kGlobalSpace;
     if (isGlobal ? result.inGlobal : result.inLocal) return;
@@ -66,6 +67,7 @@ class Finder {
     }
   }
 
+  // Whether two work-items of a warp may communicate through these accesses, one writing what the other reads.
   bool mayPassValue(Instruction& earlier, const SharedAccess& first, Instruction& later, const SharedAccess& second) {
     const bool areVolatile = earlier.isVolatile() && later.isVolatile();
     if (!(first.writes && (second.reads || areVolatile)) && !(first.reads && second.writes)) return false;
@@ -86,7 +88,8 @@ class Finder {
     });
   }
 
-  // The step of a tree reduction: `if (i < half) part[i] += part[i + half]`.
+  // Whether the accesses are a step of a tree reduction, `if (i < half) part[i] += part[i + half]`, which reads no
+  // element that it writes.
   bool foldsUpperHalf(const SharedAccess& read, Instruction& store, const SharedAccess& write) const {
     using namespace PatternMatch;
     const auto* from = dyn_cast<GetElementPtrInst>(read.pointer);
@@ -100,7 +103,8 @@ class Finder {
            holdsAt(store, {CmpInst::ICMP_SLT, CmpInst::ICMP_ULT}, withoutCasts(own), withoutCasts(half));
   }
 
-  // Its end: `part[i] += ...; if (i == 0) sum = part[0]`.
+  // Whether they are the end of such a reduction, `part[i] += ...; if (i == 0) sum = part[0]`, where the work-item
+  // reads what it wrote itself.
   bool readsOwnFirst(const SharedAccess& write, Instruction& load, const SharedAccess& read) const {
     const auto* to = dyn_cast<GetElementPtrInst>(write.pointer);
     if (!to || !isa<LoadInst>(load) || load.isVolatile() || read.pointer->stripPointerCasts() != to->getOperand(0) ||

@@ -149,8 +149,8 @@ class CycleJudge {
     return !decideExit(changes);
   }
 
-  // A compiler may keep the value of a plain load, so a program can count on one only beside a fence or a barrier.
-  // But an idle loop can mean nothing else.
+  // The reads that may see a new value in each iteration. A compiler may hoist a plain load, so one counts only if the
+  // loop has a fence or a barrier, or if nothing else could end the loop.
   SmallVector<Instruction*> freshReads() {
     SmallVector<Instruction*> reads;
     for (Instruction* read : body_)
@@ -161,7 +161,8 @@ class CycleJudge {
     return reads;
   }
 
-  // Nothing is hoisted yet. With `trustsMemory`, a load from a fixed place counts even if the kernel may write there.
+  // Whether the value is the same in each iteration, though it may be computed inside the loop. With `trustsMemory`, a
+  // load from a fixed place counts even if the kernel may write there.
   bool isFixed(const Value* value, bool trustsMemory, unsigned depth = 0) const {
     const auto* source = dyn_cast<Instruction>(value);
     if (!source || !cycle_.contains(source->getParent())) return true;
@@ -172,7 +173,8 @@ class CycleJudge {
     return all_of(source->operands(), [&](const Value* operand) { return isFixed(operand, trustsMemory, depth + 1); });
   }
 
-  // A loop that only counts its tries still waits: its result depends on getting through.
+  // Whether the loop finishes its work without any other work-item. A limit on its tries is not enough, as its result
+  // would still depend on the others.
   bool isLockFree(const Loop& loop, SmallVector<Instruction*> reads) {
     const DominatorTree& dominators = get<DominatorTreeAnalysis>();
     if (any_of(body_, [&](Instruction* other) {

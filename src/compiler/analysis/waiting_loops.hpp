@@ -17,8 +17,8 @@ class AnalysisManager;
 namespace weft::compiler {
 
 struct WaitingLoops {
-  // The headers of those that may wait for a work-item of their own group. A loop with a barrier in each iteration
-  // lets all of those run anyway.
+  // The headers of the loops that may wait for a work-item of their own group. A loop with a barrier in each iteration
+  // is not among them, as the barrier lets the whole group run.
   llvm::SmallVector<llvm::BasicBlock*, 2> withinGroup;
   bool acrossGroups = false;
 };
@@ -29,7 +29,8 @@ WaitingLoops findWaitingLoops(llvm::Function& entry, llvm::AnalysisManager<llvm:
 bool hasBackEdge(const llvm::Function& function);
 llvm::SmallVector<llvm::BasicBlock*, 2> loopHeadersOf(llvm::Function& function);
 
-// Rough tests for code that is not in that form: an atomic, a fence or a volatile access; and both that and a loop.
+// Rough tests, for code that is not ready for findWaitingLoops. An atomic, a fence or a volatile access may poll, and a
+// module that has both such an instruction and a loop may wait.
 bool mayPoll(const llvm::Instruction& instruction);
 bool mayWait(const llvm::Module& module);
 

@@ -23,7 +23,7 @@ struct Access : SharedAccess {
   Instruction* instruction;
 };
 
-// By its id, or by a number that it has drawn.
+// Whether the value may identify a work-group: it is the group's id, or may be a number that the group has drawn.
 bool namesGroup(const Instruction& source) {
   return builtinName(source) == "get_group_id" ||
          (source.getType()->isIntegerTy() &&
@@ -37,7 +37,7 @@ bool tellsRowsApart(const Instruction& source) {
          ((name == "get_local_id" || name == "get_global_id") && !match(source.getOperand(0), m_Zero()));
 }
 
-// As a binary search does: each way round the loop moves one of its bounds.
+// Whether the test compares two bounds of which each iteration moves one, as in a binary search.
 bool narrows(const Loop& loop, const CmpInst& test) {
   SmallVector<std::pair<const PHINode*, const PHINode*>, 2> bounds;  // each with its next value
   for (Value* side : test.operands()) {
@@ -98,7 +98,8 @@ class Judge {
     return false;
   }
 
-  // Such a store takes a lock, which another work-item must first release.
+  // Whether the store depends on a test of the word that it writes. It then takes a lock, which another work-item must
+  // first release.
   bool testsWordFirst(const Access& store) const {
     return any_of(comparisonsAt(*store.instruction->getParent(), dominators_), [&](const Comparison& test) {
       const auto* load = dyn_cast<LoadInst>(test.left);
@@ -106,7 +107,8 @@ class Judge {
     });
   }
 
-  // A warp spans several rows of a narrow group, and each has a first work-item.
+  // Whether only one work-item of a warp runs the block. A warp spans several rows of a narrow group, so where the
+  // kernel tells rows apart, a test must pick the row too.
   bool hasOneLeader(const BasicBlock& block) const {
     return leaderAt(block, dominators_) && (none_of(instructions(entry_), tellsRowsApart) ||
                                             any_of(comparisonsAt(block, dominators_), [](const Comparison& test) {
@@ -123,7 +125,8 @@ class Judge {
     });
   }
 
-  // As when a leader fetches the warp's next row, or a work-item stores a tag until it stays.
+  // Whether the loop itself stores the word that ends it, as when a leader fetches the warp's next row, or a work-item
+  // stores a tag until it stays.
   bool endsByOwnStores(const Loop& loop) const {
     for (const CmpInst* test : exitTests(loop))
       for (Value* side : test->operands())
@@ -136,7 +139,7 @@ class Judge {
     return false;
   }
 
-  // One work-item waits, and for a word that the rest of its warp leaves alone.
+  // Whether only one work-item of a warp waits, for a word that the rest of that warp does not write.
   bool leavesWaitingToLeader(const Loop& loop) const {
     const BasicBlock& header = *loop.getHeader();
     return all_of(accesses_, [&](const Access& read) {

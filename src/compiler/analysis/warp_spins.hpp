@@ -6,8 +6,8 @@ class Function;
 
 namespace weft::compiler {
 
-// Whether a loop may wait for another work-item of the same warp, which in step it would hold up for ever. The entry
-// function is as findStepping takes it.
+// Whether a loop may wait for another work-item of the same warp, and so would never end if the warp ran in step.
+// Unlike findWaitingLoops, this needs the built-ins as calls, as findStepping does.
 bool maySpinWithinWarp(llvm::Function& entry);
 
 }  // namespace weft::compiler

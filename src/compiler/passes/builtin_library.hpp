@@ -18,7 +18,7 @@ namespace weft::compiler {
 // Whether a program may call this function without defining it: the library has it, or the compiler lowers it itself.
 bool isBuiltin(const llvm::Function& declaration);
 
-// Those of all the overloads that the library has of a function of OpenCL C.
+// The symbols of all the overloads that the library has of a function of OpenCL C.
 std::vector<llvm::StringRef> symbolsOfBuiltin(llvm::StringRef name);
 llvm::Type* resultTypeOfBuiltin(llvm::StringRef symbol, llvm::LLVMContext& context);
 

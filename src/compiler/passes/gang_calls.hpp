@@ -21,7 +21,7 @@ class GangCalls {
   llvm::AllocaInst* operands_ = nullptr;
 };
 
-// For those that the vectorizer has left, each of which has one lane.
+// Lowers the gang calls that the vectorizer has left, each of which has one lane.
 void lowerGangCalls(llvm::Function& function);
 
 }  // namespace weft::compiler

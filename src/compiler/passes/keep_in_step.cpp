@@ -14,7 +14,7 @@ namespace {
 
 using namespace llvm;
 
-// So that the whole warp has read before any of it writes.
+// Splits a copy within shared memory in two, so that the whole warp has read before any of it writes.
 void copyThroughPrivateMemory(MemTransferInst& copy) {
   const auto* bytes = dyn_cast<ConstantInt>(copy.getLength());
   if (!bytes || sharedAccessesOf(copy).size() != 2) return;

@@ -59,7 +59,7 @@ class Liveness {
   }
 
  private:
-  // Zero for what the launch fixes; no entry for what cannot be computed again cheaply.
+  // Records what it costs to compute the value again: zero if the launch fixes it, and no entry if it is too costly.
   void recordCost(Instruction& instruction) {
     if (markerOf(instruction) == Marker::Gang) costs_[&instruction] = 1;
     if (isa<CallInst>(instruction) && cast<CallInst>(instruction).getIntrinsicID() == 0) return;
@@ -93,7 +93,7 @@ class Liveness {
 
   void recomputeAtUses(Instruction& value) {
     if (costs_.lookup(&value) == 0) return hoist(value);
-    // One for each block: a phi may name a block twice, and must then get the same value.
+    // Each block gets one copy, as a phi may name a block twice and must then get the same value.
     SmallDenseMap<BasicBlock*, Value*> copies{{value.getParent(), &value}};
     for (Use* use : SmallVector<Use*>(make_pointer_range(value.uses()))) {
       BasicBlock* block = blockOfUse(*use);

@@ -12,7 +12,7 @@ namespace weft::compiler {
 // Marks `noinline` each function that needs nothing which only the entry function has, such as the work-item's ids.
 void keepCallsWherePossible(llvm::Module& module);
 
-// Instruction selection is quadratic in the length of a block.
+// Splits long blocks, as instruction selection is quadratic in the length of a block.
 void shortenBlocks(llvm::Function& function);
 
 }  // namespace weft::compiler

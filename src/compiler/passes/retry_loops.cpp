@@ -150,7 +150,8 @@ class RetryLoop {
            all_of(reads, [&](const Instruction* read) { return readsAddress(*read); });
   }
 
-  // Those that may differ from one attempt to the next: all that follows from a phi or from the updated object.
+  // Finds the values that may differ from one attempt to the next: all that follows from a phi or from the updated
+  // object.
   void findChangingValues() {
     const Value* object = getUnderlyingObject(address());
     for (BasicBlock* block : loop_.blocks())

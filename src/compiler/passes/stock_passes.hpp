@@ -29,7 +29,7 @@ class Analyses {
   std::unique_ptr<Managers> managers_;
 };
 
-// By the name that LLVM's `opt` has for it. Returns false if Weft borrows no such pass.
+// Runs a pass by the name that LLVM's `opt` has for it. Returns false if Weft borrows no such pass.
 bool runStockPass(llvm::StringRef name, llvm::Function& function, Analyses& analyses);
 
 }  // namespace weft::compiler

@@ -21,7 +21,8 @@ using namespace llvm;
 constexpr uint64_t kTinyLoop = 260;
 constexpr uint64_t kArrayLoop = 2500;
 constexpr uint64_t kRequestedLoop = 8000;
-// In a whole kernel. A read of an image has two paths, and takes the code generator some milliseconds.
+// The most image reads that unrolling may bring a kernel to. Each has two paths, and takes the code generator some
+// milliseconds.
 constexpr uint64_t kMaxImageReads = 64;
 constexpr size_t kMaxLookUpSources = 24;
 // A longer array would not fit the registers anyway.

@@ -66,7 +66,8 @@ std::vector<Pointers> rootsByArgument(Function& entry, const KernelInfo& kernel)
   return roots;
 }
 
-// Empty if the kernel does anything else with the buffer, or could tell a copy from it by its address.
+// The atomic updates through these pointers. Empty if the kernel does anything else with the buffer, or could tell a
+// copy from it by its address.
 Updates soleUpdatesThrough(Pointers pointers) {
   for (size_t next = 0; next < pointers.size(); ++next)
     for (User* user : pointers[next]->users())
@@ -111,7 +112,7 @@ void branchToCopy(AtomicRMWInst& update, size_t bit) {
 }  // namespace
 
 void allowWorkerCopies(Function& entry, const KernelInfo& kernel, VariantTraits& traits) {
-  // What a kernel waits for may depend on another launch that waits for its updates.
+  // A copy delays updates, so a kernel that waits could deadlock with another launch that waits for them.
   if (traits.waits || none_of(instructions(entry), IsaPred<AtomicRMWInst>)) return;
   const DominatorTree dominators(entry);
   const LoopInfo loops(dominators);

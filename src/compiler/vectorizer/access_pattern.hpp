@@ -16,7 +16,7 @@ inline constexpr int64_t kCacheLineBytes = 64;
 // Address::lowWord of a load's or a store's pointer.
 Address lowAddressOf(llvm::Instruction& access);
 
-// Of a load or a store.
+// How many bytes a load or a store moves.
 int64_t accessBytes(const llvm::Instruction& access);
 
 enum class LaneOrder : uint8_t { Same, Adjacent, Apart };

@@ -144,7 +144,7 @@ Leaves Addresses::readablePerLane(const IndexedAddress& address) {
   }
   Leaves pointers;
   for (Value* index : indices) pointers.push_back(address.at(builder_, index));
-  // Index 0 stood in for the inactive lanes, and may not be readable from another base.
+  // The indices must not be reused: index 0 stood in for the inactive lanes, and may not be readable from another base.
   if (builder_.mask() && address.baseIsReadable) laneIndices_.erase({address.index, builder_.GetInsertBlock()});
   return pointers;
 }

@@ -56,7 +56,8 @@ void undoSharedLatches(Function& function, const Blocks& barriers) {
   for (BasicBlock* latch : shared) TryToSimplifyUncondBranchFromEmptyBlock(latch);
 }
 
-// From the inside out: all that leads to a header, but for its own latches, leads to a new one before it.
+// Makes a loop for each rank of latches, from the inside out. All edges to a header but its own latches move to a new
+// header before it.
 void nest(BasicBlock* header, const Latches& latches) {
   for (const Blocks& own : drop_end(make_second_range(latches))) {
     Blocks outer(from_range, predecessors(header));
@@ -81,7 +82,7 @@ bool jumpsIntoBarrierLoop(Function& function) {
 void nestLoopsByBarriers(Function& function) {
   const Blocks barriers = blocksWithBarriers(function);
   if (barriers.empty()) return;
-  // Which lanes meet at a collective would change.
+  // With collectives the latches stay shared, as undoing that would change which lanes meet at one.
   if (findCollectives(function).empty()) undoSharedLatches(function, barriers);
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);

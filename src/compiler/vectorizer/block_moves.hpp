@@ -10,7 +10,7 @@ namespace weft::compiler {
 // Whether it is a copy or a fill of known size.
 bool isExpandable(const llvm::User& user);
 
-// Makes loads and stores of all those.
+// Turns each such copy and fill into loads and stores.
 void expandBlockMoves(llvm::Function& function);
 
 }  // namespace weft::compiler

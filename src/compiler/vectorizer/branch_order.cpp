@@ -9,7 +9,7 @@ namespace {
 
 using namespace llvm;
 
-// In blocks. The masks of fewer fit the registers in any order.
+// The fewest blocks that make a side long. The masks of fewer fit the registers in any order.
 constexpr unsigned kMinLongSide = 16;
 
 }  // namespace

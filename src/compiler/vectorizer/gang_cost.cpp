@@ -71,7 +71,7 @@ GangCost costOfAccess(const Instruction& access, const ShapeAnalysis& shapes, co
     return pointer.isUniform() ? GangCost{kVectorAccess * registers} : GangCost{perLane * registers, 1};
   if (pointer.isUniform()) return {kVectorAccess};
 
-  // Half of them, since short vectors often stay in memory order.
+  // Only half of the shuffles count, since short vectors often stay in memory order.
   const double shuffles = getLoadStoreType(&access)->isVectorTy() ? kShuffle * registers / 2 : 0;
   if (laneOrder(access, pointer) == LaneOrder::Adjacent)
     return {kVectorAccess * registers + shuffles + (pointer.hasScalar() ? 0 : kTestOfGuess)};

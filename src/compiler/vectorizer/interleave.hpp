@@ -11,7 +11,7 @@ class Value;
 
 namespace weft::compiler {
 
-// For a load or a store.
+// Whether a load or a store can be rewritten for interleaved memory.
 bool canInterleave(const llvm::Instruction& access);
 
 // Rewrites all the accesses of the memory at `start`, which has room for `width` copies. `lane` is an i64.

@@ -64,7 +64,8 @@ BasicBlock* joinLatches(const Loop& loop, BasicBlock& last) {
   return joined;
 }
 
-// Only widening or emulation finds out that a ballot of no votes is 0.
+// Adds a branch to the latch that is never taken. It tests a ballot of no votes, which no pass before widening or
+// emulation can fold.
 void addWayBack(BasicBlock& block, BasicBlock& latch) {
   block.splitBasicBlock(block.getTerminator());
   Instruction* jump = block.getTerminator();

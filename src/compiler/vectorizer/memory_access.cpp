@@ -111,7 +111,7 @@ class Access {
     return moveScattered(addresses_.indexed(pointer_));
   }
 
-  // Boxes follow one another along x.
+  // Boxes follow one another along x, so a later one will read further along this row.
   void prefetchForLaterTile(Value* start) {
     const int64_t span = bytes_ * builder_.width();
     for (int64_t offset = 0; offset < span; offset += kCacheLineBytes)

@@ -21,7 +21,8 @@ namespace {
 
 using namespace llvm;
 
-// Of a loop that ends by chance. The longest of n such runs is about ln(n) + 0.6 times the mean.
+// The mean length assumed for a loop that ends by chance. The longest of n such runs is about ln(n) + 0.6 times the
+// mean.
 constexpr double kMeanIterations = 12;
 constexpr double kCyclesPerRefill = 25;
 // Demoting values to memory and back takes more than linear time.
@@ -214,7 +215,7 @@ RefillEstimate estimateRefill(Function& entry, FunctionAnalysisManager& analyses
   const ShapeAnalysis shapes = shapesInLayout(entry, target, target.lanes);
   if (none_of(loops, [&](const Loop* loop) { return diverges(*loop, shapes); })) return {};
   const Frequencies frequencies(entry, analyses, shapes);
-  // Of one iteration, and of all that lies outside the loop.
+  // The cycles of one iteration, and of all that lies outside the loop.
   const auto cyclesOf = [&](const Loop& loop, const ShapeAnalysis& used) {
     std::pair<double, double> cycles;
     for (const BasicBlock& block : entry)

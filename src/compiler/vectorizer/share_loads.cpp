@@ -18,7 +18,7 @@ namespace {
 using namespace llvm;
 
 constexpr size_t kMinRepeats = 4;
-// Of one record. Fewer are not worth a walk over the function.
+// A record with fewer repeated loads than this is not worth a walk over the function.
 constexpr size_t kMinLoads = 32;
 // Each shared field is live in every block, which costs the register allocator time.
 constexpr size_t kMaxFields = 128;

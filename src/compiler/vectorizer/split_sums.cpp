@@ -179,7 +179,7 @@ class Splitter {
     return builder_.CreatePtrAdd(builder_.CreatePtrAdd(buffer_, row), builder_.getInt64(offset));
   }
 
-  // Its phis name the latch as their second source, for now.
+  // Adds the header of a loop over the strips. Its phis name the old latch until `run` has made the new one.
   BasicBlock* startStrips() {
     BasicBlock* before = loop_.getLoopPreheader();
     BasicBlock* strip = newBlock("strip");
@@ -199,7 +199,7 @@ class Splitter {
     BasicBlock* body = builder_.CreateBr(newBlock("sums.loop"))->getSuccessor(0);
     builder_.SetInsertPoint(body);
     PHINode* row = builder_.CreatePHI(builder_.getInt64Ty(), 2, "row");
-    // All first steps, then all second ones: those share their factors.
+    // The first step of every sum comes first, then the second of each, as steps at one position share their factors.
     std::multimap<size_t, Instruction*> steps;
     for (const Sum& sum : part) {
       sum.phi->moveBefore(*body, body->begin());
