@@ -52,12 +52,16 @@ bool Releases::cover(uint64_t item, unsigned memory, uint64_t time, const Knowle
   });
 }
 
+// The kernel's own atomic access comes after `send` and before `receive`, and may be relaxed. The two fences make sure
+// that a thread which sees that access also sees what was sent ahead of it.
 void Releases::send(unsigned channel, const Knowledge& knowledge) {
   channels_[channel].channels |= knowledge.channels;
   raise(channels_[channel].lastNumber, knowledge.lastNumber);
+  std::atomic_thread_fence(std::memory_order_release);
 }
 
 Knowledge Releases::receive(unsigned channel) const {
+  std::atomic_thread_fence(std::memory_order_acquire);
   return {channels_[channel].channels, channels_[channel].lastNumber};
 }
 
