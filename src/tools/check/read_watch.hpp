@@ -6,7 +6,7 @@
 namespace weft::check {
 
 // Sees whether the calling thread touches one byte, with a debug register of the CPU's and no signal. It sees nothing
-// where the system forbids perf events, or once the thread's four registers are taken.
+// where the system forbids perf events, or once the thread's few registers are taken.
 class ReadWatch {
  public:
   explicit ReadWatch(uintptr_t address);

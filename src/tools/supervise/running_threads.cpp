@@ -14,6 +14,7 @@
 #include "core/pages.hpp"
 #include "core/settings.hpp"
 #include "core/thread.hpp"
+#include "support/sync.hpp"
 #include "support/target/signal_context.hpp"
 
 namespace weft::supervise {
@@ -35,7 +36,7 @@ struct Visit {
   sigjmp_buf wayOut;
 };
 
-struct alignas(64) Entry {
+struct alignas(kCacheLineBytes) Entry {
   std::atomic<pthread_t> thread{};
   std::atomic<Visit*> visit = nullptr;
   SpinLock lock;  // keeps the thread from leaving while the watchdog signals it
@@ -185,7 +186,8 @@ void runSupervised(Supervised& launch, Command& command, size_t begin, size_t en
     });
   Visit visit{launch, slot, firstLook};
   const Presence presence(visit, isWatched);
-  // Nothing that the jump passes over holds more than the floating-point mode, which a signal has reset.
+  // Nothing that the jump passes over holds more than the floating-point mode, which the pool's DefaultFloatMode
+  // restores.
   if (sigsetjmp(visit.wayOut, 0) == 0) command.run(begin, end, slot);
 }
 
