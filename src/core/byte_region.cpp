@@ -14,12 +14,6 @@ size_t offsetOf(const ByteRegion& region, size_t x, size_t row, size_t slice) {
       x, saturatingAdd(saturatingMultiply(row, region.rowPitch), saturatingMultiply(slice, region.slicePitch)));
 }
 
-size_t rowCount(const ByteRegion& region) { return region.extent[1] * region.extent[2]; }
-
-size_t rowStart(const ByteRegion& region, size_t index) {
-  return offsetOf(region, region.offset, index % region.extent[1], index / region.extent[1]);
-}
-
 }  // namespace
 
 ByteRegion ByteRegion::rectangular(const size_t* origin, const size_t* region, size_t rowPitch, size_t slicePitch) {
@@ -47,17 +41,17 @@ size_t ByteRegion::span() const { return offsetOf(*this, extent[0], extent[1] - 
 
 bool ByteRegion::overlaps(const ByteRegion& other) const {
   if (offset + span() <= other.offset || other.offset + other.span() <= offset) return false;
-  if (rowCount(other) == 1) {
-    const size_t row = *std::partition_point(
-        boost::counting_iterator<size_t>(0), boost::counting_iterator<size_t>(rowCount(*this) - 1),
-        [&](size_t index) { return rowStart(*this, index) + extent[0] <= other.offset; });
-    return rowStart(*this, row) < other.offset + other.span();
+  if (other.rowCount() == 1) {
+    const size_t row =
+        *std::partition_point(boost::counting_iterator<size_t>(0), boost::counting_iterator<size_t>(rowCount() - 1),
+                              [&](size_t index) { return rowStart(index) + extent[0] <= other.offset; });
+    return rowStart(row) < other.offset + other.span();
   }
-  if (rowCount(*this) == 1) return other.overlaps(*this);
-  for (size_t own = 0, others = 0; own < rowCount(*this) && others < rowCount(other);) {
-    if (rowStart(*this, own) + extent[0] <= rowStart(other, others))
+  if (rowCount() == 1) return other.overlaps(*this);
+  for (size_t own = 0, others = 0; own < rowCount() && others < other.rowCount();) {
+    if (rowStart(own) + extent[0] <= other.rowStart(others))
       ++own;
-    else if (rowStart(other, others) + other.extent[0] <= rowStart(*this, own))
+    else if (other.rowStart(others) + other.extent[0] <= rowStart(own))
       ++others;
     else
       return true;

@@ -17,6 +17,9 @@ struct ByteRegion {
   // From the arguments of a clEnqueue*Rect, where a pitch of 0 means no gap. Fails with CL_INVALID_VALUE.
   static ByteRegion rectangular(const size_t* origin, const size_t* region, size_t rowPitch, size_t slicePitch);
 
+  // Rows are numbered through all the slices.
+  size_t rowCount() const { return extent[1] * extent[2]; }
+  size_t rowStart(size_t row) const { return offset + row % extent[1] * rowPitch + row / extent[1] * slicePitch; }
   // From its first byte to just past its last.
   size_t span() const;
   // Whether they have a byte in common. Rows of one may lie between rows of the other.

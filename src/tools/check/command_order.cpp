@@ -57,7 +57,7 @@ bool follows(const OrderClock& clock, const PastUse& past) {
 // Whether whatever races with `past` also races with `use`, given that `use` follows it.
 bool supersedes(const Use& use, const PastUse& past) {
   const ByteRegion& region = use.region;
-  const bool isSolid = !use.runs && region.span() == region.extent[0] * region.extent[1] * region.extent[2];
+  const bool isSolid = !use.runs && region.span() == region.extent[0] * region.rowCount();
   return (use.writes || !past.writes) && isSolid && region.offset <= past.region.offset &&
          past.region.offset + past.region.span() <= region.offset + region.span();
 }

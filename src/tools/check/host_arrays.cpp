@@ -26,12 +26,10 @@ constexpr uint64_t kUnmapped = 0;
 std::optional<uint64_t> digestOf(const ByteRegion& array) {
   std::vector<std::byte> chunk(std::min(array.extent[0], kChunkBytes));
   uint64_t digest = 1;
-  for (size_t row = 0; row < array.extent[1] * array.extent[2]; ++row)
+  for (size_t row = 0; row < array.rowCount(); ++row)
     for (size_t done = 0; done < array.extent[0]; done += chunk.size()) {
-      const size_t start =
-          array.offset + row % array.extent[1] * array.rowPitch + row / array.extent[1] * array.slicePitch;
       const iovec to{chunk.data(), std::min(chunk.size(), array.extent[0] - done)};
-      const iovec from{std::bit_cast<void*>(start + done), to.iov_len};
+      const iovec from{std::bit_cast<void*>(array.rowStart(row) + done), to.iov_len};
       const ssize_t copied = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
       if (copied < 0 && errno != EFAULT) return std::nullopt;
       if (copied != static_cast<ssize_t>(to.iov_len)) return kUnmapped;

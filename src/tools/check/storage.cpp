@@ -14,12 +14,6 @@ namespace {
 
 constexpr size_t kWordBytes = sizeof(uint32_t);
 
-size_t rowStart(const ByteRegion& region, size_t row) {
-  return region.offset + row % region.extent[1] * region.rowPitch + row / region.extent[1] * region.slicePitch;
-}
-
-size_t rowCount(const ByteRegion& region) { return region.extent[1] * region.extent[2]; }
-
 bool isAllSet(const std::byte* bits, size_t bytes) {
   return bytes == 0 || (bits[0] == kAllSet && std::memcmp(bits, bits + 1, bytes - 1) == 0);
 }
@@ -74,8 +68,8 @@ bool Storage::coversTexels(const Image& image) {
                             level.slicePitch,
                             {level.size[0] * image.format().texelBytes(), static_cast<size_t>(level.size[1]),
                              static_cast<size_t>(level.size[2])}};
-    for (size_t row = 0; row < rowCount(texels); ++row)
-      if (!isAllSet(shadow() + rowStart(texels, row), texels.extent[0])) return false;
+    for (size_t row = 0; row < texels.rowCount(); ++row)
+      if (!isAllSet(shadow() + texels.rowStart(row), texels.extent[0])) return false;
   }
   if (!image.parent() && !image.svm()) isSetImage_ = true;
   return true;
@@ -84,8 +78,8 @@ bool Storage::coversTexels(const Image& image) {
 std::optional<std::pair<size_t, size_t>> Storage::findUnwritten(const ByteRegion& region) const {
   const auto leastRun = static_cast<ptrdiff_t>(std::min<uint64_t>(recordBytes, kMaxAlignment));
   std::optional<std::pair<size_t, size_t>> found;
-  for (size_t row = 0; shadow() && row < rowCount(region); ++row) {
-    const std::byte* next = shadow() + rowStart(region, row);
+  for (size_t row = 0; shadow() && row < region.rowCount(); ++row) {
+    const std::byte* next = shadow() + region.rowStart(row);
     const std::byte* end = next + region.extent[0];
     if (isAllSet(next, region.extent[0])) continue;
     while ((next = std::find(next, end, std::byte{})) != end) {
@@ -111,16 +105,16 @@ std::string Storage::lastWriter() const {
 
 void Storage::markSet(const ByteRegion& region) {
   if (!shadow()) return;
-  for (size_t row = 0; row < rowCount(region); ++row)
-    std::memset(shadow() + rowStart(region, row), 0xff, region.extent[0]);
+  for (size_t row = 0; row < region.rowCount(); ++row)
+    std::memset(shadow() + region.rowStart(row), 0xff, region.extent[0]);
 }
 
 void Storage::copyShadow(const ByteRegion& to, const Storage& source, const ByteRegion& from) {
   if (!shadow()) return;
   bool bringsUnset = false;
-  for (size_t row = 0; row < rowCount(to); ++row) {
-    std::byte* bits = shadow() + rowStart(to, row);
-    std::memmove(bits, source.shadow() + rowStart(from, row), to.extent[0]);
+  for (size_t row = 0; row < to.rowCount(); ++row) {
+    std::byte* bits = shadow() + to.rowStart(row);
+    std::memmove(bits, source.shadow() + from.rowStart(row), to.extent[0]);
     bringsUnset = bringsUnset || !isAllSet(bits, to.extent[0]);
   }
   if (!bringsUnset || &source == this) return;
@@ -146,8 +140,8 @@ std::string Storage::whyUnset() const {
 // afterwards were not written.
 std::vector<Storage::WordRun> Storage::baitUnsetWords(const ByteRegion& region) const {
   std::vector<WordRun> runs;
-  for (size_t row = 0; row < rowCount(region); ++row) {
-    const size_t start = rowStart(region, row);
+  for (size_t row = 0; row < region.rowCount(); ++row) {
+    const size_t start = region.rowStart(row);
     for (size_t word = (start + kWordBytes - 1) / kWordBytes; word < (start + region.extent[0]) / kWordBytes; ++word) {
       if (wordAt(shadow(), word) != 0) continue;
       const uint32_t bait = baitFor(word);
