@@ -44,6 +44,7 @@ class Memory : public Object, public _cl_mem, public Attachments {
   cl_mem_flags flags() const { return flags_; }
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
+  bool overlaps(const Memory& other) const { return data_ < other.data_ + other.size_ && other.data_ < data_ + size_; }
   // Whether kMemorySlack bytes before and after it may be read.
   bool hasSlack() const { return !(flags_ & CL_MEM_USE_HOST_PTR) || svm_; }
   // Expires with the object, for those who name it without keeping it alive.

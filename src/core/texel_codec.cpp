@@ -10,6 +10,8 @@
 namespace weft {
 namespace {
 
+uint32_t maskOf(unsigned bits) { return UINT32_MAX >> (32 - bits); }
+
 int32_t quantize(float value, float lowest, float highest) {
   return std::isnan(value) ? 0 : static_cast<int32_t>(std::rint(std::clamp(value * highest, lowest, highest)));
 }
@@ -17,7 +19,7 @@ int32_t quantize(float value, float lowest, float highest) {
 // From the bits of a colour's component to a channel's code. Bits above the channel's are left over.
 uint32_t encode(ChannelEncoding encoding, unsigned bits, uint32_t component) {
   const auto real = std::bit_cast<float>(component);
-  const uint32_t top = UINT32_MAX >> (32 - bits);
+  const uint32_t top = maskOf(bits);
   const auto signedTop = static_cast<int32_t>(top >> 1);
   switch (encoding) {
     case kUnorm: return quantize(real, 0, top);
@@ -30,7 +32,7 @@ uint32_t encode(ChannelEncoding encoding, unsigned bits, uint32_t component) {
 }
 
 double decode(ChannelEncoding encoding, unsigned bits, uint32_t code) {
-  const uint32_t top = UINT32_MAX >> (32 - bits);
+  const uint32_t top = maskOf(bits);
   const int32_t signedCode = static_cast<int32_t>(code << (32 - bits)) >> (32 - bits);
   switch (encoding) {
     case kUnorm: return static_cast<double>(code) / top;
@@ -47,8 +49,6 @@ uint32_t srgbFromLinear(uint32_t component) {
   const double encoded = linear >= 0.0031308 ? 1.055 * std::pow(linear, 1 / 2.4) - 0.055 : 12.92 * linear;
   return std::bit_cast<uint32_t>(static_cast<float>(encoded));
 }
-
-uint32_t maskOf(unsigned bits) { return UINT32_MAX >> (32 - bits); }
 
 // Channel 0 has the lowest bits, and none straddles two words.
 std::array<uint32_t, 4> splitIntoCodes(const ImageFormat& format, const void* texel) {

@@ -22,7 +22,7 @@ bool areDisjoint(std::span<Memory* const> objects) {
     const Memory* a = objects[i];
     if (!a) continue;
     for (const Memory* b : objects.first(i))
-      if (b && a->data() < b->data() + b->size() && b->data() < a->data() + a->size()) return false;
+      if (b && a->overlaps(*b)) return false;
   }
   return true;
 }

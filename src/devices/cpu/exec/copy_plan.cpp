@@ -21,9 +21,7 @@ constexpr float kGuessedIterations = 32;
 // The kernel might read the buffer through the other argument.
 bool overlapsAnother(std::span<Memory* const> objects, size_t index) {
   const Memory& own = *objects[index];
-  return std::ranges::count_if(objects, [&](const Memory* other) {
-           return other && own.data() < other->data() + other->size() && other->data() < own.data() + own.size();
-         }) > 1;
+  return std::ranges::count_if(objects, [&](const Memory* other) { return other && own.overlaps(*other); }) > 1;
 }
 
 bool pays(const CopiedBuffer& buffer, const Workload& workload, unsigned workers) {
