@@ -23,7 +23,6 @@ class RecordLayout {
  public:
   static constexpr uint64_t kBytesMask = 0xf;
   static constexpr unsigned kKindShift = 4;
-  static constexpr uint64_t kBytesAndKind = 0x3f;
   static constexpr uint64_t kReplaced = 0x40;     // a write whose value a later one has changed
   static constexpr uint64_t kWithinGroup = 0x80;  // an atomic whose scope leaves out other groups
   static constexpr unsigned kValueShift = 8;

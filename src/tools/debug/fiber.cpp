@@ -30,7 +30,6 @@ bool Fiber::hasOnStack(const std::byte* address) const {
 
 void Fiber::start(void (*body)()) {
   body_ = body;
-  running_ = true;
   getcontext(&own_);
   own_.uc_stack = {.ss_sp = static_cast<std::byte*>(memory_) + kGuardBytes, .ss_size = stackBytes_};
   own_.uc_link = &caller_;
@@ -40,7 +39,6 @@ void Fiber::start(void (*body)()) {
 void Fiber::enter() {
   endBacktracesHere();
   current->body_();
-  current->running_ = false;
 }
 
 void Fiber::resume() {

@@ -17,7 +17,6 @@ class Fiber {
 
   size_t stackBytes() const { return stackBytes_; }
   bool hasOnStack(const std::byte* address) const;
-  bool isRunning() const { return running_; }
 
   // The body starts at the next `resume`, and may not throw.
   void start(void (*body)());
@@ -31,7 +30,6 @@ class Fiber {
   size_t stackBytes_;
   void* memory_;
   void (*body_)() = nullptr;
-  bool running_ = false;
   ucontext_t own_{};
   ucontext_t caller_{};
 };
