@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 }  // namespace
 
 std::string readFile(const std::string& path) {
-  // Such as /dev/zero, which has no end.
+  // A device such as /dev/zero has no end.
   if (fs::is_character_file(path)) throw std::runtime_error("cannot read " + path + ": it is a device");
   std::ifstream file(path, std::ios::binary);
   std::string bytes;

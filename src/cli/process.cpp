@@ -18,7 +18,7 @@ namespace weft::cli {
 namespace {
 
 constexpr std::array kRequestsToEnd{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-// As that of `timeout`.
+// The status with which timeout(1) exits.
 constexpr int kTimedOutStatus = 124;
 
 // Holds signals back for sigwaitinfo. Those of job control keep their effect, so that Ctrl-Z stops both processes.

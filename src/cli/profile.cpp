@@ -121,7 +121,7 @@ std::string notesOn(const KernelSummary& kernel, const std::string& label) {
   std::string text;
   for (const std::string& reason : kernel.narrowReasons)
     text += concat('\n', printable(label), " is not at full width: ", printable(reason), '\n');
-  // The time then goes to counting, and the gathers are not the GPU's.
+  // A run that counts a GPU's costs spends its time counting, and its gathers say nothing of the GPU.
   if (!kernel.costs.empty()) return text + costsByLine(kernel, label);
   const LineShares shares(kernel);
   return concat(text, timeByLine(kernel, shares, label), rankedRemarks(kernel, shares, label));

@@ -246,7 +246,7 @@ class CapturedLaunch final : public WrappedCommand {
 
 class Capturer final : public Observer {
  public:
-  // Or two runs would differ in the bytes that nothing has written.
+  // New memory is zeroed, or captures of two runs would differ in the bytes that nothing has written.
   void memoryCreated(Memory& memory) override {
     if (!settings().capture.folder.empty() && !containerOf(memory) && !(memory.flags() & CL_MEM_USE_HOST_PTR))
       std::memset(memory.data(), 0, memory.size());

@@ -22,7 +22,7 @@ void ByteRuns::startRun(uint64_t offset, uint64_t bytes) {
   settledRuns_ = runs_.size();
 }
 
-// Leaves an empty run in place of each that it takes, until the end.
+// A run that joins a comb is left empty, so that indices stay valid, and is erased at the end.
 void ByteRuns::foldIntoCombs() {
   for (size_t first = 0; first < runs_.size() && combs_.size() < kMaxCombs; ++first)
     for (size_t step = 1; step <= kMaxInterleaved && first + step < runs_.size(); ++step) {

@@ -81,7 +81,7 @@ void raiseRace(const Storage& storage, const PastUse& use, const PastUse& past) 
                                             : concat(" bytes ", first, " to ", last, " of ", storage.name()),
                                     ", which ", party(past), "; no event or wait orders the two"),
                   .kernel = use.kernel.empty() ? past.kernel : use.kernel};
-  // The two may end in either order.
+  // The two commands may end in either order, so they are sorted to give the finding one site.
   std::array places{use.caller->place(), past.caller->place()};
   std::array sides{use.command, past.command};
   for (size_t side = 0; side < 2; ++side)

@@ -17,12 +17,12 @@
 namespace weft::check {
 namespace {
 
-// The oldest are then given up.
+// With more arrays than this, the oldest are no longer watched.
 constexpr size_t kMaxArrays = 256;
 constexpr size_t kChunkBytes = 64 << 10;
 constexpr uint64_t kUnmapped = 0;
 
-// Through the kernel, as the array may have been freed. Nothing if the system forbids that.
+// Reads by a system call, as the array may have been freed. Nothing if the system forbids that.
 std::optional<uint64_t> digestOf(const ByteRegion& array) {
   std::vector<std::byte> chunk(std::min(array.extent[0], kChunkBytes));
   uint64_t digest = 1;
@@ -175,7 +175,7 @@ void noteTransferEnding(const Command* command, std::shared_ptr<const EventOrder
   transfer->array().order = std::move(order);
 }
 
-// Their contents say nothing any more: the application may have left the functions that held them.
+// The arrays' digests are not compared: the application may have left the functions that held them.
 void judgeUnawaitedArrays() {
   if (!ofProcess.find()) return;
   const std::lock_guard lock(arrays().mutex);

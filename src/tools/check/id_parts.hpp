@@ -72,7 +72,7 @@ class IdParts {
   // Cuts parts as it needs to. Nothing if the form may be negative or wrap round, or no cut fits the divisor.
   std::optional<Division> divide(const IndexForm& form, int64_t divisor);
 
-  // With only parts that are not cut. The next two need such a form.
+  // The same form in terms of uncut parts only, as `weightsOf` and `soleVariable` need it.
   std::optional<IndexForm> expanded(IndexForm form) const;
   Weights weightsOf(const IndexForm& form) const;
   // The only variable that the form depends on, and its factor.

@@ -45,7 +45,7 @@ bool asksAboutGroups(const IndexNode& node, unsigned dimension) {
 
 IndexForms::IndexForms(const CheckTables& tables, const NDRange& range, const KernelArguments& arguments)
     : range_(range), arguments_(arguments), parts_(range.globalSize) {
-  // A cut that nothing needs might be in the way of another.
+  // An id is cut into group and local id only if need be, as that cut may rule out one by another divisor.
   for (unsigned d = 0; d < 3; ++d)
     if (!tables.intervals.empty() ||
         std::ranges::any_of(tables.indices, [&](const IndexNode& node) { return asksAboutGroups(node, d); }))

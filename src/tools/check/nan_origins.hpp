@@ -34,7 +34,7 @@ class NanOrigins {
     uint64_t item;
     NanOperands operands;
   };
-  // A site's latest makings.
+  // The latest operations at one site that made a NaN or an infinity.
   struct Makings {
     std::vector<Making> ring;
     uint64_t count = 0;

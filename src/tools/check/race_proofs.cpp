@@ -8,7 +8,7 @@
 namespace weft::check {
 namespace {
 
-// Past these, sites are taken to meet.
+// Past these limits the proof gives up, and the sites are watched for races.
 constexpr size_t kMaxPairs = 1 << 14;
 constexpr unsigned kMaxSteps = 64;
 
@@ -17,7 +17,7 @@ constexpr unsigned kMaxSteps = 64;
 // hope.
 class Distance {
  public:
-  // Its term in one access less that in the other.
+  // Adds an id's term in one access, less its term in the other.
   void addId(int64_t factor, ValueRange one, int64_t otherFactor, ValueRange other) {
     if (factor != 0 && factor == otherFactor)
       return add(factor, {one.least - other.most, one.most - other.least}, true);

@@ -16,7 +16,7 @@ namespace weft::check {
 inline constexpr unsigned kMemories = 3;
 using Times = std::array<uint64_t, kMemories>;
 
-// Of the releases up to a number, through some channels.
+// The releases that a work-item has learnt of: those through these channels, numbered up to `lastNumber`.
 struct Knowledge {
   static constexpr unsigned kChannels = 64;
 

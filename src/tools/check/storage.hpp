@@ -127,7 +127,7 @@ class Storage {
 
   std::byte* data_ = nullptr;
   cl_mem_flags flags_ = 0;
-  // An image stays so, as a kernel cannot store unset bits to one.
+  // Caches that every texel is set. A kernel cannot undo that, as it cannot store unset bits to an image.
   std::atomic<bool> isSetImage_ = false;
   std::string name_;
   ZeroedMemory shadow_;

@@ -14,7 +14,7 @@ constexpr int64_t kWordBytes = 4;
 
 using Indices = boost::container::static_vector<int32_t, 2>;
 
-// Also for a NaN.
+// Clamps a coordinate to what converts to int32_t. A NaN becomes the lower bound.
 float bounded(float u) { return u > -kFarOutside ? std::min(u, kFarOutside) : -kFarOutside; }
 
 uint32_t addressingOf(uint32_t sampler, unsigned axis) {

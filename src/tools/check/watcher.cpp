@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint64_t kWordBytes = RaceCell::kWordBytes;
 constexpr uint64_t kOffsetMask = (uint64_t{1} << kGangOffsetBits) - 1;
-// Of a piece that is only a sample.
+// How many accesses a sampled piece may add to the launch's footprint.
 constexpr uint64_t kMaxRecordedInPiece = 1 << 16;
 
 // As on some of AMD's GPUs.
@@ -21,7 +21,7 @@ constexpr uint64_t kWidestWarp = 64;
 // The operands of kCheckGangAccess.
 enum GangOperand : uint8_t { kItem, kPlace, kStored };
 
-// Two work-items stand for any number that store one value of up to 8 bytes to one place.
+// If all lanes store one value of up to 8 bytes to one place, keeps only two: more would find no other race.
 uint32_t withoutRepeats(uint32_t lanes, const LaneValues* operands) {
   if ((lanes & (lanes + 1)) != 0) return lanes;
   for (int lane = 1; lane < std::countr_one(lanes); ++lane)
@@ -237,7 +237,8 @@ bool Watcher::runsInStep(uint32_t object) const {
   return objects_[object].isLocal ? stepping.inLocal : stepping.inGlobal;
 }
 
-// Work-items that count in one word all store the same number, which is otherwise no race.
+// Whether another work-item of the warp stores a different value there in the same step. Equal values are reported
+// here if the site is an update such as `++`, as equal stores are otherwise no race.
 bool Watcher::clashesInWarp(Actor actor, uint32_t object, uint64_t offset, uint64_t bytes, const std::byte* data) {
   const AccessKind kind = launch_.sites[actor.site].kind;
   if (isAtomic(kind) || isCopying_) return false;

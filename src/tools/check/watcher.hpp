@@ -96,7 +96,7 @@ class Watcher {
     if (std::exchange(quickTime_, barriers_.passed()) != barriers_.passed()) quickCells_.forget();
   }
   void beginGroup(uint64_t group);
-  // Returns the lanes that need more than that.
+  // Records the accesses in the QuickCells. Returns the lanes for which those are not enough.
   template <AccessKind Kind>
   uint32_t accessQuickly(uint32_t site, uint32_t lanes, const LaneValues* operands);
   bool tryQuickCells(Actor actor, uint64_t at, uint64_t bytes, const std::byte* data);
