@@ -36,7 +36,8 @@ void Fiber::start(void (*body)()) {
   makecontext(&own_, enter, 0);
 }
 
-void Fiber::enter() {
+// A tail call would drop the frame at which backtraces end.
+[[clang::disable_tail_calls]] void Fiber::enter() {
   endBacktracesHere();
   current->body_();
 }

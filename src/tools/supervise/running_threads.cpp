@@ -186,8 +186,7 @@ void runSupervised(Supervised& launch, Command& command, size_t begin, size_t en
     });
   Visit visit{launch, slot, firstLook};
   const Presence presence(visit, isWatched);
-  // Nothing that the jump passes over holds more than the floating-point mode, which the pool's DefaultFloatMode
-  // restores.
+  // Nothing that the jump passes over holds more than the floating-point mode, which the worker pool restores.
   if (sigsetjmp(visit.wayOut, 0) == 0) command.run(begin, end, slot);
 }
 
