@@ -18,6 +18,7 @@ void SharedWork::deal(Command& command, size_t begin, size_t end, unsigned share
   if (ranges_.size() < shares) ranges_ = std::vector<Range>(shares);
   command_ = &command;
   shares_ = shares;
+  arrivals_.store(0, std::memory_order_relaxed);
   for (unsigned share = 0; share < shares; ++share) {
     ranges_[share].next.store(begin, std::memory_order_relaxed);
     begin += (end - begin) / (shares - share);
@@ -40,8 +41,9 @@ void SharedWork::leave() {
 size_t SharedWork::work(unsigned share, WorkerSlot& slot) noexcept {
   size_t pieces = 0;
   slot.index = share;
+  const unsigned first = arrivals_.fetch_add(1, std::memory_order_relaxed);
   try {
-    for (unsigned step = 0; step < shares_; ++step) pieces += drain(ranges_[(share + step) % shares_], slot);
+    for (unsigned step = 0; step < shares_; ++step) pieces += drain(ranges_[(first + step) % shares_], slot);
   } catch (...) {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
     for (unsigned other = 0; other < shares_; ++other) ranges_[other].next = ranges_[other].end;

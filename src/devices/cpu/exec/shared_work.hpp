@@ -9,8 +9,11 @@
 
 namespace weft::cpu {
 
-// One command's pieces, divided into a share for each thread. A thread takes ever smaller runs from its own share's
-// range, and then goes on to the others'. So a share that no thread takes costs only time.
+// One command's pieces, divided into a range for each thread. A thread takes ever smaller runs from its own range, and
+// then goes on to the others. So a range that no thread takes costs only time.
+//
+// The ranges go to the threads in the order of their arrival, so the first piece starts first even if waking a helper
+// has cost the owner its CPU. GPUs start group 0 first, and there are kernels that zero a sum in it.
 class SharedWork {
  public:
   // For the thread that owns the command, which has share 0. With `inOrder`, all take single pieces from one range.
@@ -40,6 +43,7 @@ class SharedWork {
   unsigned shares_ = 0;
   bool inOrder_ = false;
   std::vector<Range> ranges_;
+  std::atomic<unsigned> arrivals_{0};
   std::atomic<int32_t> helpers_{0};
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
