@@ -239,7 +239,8 @@ WaitingLoops findWaitingLoops(Function& entry, FunctionAnalysisManager& analyses
 
 bool mayPoll(const Instruction& instruction) {
   return instruction.isAtomic() || instruction.isVolatile() ||
-         is_contained({Builtin::Fence, Builtin::ReadFence, Builtin::WriteFence}, builtinOf(instruction).id);
+         is_contained({Builtin::Fence, Builtin::ReadFence, Builtin::WriteFence, Builtin::ScopedFence},
+                      builtinOf(instruction).id);
 }
 
 SmallVector<BasicBlock*, 2> loopHeadersOf(Function& function) {
