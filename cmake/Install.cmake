@@ -3,22 +3,24 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS weft_command weft RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS weft-compiler RUNTIME DESTINATION lib) # the library looks for it beside itself
+if(WEFT_CONDA)
+  # conda-forge has no static SPIRV-Tools, so the compiler's process takes its shared libraries along.
+  set_target_properties(weft-compiler PROPERTIES INSTALL_RPATH $ORIGIN/weft)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bundled)
+  foreach(library libSPIRV-Tools.so libstdc++.so.6 libgcc_s.so.1)
+    execute_process(COMMAND ${CMAKE_STRIP} -o ${PROJECT_BINARY_DIR}/bundled/${library} ${WEFT_CONDA}/lib/${library}
+      COMMAND_ERROR_IS_FATAL ANY)
+    install(FILES ${PROJECT_BINARY_DIR}/bundled/${library} DESTINATION lib/weft)
+  endforeach()
+endif()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share PATTERN __pycache__ EXCLUDE) # scripts and the manual page
 install(FILES src/cli/completion.bash DESTINATION share/bash-completion/completions RENAME weft)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/weft)
+install(FILES CHANGELOG.md DESTINATION share/doc/weft)
 install(SCRIPT cmake/InstallIcd.cmake)
 
-# The notices of what is compiled or linked in, and the licences that Debian's notices only point to.
-set(notices libgcc-*-dev libboost1.*-dev llvm-22-dev libpng-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
-  opencl-c-headers spirv-headers spirv-tools zlib1g-dev)
-list(TRANSFORM notices REPLACE "(.+)" "/usr/share/doc/\\1/copyright")
-file(GLOB notices ${notices} /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3)
-foreach(notice IN LISTS notices)
-  string(REGEX REPLACE "^/usr/share/[^/]+/|(-dev)?/copyright$" "" name ${notice})
-  file(REAL_PATH ${notice} notice)
-  install(FILES ${notice} DESTINATION share/doc/weft/notices RENAME ${name})
-endforeach()
+include(cmake/Notices.cmake)
 
 add_library(textures INTERFACE)
 add_library(Weft::textures ALIAS textures)
@@ -32,18 +34,3 @@ configure_package_config_file(cmake/WeftConfig.cmake.in WeftConfig.cmake INSTALL
 write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/WeftConfig.cmake ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake
   DESTINATION share/cmake/Weft)
-
-set(CPACK_GENERATOR DEB TGZ)
-set(CPACK_SOURCE_GENERATOR "")
-set(CPACK_PACKAGE_NAME weft)
-set(CPACK_PACKAGE_FILE_NAME weft-${PROJECT_VERSION}-linux-x86_64)
-set(CPACK_PACKAGE_CONTACT "Weft maintainers")
-set(CPACK_PACKAGE_DESCRIPTION "Runs, checks, debugs and profiles OpenCL kernels without a GPU.")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/PackageIcd.cmake)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), ocl-icd-libopencl1 | libopencl1")
-set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb (>= 13), opencl-headers")
-include(CPack)

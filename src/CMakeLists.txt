@@ -1,10 +1,11 @@
 add_library(weft_common INTERFACE)
 target_include_directories(weft_common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft_common INTERFACE WEFT_ASSERTIONS=$<BOOL:${WEFT_ASSERTIONS}>)
-target_link_libraries(weft_common INTERFACE weft_opencl_headers Boost::headers Threads::Threads)
+target_link_libraries(weft_common INTERFACE weft_opencl_headers Boost::headers)
 
 # The library, the compiler and the command each take the parts that they need.
 file(GLOB_RECURSE shared_sources CONFIGURE_DEPENDS support/*.cpp abi/*.cpp)
+list(FILTER shared_sources EXCLUDE REGEX ${WEFT_FOREIGN_SOURCES})
 add_library(weft_shared STATIC ${shared_sources})
 target_link_libraries(weft_shared PUBLIC weft_common PRIVATE weft_llvm_support)
 
@@ -18,7 +19,7 @@ target_compile_definitions(weft_core PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_core PUBLIC weft_shared)
 # One use of this dialect makes the C library set the whole library's thread-local variables aside in advance, if it has
 # room. Otherwise it allocates them at a thread's first use, and ends the process if memory has run out.
-set_source_files_properties(core/settings.cpp PROPERTIES COMPILE_OPTIONS -mtls-dialect=gnu2)
+set_source_files_properties(core/settings.cpp PROPERTIES COMPILE_OPTIONS "${WEFT_TLS_DESCRIPTORS}")
 
 # The device runs only the compiler that it was built with, whose id is also part of each key of the cache.
 add_custom_command(OUTPUT compiler_id.inc
@@ -42,7 +43,7 @@ add_library(weft SHARED platform.cpp fork_safe_statics.cpp no_static_destructors
 target_link_libraries(weft PRIVATE weft_core weft_device weft_compiler_id weft_tools weft_precompiled ${WEFT_ZLIB})
 target_link_options(weft PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:--build-id
-  LINKER:-z,nodelete LINKER:-z,pack-relative-relocs)
+  LINKER:-z,nodelete)
 # A sanitizer's runtime is in the executable, and must see the calls to libstdc++.
 if(NOT WEFT_SANITIZE)
   target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
@@ -64,3 +65,7 @@ add_library(weft_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_core>,EXCLUDE,/core
 target_link_libraries(weft_parts PUBLIC weft_shared weft_precompiled weft_llvm_support weft_backtrace ${WEFT_ZLIB})
 
 add_subdirectory(cli)
+
+weft_precompile(weft_runtime_headers LIBRARY weft_common
+  HEADERS <boost/container/small_vector.hpp> <boost/intrusive/list.hpp> <boost/smart_ptr/intrusive_ptr.hpp>
+  FOR weft_shared weft_core weft_device weft_tools weft_command)

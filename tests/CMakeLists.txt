@@ -7,7 +7,19 @@ add_library(weft_test_support STATIC support/session.cpp)
 target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support PUBLIC weft_opencl_headers OpenCL::OpenCL GTest::gmock GTest::gtest_main)
 
+target_compile_definitions(weft_test_support PUBLIC IS_EMULATED=$<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,true,false>)
+
 set(WEFT_TEST_ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors WEFT_CACHE=0 WEFT_VERIFY=1)
+
+# The architecture's generations. The first has the narrowest vectors, and no arithmetic of halves.
+if(WEFT_BACK_END STREQUAL x86)
+  set(WEFT_CPU_LEVELS x86-64-v2 x86-64-v3 x86-64-v4)
+  target_compile_definitions(weft_test_support PUBLIC OLDEST_CPU="x86-64")
+else()
+  set(WEFT_CPU_LEVELS generic neoverse-n1)
+  target_compile_definitions(weft_test_support PUBLIC OLDEST_CPU="generic")
+endif()
+list(GET WEFT_CPU_LEVELS 0 WEFT_OLD_CPU)
 
 add_executable(if_cpu_runs support/if_cpu_runs.cpp)
 
@@ -39,4 +51,9 @@ file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(APPEND test_programs ${targets})
 endforeach()
+
+list(FILTER test_programs INCLUDE REGEX "_(tests|target)$|^random_sequences$")
+weft_precompile(weft_test_headers LIBRARY GTest::gmock HEADERS <gmock/gmock.h> <numeric> <random> FOR ${test_programs})

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "abi/check_abi.hpp"
+#include "support/target/machine.hpp"
 
 namespace weft {
 
 // The size of kUnknownObject, and of the object of an argument that points to system memory. Both start at
 // kNullPageBytes.
-inline constexpr uint64_t kAddressSpaceBytes = uint64_t{1} << 47;
+inline constexpr uint64_t kAddressSpaceBytes = uint64_t{1} << kAddressBits;
 
 // These take an address and return where the SVM allocation that holds it starts, and its size. Without one, the size
 // is kAddressSpaceBytes if the launch is known to reach system memory, and else 0.

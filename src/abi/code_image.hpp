@@ -6,9 +6,9 @@
 
 namespace weft {
 
-// Machine code and its data, linked so that it runs at any page once its pointers are filled in.
+// Machine code and its data, linked so that it runs at any multiple of kPageBytes once its pointers are filled in.
 struct CodeImage {
-  static constexpr uint64_t kPageBytes = 4096;
+  static constexpr uint64_t kPageBytes = 4096;  // the smallest that a system has
 
   // A 64-bit address within `bytes`.
   struct Pointer {

@@ -30,6 +30,8 @@ void selectWeft() {
   setenv("SYCL_DEVICE_ALLOWLIST", "", 0);
   // For GPUs it also pads an uneven range, and wraps the kernel in a loop whose accesses then need gathers.
   setenv("SYCL_DISABLE_PARALLEL_FOR_RANGE_ROUNDING", "1", 0);
+  // Weft has a cache, and PyOpenCL's own prints a traceback for each program in some of its releases.
+  setenv("PYOPENCL_NO_CACHE", "1", 0);
 }
 
 void prepareForApplication() {

@@ -10,7 +10,7 @@ std::string commandPath();
 std::string libraryPath();
 std::string gdbScriptPath();
 
-// Makes this Weft the only platform that the ICD loader lists, here and in child processes.
+// Makes this Weft the only platform that the ICD loader lists in child processes.
 void selectWeft();
 // Also says where the user's sources are, and lets pytest find Weft's plug-in.
 void prepareForApplication();

@@ -17,14 +17,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum Listing { kListed, kNotListed, kCrashed };
+enum Listing { kListed, kNotListed, kNoLoader, kCrashed };
 
 Listing searchPlatforms() {
+  void* loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+  if (!loader) return kNoLoader;
+  const auto list = reinterpret_cast<decltype(&clGetPlatformIDs)>(dlsym(loader, "clGetPlatformIDs"));
+  const auto describe = reinterpret_cast<decltype(&clGetPlatformInfo)>(dlsym(loader, "clGetPlatformInfo"));
   std::array<cl_platform_id, 64> platforms{};
-  clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+  list(platforms.size(), platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
     std::array<char, sizeof "Weft"> name{};
-    if (platform) clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
+    if (platform) describe(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
     if (std::string_view(name.data(), name.size() - 1) == "Weft") return kListed;
   }
   return kNotListed;
@@ -77,6 +81,9 @@ std::string whyNotListed() {
 Words diagnoseLoader() {
   const Listing listing = askLoader();
   if (listing == kListed) return {"lists Weft, so every application can use it"};
+  if (listing == kNoLoader)
+    return {"is not installed: there is no libOpenCL.so.1",
+            "Applications need one unless they bring their own. Most systems call the package ocl-icd"};
   return {listing == kCrashed ? "crashed while it loaded the platforms of this machine"
                               : "does not list Weft: " + whyNotListed(),
           "Start applications with `weft run`, or set OCL_ICD_VENDORS to a folder with a file",

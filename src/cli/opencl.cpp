@@ -1,11 +1,10 @@
 #include "cli/opencl.hpp"
 
 #include <CL/cl_weft.h>
-#include <dlfcn.h>
 
 #include <mutex>
 
-#include "cli/installation.hpp"
+#include "cli/own_platform.hpp"
 #include "core/error.hpp"
 
 namespace weft::cli {
@@ -23,24 +22,7 @@ struct LastReason {
   std::string text;
 };
 
-cl::Platform findWeft() {
-  selectWeft();
-  for (const cl::Platform& platform : listPlatforms())
-    if (platform.getInfo<CL_PLATFORM_NAME>() == "Weft") return platform;
-  // The loader keeps quiet about a library that it cannot open.
-  throw std::runtime_error(dlopen(libraryPath().c_str(), RTLD_NOW) ? "the ICD loader does not accept " + libraryPath()
-                                                                   : dlerror());
-}
-
 }  // namespace
-
-std::vector<cl::Platform> listPlatforms() {
-  std::vector<cl::Platform> platforms;
-  cl_uint count = 0;
-  // The loader calls it an error if there is no platform at all.
-  if (clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count > 0) cl::Platform::get(&platforms);
-  return platforms;
-}
 
 cl::Sampler Session::makeSampler(std::vector<cl_ulong> properties) const {
   constexpr const char* kCall = "clCreateSamplerWithPropertiesWEFT";
@@ -56,7 +38,7 @@ cl::Sampler Session::makeSampler(std::vector<cl_ulong> properties) const {
 void withWeft(const std::function<void(const Session&)>& work) {
   static LastReason reason;
   try {
-    Session session{findWeft()};
+    Session session{cl::Platform(ownPlatform())};
     std::vector<cl::Device> devices;
     session.platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     session.device = devices.at(0);

@@ -1,4 +1,4 @@
-// The command reaches Weft as any application does: through the ICD loader.
+// The command uses Weft as any application does: through the OpenCL API.
 #pragma once
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
@@ -21,8 +21,6 @@ struct Session {
   // `properties` are names and values of cl_weft_sampler_state, without the final 0.
   cl::Sampler makeSampler(std::vector<cl_ulong> properties) const;
 };
-
-std::vector<cl::Platform> listPlatforms();
 
 // Calls `work` on the Weft that belongs to this command. A cl::Error leaves as an exception that gives Weft's reason.
 void withWeft(const std::function<void(const Session&)>& work);

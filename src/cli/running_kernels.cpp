@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "cli/table.hpp"
+#include "support/system_names.hpp"
 #include "support/text.hpp"
 
 namespace weft::cli {
@@ -41,12 +42,12 @@ RunningKernels::RunningKernels() : file_(memfd_create("weft-status", MFD_CLOEXEC
 RunningKernels::~RunningKernels() { munmap(status_, sizeof(RunStatus)); }
 
 void RunningKernels::announce(int signal) {
-  const char* name = sigabbrev_np(signal);
-  const bool isFault = std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGABRT}, signal) != 0;
+  const char* name = signalName(signal);
+  const bool isFault = std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT}, signal) != 0;
   for (const RunStatus::Launch& launch : status_->running)
     if (launch.process != 0 && announced_.emplace(signal, kernelOf(launch)).second)
-      say(concat(name ? concat("SIG", name) : concat("signal ", signal), " came while kernel `", kernelOf(launch),
-                 "` was running", isFault ? "; `weft check` finds a stray write before it does harm" : ""));
+      say(concat(name ? name : concat("signal ", signal), " came while kernel `", kernelOf(launch), "` was running",
+                 isFault ? "; `weft check` finds a stray write before it does harm" : ""));
 }
 
 bool RunningKernels::conclude(pid_t child) {

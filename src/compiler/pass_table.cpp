@@ -43,8 +43,6 @@
 #include "compiler/passes/worker_copies.hpp"
 #include "compiler/passes/wrapping_indices.hpp"
 #include "compiler/target/cut_long_blocks.hpp"
-#include "compiler/target/expand_conversions.hpp"
-#include "compiler/target/guide_selection.hpp"
 #include "compiler/target/lower_halves.hpp"
 #include "compiler/target/promote_masks.hpp"
 #include "compiler/target/target.hpp"
@@ -263,6 +261,7 @@ constexpr Pass kPasses[] = {
     {"weft-number-places", nullptr, [](Compilation& c) { c.traits.lines.frames = numberPlaces(c.module); }},
     {"weft-one-lane", nullptr, onEach<resolveForOneLane>},
     {"weft-opaque-handles", nullptr, onWhole<lowerOpaqueHandles>},
+    {"weft-order-volatile", nullptr, onEach<orderVolatileAccesses>},
     {"weft-pack-vectors", keepInMemoryOrder},
     {"weft-park-values", alone<parkCarriedValues>},
     {"weft-prefetch", addPrefetches},

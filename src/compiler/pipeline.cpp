@@ -34,6 +34,7 @@ class Pipeline {
     if (compilation_.wantsOtherLanes()) return;
     run({"weft-choose-pairing"});
     if (rewritesAtomics() && !request_.key.sharesWithHost) run({"weft-worker-copies"});
+    run({"weft-order-volatile"});
     if (isVector())
       vectorize();
     else if (optimizes_)

@@ -19,14 +19,13 @@ namespace {
 
 using boost::alignment::align_up;
 
-constexpr size_t kPageBytes = 4096;
 constexpr size_t kLeastBlockBytes = 4 * kMaxAlignment;  // so that every size class keeps the alignment
 static_assert(kMemorySlack % kMaxAlignment == 0);
 
-// Arrays that start at the same offset within a page compete for the same cache sets, and make loads wait for unrelated
-// stores. Successive allocations therefore start a page and a bit further on.
+// Arrays that start at the same offset within 4 KiB compete for the same cache sets, and make loads wait for unrelated
+// stores. Successive allocations therefore start that much and a bit further on.
 size_t nextStagger() {
-  constexpr size_t kStep = kPageBytes + 5 * kMaxAlignment;
+  constexpr size_t kStep = (4 << 10) + 5 * kMaxAlignment;
   constexpr unsigned kPositions = 16;
   static std::atomic<unsigned> count{0};
   return count.fetch_add(1, std::memory_order_relaxed) % kPositions * kStep;

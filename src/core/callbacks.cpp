@@ -11,6 +11,7 @@
 #include "core/thread.hpp"
 #include "support/fork.hpp"
 #include "support/sync.hpp"
+#include "support/system_names.hpp"
 
 namespace weft {
 namespace {
@@ -70,7 +71,7 @@ CallbackList takeDue() {
 
 void* runCallbacks(void* /*unused*/) {
   isCallbackThread = true;
-  callbackThreadId = gettid();
+  callbackThreadId = threadId();
   for (;;) {
     for (CallbackList due = takeDue(); !due.empty(); due.pop_front()) {
       const EventCallback& callback = due.front();

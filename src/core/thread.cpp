@@ -36,9 +36,11 @@ bool createThread(pthread_t& thread, void* (*body)(void*), void* argument) {
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
+  sigset_t own;
+  pthread_sigmask(SIG_SETMASK, &signals, &own);  // for the new thread to inherit
   const bool started = pthread_attr_setstacksize(&attributes, kStackBytes) == 0 &&
-                       pthread_attr_setsigmask_np(&attributes, &signals) == 0 &&
                        pthread_create(&thread, &attributes, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &own, nullptr);
   pthread_attr_destroy(&attributes);
   return started;
 }

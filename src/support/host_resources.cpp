@@ -79,7 +79,7 @@ unsigned allowedCpus() {
 }
 
 uint64_t allowedMemoryBytes() {
-  uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  uint64_t bytes = sysconf(_SC_PHYS_PAGES) * pageBytes();
   for (const std::string& folder : ownCgroupFolders("memory"))
     for (const uint64_t limit :
          {limitIn(readSmallFile(folder + "/memory.max")), limitIn(readSmallFile(folder + "/memory.limit_in_bytes")),

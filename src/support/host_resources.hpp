@@ -2,7 +2,9 @@
 #pragma once
 
 #include <pthread.h>
+#include <unistd.h>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace weft {
@@ -13,5 +15,7 @@ unsigned allowedCpus();
 void spreadOverAllowedCpus(pthread_t thread);
 // The physical memory, or less under a cgroup limit.
 uint64_t allowedMemoryBytes();
+
+inline size_t pageBytes() { return getpagesize(); }
 
 }  // namespace weft

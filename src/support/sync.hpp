@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "support/fork.hpp"
-#include "support/target/instructions.hpp"
+#include "support/target/machine.hpp"
 
 namespace weft {
 

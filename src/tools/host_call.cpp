@@ -1,6 +1,5 @@
 #include "tools/host_call.hpp"
 
-#include <backtrace.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <unwind.h>
@@ -12,6 +11,15 @@
 
 #include "support/fork.hpp"
 #include "tools/source_files.hpp"
+
+// GCC's libbacktrace. Some toolchains have it only inside libstdc++, with a prefix to its names and with no header.
+struct BacktraceState;
+using BacktraceError = void (*)(void* data, const char* message, int number);
+using BacktracePlace = int (*)(void* data, uintptr_t address, const char* file, int line, const char* function);
+BacktraceState* createBacktraceState(const char* program, int isThreaded, BacktraceError onError,
+                                     void* data) __asm__(WEFT_BACKTRACE_PREFIX "backtrace_create_state");
+int findBacktracePlaces(BacktraceState* state, uintptr_t address, BacktracePlace onPlace, BacktraceError onError,
+                        void* data) __asm__(WEFT_BACKTRACE_PREFIX "backtrace_pcinfo");
 
 namespace weft {
 namespace {
@@ -66,7 +74,7 @@ class Symbolizer {
     // A state knows the libraries that there were at its first use, and cannot be freed.
     constexpr unsigned kMaxStates = 8;
     if (const uint64_t loaded = librariesLoaded(); loaded != libraries_ && states_++ < kMaxStates) {
-      state_ = backtrace_create_state(nullptr, 0, ignoreError, nullptr);
+      state_ = createBacktraceState(nullptr, 0, ignoreError, nullptr);
       libraries_ = loaded;
     }
     struct Found {
@@ -78,7 +86,7 @@ class Symbolizer {
       *static_cast<Found*>(result) = {file, line};
       return 1;
     };
-    if (state_) backtrace_pcinfo(state_, address - 1, take, ignoreError, &found);
+    if (state_) findBacktracePlaces(state_, address - 1, take, ignoreError, &found);
     if (!found.file) return std::nullopt;
     return Place{.file = shownPath(found.file),
                  .line = static_cast<uint32_t>(found.line),
@@ -86,7 +94,7 @@ class Symbolizer {
   }
 
   std::mutex mutex_;
-  backtrace_state* state_ = nullptr;
+  BacktraceState* state_ = nullptr;
   unsigned states_ = 0;
   uint64_t libraries_ = 0;
   std::map<uintptr_t, std::optional<Place>> places_;

@@ -1,5 +1,6 @@
 // The memory behind buffers: its margins, its reuse, and the size of its pages.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -13,7 +14,7 @@ namespace {
 
 constexpr size_t kKibibyte = 1 << 10;
 constexpr size_t kMebibyte = 1 << 20;
-constexpr size_t kPageBytes = 4096;
+const size_t kPageBytes = getpagesize();
 
 class Allocation : public ApiTest {
  protected:
@@ -92,7 +93,8 @@ TEST_F(Allocation, ScatteredWritesMakeLittleResident) {
 }
 
 TEST_F(Allocation, DenseUseGetsHugePages) {
-  if (!std::filesystem::exists("/sys/kernel/mm/transparent_hugepage")) GTEST_SKIP() << "the system has no huge pages";
+  if (kIsEmulated || kPageBytes != 4096 || !std::filesystem::exists("/sys/kernel/mm/transparent_hugepage"))
+    GTEST_SKIP() << "the system has no huge pages of 2 MiB";
   constexpr size_t kBytes = 8 * kMebibyte;
   const std::vector<char> data(kBytes);
   EXPECT_TRUE(hasHugePagesAdvised(buffer(data.data(), kBytes)));

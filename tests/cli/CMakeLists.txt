@@ -9,5 +9,9 @@ foreach(suite IN LISTS suites)
   string(REPLACE _test "" name ${name})
   add_test(NAME cli.${name} COMMAND python3 -B ${suite})
   set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT "WEFT_CACHE=0;WEFT_VERIFY=1;BUILD_FOLDER=${PROJECT_BINARY_DIR}")
+    ENVIRONMENT "WEFT_CACHE=0;WEFT_VERIFY=1;BUILD_FOLDER=${PROJECT_BINARY_DIR};BACK_END=${WEFT_BACK_END}")
 endforeach()
+
+add_test(NAME cli.pack COMMAND ${CMAKE_CPACK_COMMAND} --config ${PROJECT_BINARY_DIR}/CPackConfig.cmake -B packages)
+set_tests_properties(cli.pack PROPERTIES FIXTURES_SETUP packages)
+set_tests_properties(cli.install cli.readme cli.wheel PROPERTIES FIXTURES_REQUIRED packages)

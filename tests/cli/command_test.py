@@ -9,7 +9,7 @@ import subprocess
 import sys
 import unittest
 
-from support import BUILD, KERNELS, WEFT, CommandTest, line_of, read_png, sample
+from support import BUILD, IS_EMULATED, KERNELS, WEFT, CommandTest, line_of, read_png, sample
 
 WRAPPERS = ("run", "check", "profile", "capture", "coverage")
 
@@ -76,6 +76,7 @@ print("from", signal.sigwaitinfo([signal.SIGINT]).si_pid, "then", signal.sigtime
         os.close(terminal)
         os.close(other_end)
 
+    @unittest.skipIf(IS_EMULATED, "qemu catches signals that it was told to ignore")
     def test_inherits_the_signal_state_of_the_command(self) -> None:
         def state(*prefix: str) -> str:
             line = ["env", "--ignore-signal=CHLD,HUP", "--block-signal=USR2", *prefix]
@@ -175,7 +176,7 @@ class Compile(CommandTest):
         self.assertIn("kernel sum has width 4", remarks)
         self.assertIn(f"kernels.cl:{line_of('lookUp')}: remark: kernel sum needs a gather", remarks)
         code = self.weft("compile", "--ir", "--asm", "--width", "4", "-k", "difference", KERNELS).stdout
-        self.assertRegex(code, r"(?s)IR of difference.*<4 x i32>.*assembly of difference.*psubd")
+        self.assertRegex(code, r"(?s)IR of difference.*<4 x i32>.*assembly of difference.*(psubd|sub\s+v)")
         self.fails(1, "has no kernel 'none'", "compile", "--ir", "-k", "none", KERNELS)
         self.fails(2, "--local-size 4,x is not valid", "compile", "--ir", "--local-size", "4,x", KERNELS)
 

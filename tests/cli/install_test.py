@@ -1,31 +1,23 @@
 """The packages and `cmake --install`, away from the build folder."""
 
+import gzip
+import re
 import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import BUILD, CommandTest, Word, line_of, sample
+from support import BUILD, CommandTest, line_of, output_of, package, sample
 
-MAX_INSTALLED_BYTES = 120_000_000
-
-
-def output_of(*line: Word, **options) -> str:
-    result = subprocess.run(line, capture_output=True, text=True, check=False, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+MAX_INSTALLED_BYTES = 100_000_000
 
 
 class Packages(CommandTest):
     @classmethod
     def setUpClass(cls) -> None:
-        cls.packages = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", cls.packages)
-        shutil.rmtree(cls.packages / "_CPack_Packages")
-        cls.root = cls.packages / "some where"
-        cls.root.mkdir()
-        output_of("tar", "--strip-components=1", "-xf", *cls.packages.glob("*.tar.gz"), cwd=cls.root)
+        cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="some where")))
+        output_of("tar", "--strip-components=1", "-xf", package("*.tar.gz"), cwd=cls.root)
 
     def test_the_tarball_runs_and_debugs(self) -> None:
         self.command = self.root / "bin/weft"
@@ -42,14 +34,21 @@ class Packages(CommandTest):
     def test_is_small_and_needs_no_llvm(self) -> None:
         self.assertLess(sum(path.stat().st_size for path in self.root.rglob("*")), MAX_INSTALLED_BYTES)
         for line in output_of("ldd", self.root / "bin/weft", self.root / "lib/libweft.so").splitlines():
-            self.assertRegex(line, r"weft(\.so)?:$|vdso|ld-linux|lib(c|m|OpenCL)\.so")
+            self.assertRegex(line, r"weft(\.so)?:$|vdso|ld-linux|lib(c|m|dl|rt|pthread)\.so")
 
+    @unittest.skipUnless(shutil.which("dpkg-deb"), "needs dpkg")
     def test_the_deb_registers_the_library_that_it_holds(self) -> None:
-        output_of("dpkg-deb", "--extract", *self.packages.glob("*.deb"), self.folder)
+        output_of("dpkg-deb", "--extract", package("*.deb"), self.folder)
         library = (self.folder / "etc/OpenCL/vendors/weft.icd").read_text()
         self.assertEqual(library, "/usr/lib/libweft.so\n")
         self.assertTrue((self.folder / library.strip("/\n")).is_file())
-        self.assertIn(".SH NAME", (self.folder / "usr/share/man/man1/weft.1").read_text())
+        self.assertIn(b".SH NAME", gzip.decompress((self.folder / "usr/share/man/man1/weft.1.gz").read_bytes()))
+
+    def test_needs_no_newer_c_library_than_it_says(self) -> None:
+        promised = int(re.search(r"manylinux_2_(\d+)", package("*.whl").name)[1])
+        programs = [self.root / "bin/weft", *(path for path in (self.root / "lib").rglob("*") if path.is_file())]
+        needed = re.findall(r"Name: GLIBC_(?:2\.)?(\w+)", output_of("readelf", "--version-info", *programs))
+        self.assertLessEqual(max(map(int, needed)), promised)
 
     def test_bash_completes_commands_and_options(self) -> None:
         def complete(*words: str) -> str:
@@ -97,10 +96,13 @@ class Packages(CommandTest):
             self.assertIn(f'requested version "{version}"', " ".join(self.find_weft(version).stderr.split()))
 
     def test_holds_the_licences_of_what_it_links(self) -> None:
-        names = " ".join(path.name for path in (self.root / "share/doc/weft/notices").iterdir())
-        libraries = ("llvm", "spirv-tools", "boost", "libgcc", "json", "png", "xxhash", "zlib", "zstd")
-        for name in (*libraries, "Apache-2.0", "GPL-3"):
+        notices = self.root / "share/doc/weft/notices"
+        names = " ".join(path.name for path in notices.iterdir())
+        libraries = ("llvm", "spirv-tools", "boost", "libgcc", "json", "png", "xxhash", "zlib", "zstd", "libbacktrace")
+        for name in (*libraries, "GPL-3"):
             self.assertIn(name, names)
+        texts = (path.read_text(errors="replace") for path in notices.rglob("*") if path.is_file())
+        self.assertTrue(any("TERMS AND CONDITIONS FOR USE, REPRODUCTION" in text for text in texts), "no Apache licence")
 
     def test_cmake_installs_to_a_prefix(self) -> None:
         output_of("cmake", "--install", BUILD, "--prefix", "prefix", cwd=self.folder)

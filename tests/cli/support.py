@@ -3,6 +3,7 @@
 import ctypes
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,6 +12,9 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"])
 WEFT = BUILD / "bin/weft"
 APPLICATION = BUILD / "bin/sample_application"
+# The test `cli.pack` makes them. Name another folder to try release packages.
+PACKAGES = Path(os.environ.get("PACKAGE_FOLDER", BUILD / "tests/cli/packages"))
+IS_EMULATED = "QEMU_LD_PREFIX" in os.environ
 KERNELS = HERE / "kernels.cl"
 
 Word = str | Path
@@ -22,6 +26,25 @@ def line_of(mark: str, file: Path = KERNELS) -> int:
 
 def sample(*scenes: str, source: Path = KERNELS) -> list[Word]:
     return ["--", APPLICATION, source, *scenes]
+
+
+def output_of(*line: Word, **options) -> str:
+    result = subprocess.run(line, capture_output=True, text=True, check=False, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def package(pattern: str) -> Path:
+    (found,) = PACKAGES.glob(pattern)
+    return found
+
+
+def make_environment(folder: Path) -> Path:
+    """A Python environment that also has the system's PyOpenCL and pytest, if there are any."""
+    has_venv = subprocess.run(["/bin/sh", "-c", "/usr/bin/python3 -c 'import ensurepip'"], capture_output=True, check=False)
+    python = "/usr/bin/python3" if has_venv.returncode == 0 else sys.executable
+    output_of(python, "-m", "venv", "--system-site-packages", folder)
+    return folder
 
 
 class CommandTest(unittest.TestCase):

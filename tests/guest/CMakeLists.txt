@@ -8,7 +8,7 @@ add_executable(guest_tests ${sources} child.cpp)
 target_link_libraries(guest_tests PRIVATE weft_test_support)
 target_link_options(guest_tests PRIVATE LINKER:--export-dynamic-symbol=write)
 target_compile_definitions(guest_tests PRIVATE BYSTANDER="$<TARGET_FILE:bystander>" WEFT_LIBRARY="$<TARGET_FILE:weft>"
-  WEFT_COMPILER="$<TARGET_FILE:weft-compiler>" WEFT_LLVM_BIN="${WEFT_LLVM_BIN}" WEFT_LLVM_LIB="${WEFT_LLVM_LIB}")
+  WEFT_COMPILER="$<TARGET_FILE:weft-compiler>" WEFT_LLVM_BIN="${WEFT_LLVM_BIN}" WEFT_SHARED_LLVM="${WEFT_SHARED_LLVM}")
 add_dependencies(guest_tests weft bystander)
 
 foreach(suite Guest Isolation Limits OutOfMemory Load)

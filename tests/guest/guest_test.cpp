@@ -1,9 +1,8 @@
 // Living in someone else's process.
 #include <dlfcn.h>
-#include <fpu_control.h>
-#include <pmmintrin.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -14,6 +13,7 @@
 #include <thread>
 
 #include "guest/child.hpp"
+#include "guest/float_mode.hpp"
 
 namespace weft::test {
 namespace {
@@ -30,7 +30,7 @@ class PrintedText {
   PrintedText() : usual_(stdout) {
     const auto write = [](void* self, const char* bytes, size_t count) -> ssize_t {
       static_cast<PrintedText*>(self)->text.append(bytes, count);
-      static_cast<PrintedText*>(self)->writer = gettid();
+      static_cast<PrintedText*>(self)->writer = syscall(SYS_gettid);
       pthread_testcancel();  // as a real write would
       return count;
     };
@@ -49,7 +49,7 @@ class PrintedText {
 std::vector<pid_t> otherThreads() {
   std::vector<pid_t> threads;
   for (const fs::path& task : fs::directory_iterator("/proc/self/task")) threads.push_back(std::stoi(task.filename()));
-  std::erase(threads, gettid());
+  std::erase(threads, syscall(SYS_gettid));
   return threads;
 }
 
@@ -133,21 +133,6 @@ TEST(Guest, ItsThreadsTakeNoSignalsButTheirOwnFaults) {
       }
     }
   });
-}
-
-std::pair<unsigned, fpu_control_t> floatMode() {
-  fpu_control_t x87 = 0;
-  _FPU_GETCW(x87);
-  return {_mm_getcsr() & ~_MM_EXCEPT_MASK, x87};
-}
-
-// Rounding upward, flushing denormals, single precision on the x87, and every trap that C code can live with.
-void setOddFloatMode() {
-  std::fesetround(FE_UPWARD);
-  feenableexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
-  _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-  fpu_control_t x87 = floatMode().second & ~_FPU_EXTENDED;
-  _FPU_SETCW(x87);
 }
 
 TEST(Guest, FloatingPointModeLeaksNeitherInNorOut) {
@@ -282,7 +267,7 @@ TEST(Guest, KernelsReachNoSymbolOfTheHost) {
 }
 
 TEST(Guest, ArithmeticThatTheCpuLacksNeedsOnlyListedSymbols) {
-  for (const char* cpu : {"", "x86-64"}) {
+  for (const char* cpu : {"", OLDEST_CPU}) {
     inChild([&] {
       setenv("WEFT_CPU", cpu, 1);
       const Application application;
@@ -448,7 +433,7 @@ TEST(Guest, AThreadRunsTheBriefLaunchesThatItQueues) {
     for (bool ranHere = false; !ranHere; check(clFinish(application.queue()))) {
       output.writer = 0;
       for (int i = 0; i < 16; ++i) check(clEnqueueTask(application.queue(), brief.get(), 0, nullptr, nullptr));
-      ranHere = output.writer == gettid();
+      ranHere = output.writer == syscall(SYS_gettid);
     }
   });
 }
@@ -478,13 +463,14 @@ TEST(Guest, SharesNoSymbolAndNeedsOnlyTheCLibrary) {
             "clIcdGetPlatformIDsKHR\nweft_debug_state\nweft_on_finding\n");
   EXPECT_THAT(outputOf(WEFT_LLVM_BIN "/llvm-nm -D --undefined-only -j '" WEFT_LIBRARY "'"),
               Not(testing::ContainsRegex("(^|\n)(_Z[^G]|_Unwind|LLVM)")));
-  EXPECT_EQ(outputOf(WEFT_LLVM_BIN "/llvm-readelf --needed-libs '" WEFT_LIBRARY "'"),
-            "NeededLibraries [\n  ld-linux-x86-64.so.2\n  libc.so.6\n  libm.so.6\n]\n");
+  EXPECT_THAT(
+      outputOf(WEFT_LLVM_BIN "/llvm-readelf --needed-libs '" WEFT_LIBRARY "'"),
+      testing::MatchesRegex("NeededLibraries .\n(  (ld-linux[-0-9a-z]*|lib(c|m|dl|rt|pthread)).so.[0-9]\n)+]\n"));
 }
 
 TEST(Guest, LoadsBesideOtherLibrariesInEitherOrder) {
   if (kIsSanitized) GTEST_SKIP() << "a sanitized library has no libstdc++ of its own";
-  for (const std::string library : {WEFT_LLVM_LIB "/libLLVM.so", "libstdc++.so.6", "libtbb.so.12"}) {
+  for (const std::string library : {WEFT_SHARED_LLVM, "libstdc++.so.6", "libtbb.so.12"}) {
     EXPECT_EQ(outputOf("'" BYSTANDER "' " + library + " run"), "Weft is right\n");
     EXPECT_EQ(outputOf("'" BYSTANDER "' run " + library + " run"), "Weft is right\nWeft is right\n");
   }

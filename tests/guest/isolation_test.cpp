@@ -142,7 +142,7 @@ TEST(Isolation, SurvivesAnApplicationThatClosesAndReusesItsDescriptors) {
     const TemporaryFolder folder;
     const Application application;
     EXPECT_TRUE(application.works());
-    closefrom(3);
+    for (int descriptor = 3; descriptor < 1024; ++descriptor) close(descriptor);
     const int file = open((folder.path / "own").c_str(), O_RDWR | O_CREAT, 0600);
     for (int descriptor = file + 1; descriptor < 16; ++descriptor) dup2(file, descriptor);
     EXPECT_TRUE(application.works());

@@ -38,7 +38,11 @@ long filesIn(const fs::path& folder) { return std::distance(fs::directory_iterat
 
 struct Usage {
   static Usage now() {
-    const struct mallinfo2 heap = mallinfo2();
+#if __GLIBC_PREREQ(2, 33)
+    const auto heap = mallinfo2();
+#else
+    const auto heap = mallinfo();
+#endif
     return {static_cast<long>(heap.uordblks + heap.hblkhd) >> 10, static_cast<long>(statusField("RssAnon")),
             std::ranges::count(readFile("/proc/self/maps"), '\n'), filesIn("/proc/self/task"),
             filesIn("/proc/self/fd")};

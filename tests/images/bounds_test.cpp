@@ -1,5 +1,6 @@
 // No coordinate touches memory outside the image. Here that memory is unmapped, so a stray access ends the test.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cfloat>
@@ -12,7 +13,7 @@
 namespace weft::test {
 namespace {
 
-constexpr size_t kPageBytes = 4096;
+const size_t kPageBytes = getpagesize();
 
 // Address space in which only the pages that are opened can be touched.
 class Reservation {

@@ -1,6 +1,6 @@
 ; RUN: weft-opt -passes=weft-add-entry,weft-isolate-entry %s | FileCheck %s
 
-; CHECK: target triple = "x86_64
+; CHECK: target triple = "{{x86_64|aarch64}}
 ; CHECK-NOT: @unreached
 ; CHECK: define internal void @weft.own.k(ptr addrspace(1) %buffer, ptr addrspace(3) %shared, ptr %record)
 ; CHECK-NOT: @unreached

@@ -1,3 +1,4 @@
+; REQUIRES: x86
 ; RUN: weft-opt -passes=weft-guide-selection %s | FileCheck %s
 
 ; CHECK-LABEL: @zero_is_hidden_from_a_maximum

@@ -1,3 +1,4 @@
+; REQUIRES: x86
 ; RUN: weft-opt -cpu=x86-64-v3 -passes=weft-relax-halves,weft-lower-halves %s | FileCheck %s
 ; RUN: weft-opt -cpu=x86-64-v2 -passes=weft-lower-halves %s | FileCheck %s --check-prefix=SSE --implicit-check-not=fpext --implicit-check-not=fptrunc
 ; RUN: weft-opt -cpu=sapphirerapids -passes=weft-lower-halves %s | FileCheck %s --check-prefix=NATIVE --implicit-check-not=fpext

@@ -25,7 +25,7 @@ struct Options {
   cl::list<std::string> passes{
       "passes", cl::CommaSeparated, cl::cat(own),
       cl::desc("Passes, or print-shapes, print-addresses, print-objects, print-width, print-waits")};
-  cl::opt<std::string> cpu{"cpu", cl::init("x86-64-v3"), cl::desc("LLVM's name for it"), cl::cat(own)};
+  cl::opt<std::string> cpu{"cpu", cl::init(USUAL_CPU), cl::desc("LLVM's name for it"), cl::cat(own)};
   cl::opt<unsigned> width{"width", cl::init(4), cl::desc("Lanes; a group has 8 work-items, along x"), cl::cat(own)};
   cl::opt<bool> paired{"paired", cl::desc("The width is that of two registers"), cl::cat(own)};
   cl::opt<bool> slack{"slack", cl::desc("The arguments have slack"), cl::cat(own)};

@@ -1,3 +1,4 @@
+; REQUIRES: x86
 ; RUN: weft-opt -passes=weft-widen -cpu=sapphirerapids %s | FileCheck %s
 
 ; CHECK-LABEL: @masks_and_gathers_are_instructions

@@ -5,7 +5,7 @@ declare i32 @weft.lane() memory(none)
 ; CHECK-LABEL: @a_scaled_coordinate_tries_a_window
 ; CHECK: br i1 {{%.+}}, label %fast, label %slow
 ; CHECK: load <8 x i32>
-; CHECK: @llvm.x86.avx2.permd
+; CHECK: @llvm.{{x86.avx2.permd|aarch64.neon.tbl2}}
 ; CHECK: slow:
 ; CHECK-COUNT-8: load float
 define void @a_scaled_coordinate_tries_a_window(ptr addrspace(1) %row, float %scale) {
@@ -20,7 +20,7 @@ define void @a_scaled_coordinate_tries_a_window(ptr addrspace(1) %row, float %sc
 }
 
 ; CHECK-LABEL: @an_index_from_memory_does_not
-; CHECK-NOT: permd
+; CHECK-NOT: {{permd|tbl2}}
 ; CHECK: ret void
 define void @an_index_from_memory_does_not(ptr addrspace(1) %row, ptr addrspace(1) %indices) {
   %lane = call i32 @weft.lane()

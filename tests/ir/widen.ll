@@ -1,4 +1,4 @@
-; RUN: weft-opt -passes=weft-widen %s | FileCheck %s
+; RUN: weft-opt -passes=weft-widen %s | FileCheck %s %if x86 %{ --check-prefixes=CHECK,X86 %}
 
 ; CHECK-LABEL: @a_stride_survives_a_32_bit_index
 ; CHECK: load <4 x float>, ptr addrspace(1) %from
@@ -36,7 +36,7 @@ define void @a_clamped_index_is_tested_at_run_time(ptr addrspace(1) %data, i32 %
 ; CHECK: fast:
 ; CHECK-NEXT: store <4 x i32>
 ; CHECK: slow:
-; CHECK: call void @llvm.masked.store
+; X86: call void @llvm.masked.store
 define void @a_masked_store_is_plain_when_all_lanes_run(ptr addrspace(1) %data, i32 %n) {
   %lane = call i32 @weft.lane()
   %active = icmp ult i32 %lane, %n

@@ -9,6 +9,6 @@ add_test(NAME kernels.always COMMAND kernels_tests --gtest_brief=1)
 set_tests_properties(kernels.always PROPERTIES ENVIRONMENT "${WEFT_TEST_ENVIRONMENT};WEFT_TUNING=always")
 
 # Other instruction sets take other paths through the vectorizer.
-foreach(cpu x86-64-v2 x86-64-v3 x86-64-v4)
+foreach(cpu IN LISTS WEFT_CPU_LEVELS)
   weft_add_test_for_cpu(kernels.${cpu} kernels_tests ${cpu})
 endforeach()

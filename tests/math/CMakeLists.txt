@@ -1,7 +1,8 @@
 add_library(weft_math_measure STATIC functions.cpp measure.cpp samples.cpp)
 target_link_libraries(weft_math_measure PUBLIC weft_test_support Boost::boost)
 # These loop over millions of arguments.
-set_source_files_properties(half_test.cpp measure.cpp samples.cpp ulp_command.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(half_test.cpp measure.cpp samples.cpp ulp_command.cpp
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(weft-ulp ulp_command.cpp)
 target_link_libraries(weft-ulp PRIVATE weft_math_measure)
@@ -12,5 +13,5 @@ target_link_libraries(math_tests PRIVATE weft_math_measure)
 target_compile_definitions(math_tests PRIVATE WEFT_ULP_COMMAND="$<TARGET_FILE:weft-ulp>")
 add_dependencies(math_tests weft-ulp)
 
-# Exact products take another path on a CPU without FMA, and halves without F16C.
-weft_add_test_for_cpu(math.without_fma math_tests x86-64-v2 --gtest_filter=Math/*:HalfMath.*)
+# Exact products take another path on a CPU without FMA, and so do halves on an old one.
+weft_add_test_for_cpu(math.old_cpu math_tests ${WEFT_OLD_CPU} --gtest_filter=Math/*:HalfMath.*)

@@ -78,7 +78,7 @@ TEST_F(Cache, SparesASecondProcessTheCompiler) {
   EXPECT_THAT(runProcess("-DN=1"), compiles(1));
   EXPECT_THAT(runProcess("-DN=2"), compiles(2));
   EXPECT_THAT(runProcess("-DN=1"), hits(1));
-  EXPECT_THAT(runProcess("-DN=1", "WEFT_CPU=x86-64"), AllOf(HasSubstr("code generation"), HasSubstr("result 1")));
+  EXPECT_THAT(runProcess("-DN=1", "WEFT_CPU=" OLDEST_CPU), AllOf(HasSubstr("code generation"), HasSubstr("result 1")));
   EXPECT_THAT(runProcess("-DN=1", "WEFT_CACHE=0"), compiles(1));
 }
 
@@ -261,9 +261,11 @@ TEST_F(Settings, CompileAKernelThatStaysScalarOnceAsItsRangeGrows) {
 
 TEST_F(Settings, LogCodeAndRefuseAnUnknownCpu) {
   writeFile("source.cl", storing("123456"));
-  EXPECT_THAT(runProcess("", "WEFT_LOG=ir,asm"), AllOf(HasSubstr("i32 123456"), HasSubstr("$123456")));
+  // AArch64 loads the number by halves.
+  EXPECT_THAT(runProcess("", "WEFT_LOG=ir,asm"),
+              AllOf(HasSubstr("i32 123456"), testing::ContainsRegex("[$]123456|#57920")));
   EXPECT_THAT(runProcess("", "WEFT_CPU=abacus"),
-              AllOf(HasSubstr("WEFT_CPU=abacus"), HasSubstr("x86-64"), HasSubstr("result 123456")));
+              AllOf(HasSubstr("WEFT_CPU=abacus"), HasSubstr(OLDEST_CPU), HasSubstr("result 123456")));
 }
 
 }  // namespace

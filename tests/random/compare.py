@@ -15,7 +15,7 @@ from spirv import module_of
 from worker import CHOICES, Failure, Worker
 
 # How often each is drawn. The widths that users get weigh most.
-CPUS = {"host": 3, "x86-64-v4": 2, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1}
+CPUS = {"host": 3, "x86-64-v4": 2, "x86-64-v3": 2, "x86-64-v2": 1, "x86-64": 1, "generic": 2}
 WIDTHS = {"default": 12, "16": 1, "8": 2, "4": 1, "2": 1, "1": 1}
 EXTRA_WEIGHT = 2
 # The cost model turns most transformations down for kernels as small as these, so WEFT_TUNING=always forces them.

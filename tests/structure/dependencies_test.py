@@ -76,9 +76,12 @@ class Dependencies(unittest.TestCase):
                 self.assertEqual(forbidden_includes(SOURCES / source, f'#include "{header}"'), [header])
 
     def test_only_the_target_folders_know_the_architecture(self) -> None:
-        marks = re.compile(r"IntrinsicsX86|X86Target|x86_64|Intrinsic::x86|__builtin_ia32|mmintrin|cpuid|\+avx")
-        knowing = {folder_of(path) for path in source_files() if marks.search(path.read_text())}
-        self.assertEqual(knowing, {"src/compiler/target/", "src/support/target/"})
+        for name, marks in {
+            "x86": r"IntrinsicsX86|X86Target|x86_64|Intrinsic::x86|__builtin_ia32|mmintrin|cpuid|\+avx|REG_RIP",
+            "aarch64": r"AArch64[A-Z]|IntrinsicsAArch64|aarch64::|Intrinsic::aarch64|arm_acle|HWCAP|\+neon",
+        }.items():
+            knowing = {path.parent for path in source_files() if re.search(marks, path.read_text())}
+            self.assertEqual(knowing, {SOURCES / part / "target" / name for part in ("compiler", "support")})
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@
 
 namespace weft::test {
 
+// Under qemu, which passes on no advice on memory, enforces no limit, and has threads and mappings of its own.
+inline constexpr bool kIsEmulated = IS_EMULATED;
+
 void check(cl_int status, const char* call = "an OpenCL call");
 
 struct Release {

@@ -23,6 +23,14 @@ DIExpression* withoutAddressSpace(DIExpression* location) {
   return named ? DIExpression::get(location->getContext(), operations.drop_front(4)) : location;
 }
 
+// A debugger knows only the platform's calling convention, which passes no struct as spir64 code does.
+bool debuggerCanCall(const Function& function) {
+  const auto agrees = [](const Type* type) { return !type->isAggregateType() && followsHostConvention(*type); };
+  return agrees(function.getReturnType()) && all_of(function.args(), [&](const Argument& parameter) {
+           return agrees(parameter.getType()) && !parameter.hasByValAttr() && !parameter.hasStructRetAttr();
+         });
+}
+
 // Moves the description of `from` to `to`, with a new location. The compile unit lists the same node, so it is changed
 // in place.
 void describeAgain(GlobalVariable& from, GlobalVariable& to, function_ref<DIExpression*(DIExpression*)> relocate) {
@@ -60,7 +68,7 @@ void adaptDebugInfo(Module& module) {
   for (GlobalVariable& variable : module.globals()) describeAgain(variable, variable, withoutAddressSpace);
   for (Function& function : module) {
     if (function.isDeclaration()) function.setSubprogram(nullptr);
-    if (DISubprogram* description = function.getSubprogram(); description && !followsHostConvention(function))
+    if (DISubprogram* description = function.getSubprogram(); description && !debuggerCanCall(function))
       description->replaceType(MDNode::replaceWithPermanent(description->getType()->cloneWithCC(dwarf::DW_CC_nocall)));
     for (Instruction& instruction : instructions(function))
       for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))

@@ -10,6 +10,7 @@
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/markers.hpp"
 #include "compiler/instrument/notes.hpp"
+#include "compiler/target/target.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -168,8 +169,10 @@ class Guard {
   void insert(bool forVectors) {
     Instruction& instruction = *operation_.instruction;
     operation_.guard = &instruction;
-    if (emitter_.checks(Fault::Misaligned))
+    if (emitter_.checks(Fault::Misaligned)) {
       for (const MemoryAccess& access : operation_.accesses) testAlignment(access);
+      if (instruction.isAtomic() && needsAlignedAtomics() && !operation_.accesses.empty()) alignDown();
+    }
     if (noteOf(instruction) == IrNote::Aligned) return;
 
     Value* inBounds = builder_.getTrue();
@@ -213,6 +216,14 @@ class Guard {
     emitter_.reportIf(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(address, access.alignment - 1)),
                       Problem::Misaligned, access.site,
                       {access.provenance.object, offset, builder_.getInt64(access.alignment)});
+  }
+
+  // So that the kernel lives on after the report.
+  void alignDown() {
+    Use& pointer = operation_.instruction->getOperandUse(isa<StoreInst>(operation_.instruction) ? 1 : 0);
+    Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+    Value* excess = builder_.CreateAnd(address, operation_.accesses.front().alignment - 1);
+    pointer = builder_.CreatePtrAdd(pointer, builder_.CreateNeg(excess));
   }
 
   Value* testBounds(const MemoryAccess& access) {

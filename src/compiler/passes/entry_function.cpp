@@ -55,6 +55,10 @@ void retarget(Function& function, const TargetMachine& target) {
   if (function.isDeclaration()) return;
   function.removeFnAttr(Attribute::OptimizeNone);
   function.setDoesNotThrow();
+  function.addFnAttr("frame-pointer", "all");  // without one, vectors are spilled to unaligned slots
+  function.addFnAttr("target-features", target.getTargetFeatureString());
+  // A refined estimate of a quotient can be 3 ULP off, and OpenCL allows 2.5 even under the relaxed-math options.
+  function.addFnAttr("reciprocal-estimates", "none");
   setTargetAttributes(function, target);
 }
 

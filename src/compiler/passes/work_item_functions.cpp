@@ -189,12 +189,14 @@ void lowerWorkItemFunctions(Function& entry, const VariantKey& key) {
   });
   replaceCalls(entry, symbolOf(Builtin::Barrier),
                [](IRBuilderBase& builder, CallInst&) { return createMarker(builder, Marker::Barrier); });
-  // One thread runs a whole group, so only a full fence on global memory must keep a load from passing a store.
+  // One thread runs a whole group, so a fence on local memory asks nothing of the CPU.
   for (const Builtin fence : {Builtin::Fence, Builtin::ReadFence, Builtin::WriteFence})
     replaceCalls(entry, symbolOf(fence), [&](IRBuilderBase& builder, CallInst& call) {
       const auto* flags = dyn_cast<ConstantInt>(call.getArgOperand(0));
-      const bool isFull = fence == Builtin::Fence && (!flags || (flags->getZExtValue() & kGlobalFence) != 0);
-      return builder.CreateFence(isFull ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease);
+      const bool isGlobal = !flags || (flags->getZExtValue() & kGlobalFence) != 0;
+      const bool isFull = isGlobal && fence == Builtin::Fence;
+      return builder.CreateFence(isFull ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease,
+                                 isGlobal ? SyncScope::System : SyncScope::SingleThread);
     });
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <filesystem>
 
 #include "abi/channel.hpp"
 #include "compiler/compiler.hpp"
@@ -21,10 +22,22 @@ namespace {
 constexpr int kIdleMilliseconds = 10'000;
 constexpr ptrdiff_t kMaxKeptBytes = 128 << 20;
 
+// Linux before 5.9 has no call for this. Under a container's limit of a billion files, trying each would take minutes.
+void closeInheritedFiles() {
+  constexpr long kCloseRange = 436;
+  if (syscall(kCloseRange, kChannelDescriptor + 1, ~0U, 0) == 0) return;
+  std::vector<int> descriptors;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    descriptors.push_back(std::atoi(entry.path().filename().c_str()));
+  for (const int descriptor : descriptors)
+    if (descriptor > kChannelDescriptor) close(descriptor);
+}
+
 // Gives up all that this process has inherited and the application might miss.
 void detach() {
   setsid();
-  closefrom(kChannelDescriptor + 1);
+  closeInheritedFiles();
   if (chdir("/") != 0) _exit(EXIT_FAILURE);
   // What LLVM prints on its way down goes into the report of the crash.
   const int output = memfd_create("output", 0);

@@ -107,7 +107,7 @@ void onCrash(int number, siginfo_t* details, void* /*context*/) {
     reason.stream << "the source nests too deeply: the compiler reached its stack limit of "
                   << (compilerStack.size() >> 20) << " MiB";
   } else {
-    reason.stream << "the compiler crashed (" << sigdescr_np(number) << ')';
+    reason.stream << "the compiler crashed (" << strsignal(number) << ')';
     describeOutput(reason.stream);
   }
   failRequest(CompilerFailure::Crash, reason.text.str().rtrim());

@@ -55,11 +55,13 @@ TargetMachine& targetMachineFor(const CpuTarget& cpu, bool optimize) {
   static const Triple triple = registerBackEnd();
   static std::map<std::tuple<std::string, std::string, bool>, std::unique_ptr<TargetMachine>> machines;
   std::unique_ptr<TargetMachine>& machine = machines[{cpu.name, cpu.features, optimize}];
-  if (std::string unused; !machine)
-    machine.reset(TargetRegistry::lookupTarget(triple, unused)
-                      ->createTargetMachine(triple, cpu.name, cpu.features, TargetOptions(), Reloc::PIC_,
-                                            CodeModel::Small,
-                                            optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  if (machine) return *machine;
+  std::string unused;
+  machine.reset(TargetRegistry::lookupTarget(triple, unused)
+                    ->createTargetMachine(triple, cpu.name, cpu.features, TargetOptions(), Reloc::PIC_,
+                                          CodeModel::Small,
+                                          optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  machine->setGlobalISel(false);  // some back ends prefer it for unoptimised code, and it takes few kinds of vector
   return *machine;
 }
 

@@ -1,10 +1,8 @@
 // ORC's linker, made to write into a string at made-up addresses.
 #include "compiler/target/link_image.hpp"
 
-#include <llvm/ExecutionEngine/JITLink/ELF_x86_64.h>
-#include <llvm/ExecutionEngine/JITLink/x86_64.h>
-
 #include "abi/kernel_abi.hpp"
+#include "compiler/target/object_linker.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -82,7 +80,7 @@ class ImageLink final : public JITLinkContext {
  private:
   void addPointers(const Block& block) {
     for (const Edge& edge : block.edges()) {
-      if (edge.getKind() != x86_64::Pointer64) continue;
+      if (edge.getKind() != kObjectLinker.pointerEdge) continue;
       const Symbol& target = edge.getTarget();
       CodeImage::Pointer pointer{block.getFixupAddress(edge) - kImageStart, "", edge.getAddend()};
       if (target.isExternal())
@@ -103,13 +101,13 @@ class ImageLink final : public JITLinkContext {
 Expected<CodeImage> linkImage(StringRef object) {
   // Held here, as the linker drops the graph before it drops the names that it looked up.
   const auto names = std::make_shared<orc::SymbolStringPool>();
-  auto graph = createLinkGraphFromELFObject_x86_64(MemoryBufferRef(object, "kernel"), names);
+  auto graph = kObjectLinker.readGraph(MemoryBufferRef(object, "kernel"), names);
   if (!graph) return graph.takeError();
   CodeImage image;
   ImageMemory memory(image);
   std::string failure;
   // Each step of the link calls the next at once, so all is done when this returns.
-  link_ELF_x86_64(std::move(*graph), std::make_unique<ImageLink>(memory, image, failure));
+  kObjectLinker.link(std::move(*graph), std::make_unique<ImageLink>(memory, image, failure));
   if (!failure.empty()) return createStringError(failure);
   return image;
 }

@@ -5,7 +5,7 @@
 #include "abi/address_spaces.hpp"
 #include "abi/memory_slack.hpp"
 #include "compiler/analysis/markers.hpp"
-#include "compiler/target/guide_selection.hpp"
+#include "compiler/target/hide_from_selection.hpp"
 #include "compiler/target/target.hpp"
 #include "compiler/vectorizer/access_pattern.hpp"
 #include "compiler/vectorizer/regroup.hpp"

@@ -29,7 +29,9 @@ unsigned scanFile(const char* path, const char* format) {
 // Virtual machines have no cpufreq.
 cl_uint clockMegahertz() {
   const unsigned kilohertz = scanFile("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "%u");
-  return kilohertz != 0 ? kilohertz / 1000 : scanFile("/proc/cpuinfo", "cpu MHz : %u");
+  if (kilohertz != 0) return kilohertz / 1000;
+  const unsigned nominal = scanFile("/sys/devices/system/cpu/cpu0/acpi_cppc/nominal_freq", "%u");
+  return nominal != 0 ? nominal : scanFile("/proc/cpuinfo", "cpu MHz : %u");
 }
 
 cl_ulong lastCacheBytes() {

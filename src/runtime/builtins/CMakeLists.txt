@@ -1,12 +1,13 @@
 # FAMILY.cl -> Clang -> FAMILY.bc -> weft-pack -> FAMILY.archive; the archives are merged and embedded.
 
 # It runs only here, so it takes LLVM's shared library, which links in an instant.
+find_library(WEFT_SHARED_LLVM NAMES LLVM LLVM-22 HINTS ${WEFT_LLVM_LIB} REQUIRED)
 file(GLOB pack_sources CONFIGURE_DEPENDS pack/*.cpp)
 add_executable(weft-pack ${pack_sources} ${PROJECT_SOURCE_DIR}/src/compiler/passes/opaque_handles.cpp)
 target_include_directories(weft-pack PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(weft-pack SYSTEM PRIVATE $<TARGET_PROPERTY:weft_llvm,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_options(weft-pack PRIVATE -O0)
-target_link_libraries(weft-pack PRIVATE ${WEFT_LLVM_LIB}/libLLVM.so)
+target_link_libraries(weft-pack PRIVATE ${WEFT_SHARED_LLVM})
 set_target_properties(weft-pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(extensions -all +cl_khr_fp64 +cl_khr_byte_addressable_store +cl_khr_3d_image_writes +cl_khr_depth_images
@@ -42,7 +43,8 @@ add_custom_command(OUTPUT ${archive}
   DEPENDS weft-pack ${archives} VERBATIM)
 
 add_custom_command(OUTPUT large_arguments.o
-  COMMAND ${WEFT_LLVM_BIN}/clang -cl-std=CL1.2 -O2 -ffp-contract=off -fPIC -fvisibility=hidden -Wall
+  COMMAND ${WEFT_LLVM_BIN}/clang --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu
+    -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp64,+cl_khr_fp16 -O2 -ffp-contract=off -fPIC -fvisibility=hidden -Wall
     -MD -MF large_arguments.d -c ${CMAKE_CURRENT_SOURCE_DIR}/precompiled/large_arguments.cl -o large_arguments.o
   DEPENDS precompiled/large_arguments.cl DEPFILE large_arguments.d VERBATIM)
 

@@ -4,7 +4,7 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
-// OpenCL promises no order, but programs build locks from these, and on x86 the strongest order costs nothing more.
+// OpenCL promises no order, but programs build locks from these. On x86 the strongest order costs nothing more.
 #define ORDER __ATOMIC_SEQ_CST
 
 // The casts drop volatile, which would forbid the compiler to combine the work-items' updates.

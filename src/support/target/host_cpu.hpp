@@ -11,7 +11,7 @@ namespace weft {
 // A CPU to make code for.
 struct CpuTarget {
   std::string name;          // LLVM's
-  std::string features;      // as LLVM takes them: "+avx2,-avx512f,..."
+  std::string features;      // as LLVM takes them: "+present,-absent"
   uint32_t vectorWidth = 4;  // the floats that one register holds
   bool hasFma = false;
 };
@@ -19,8 +19,8 @@ struct CpuTarget {
 CpuTarget describeHostCpu();
 // Nothing if LLVM knows no such CPU, or this machine cannot run its code.
 std::optional<CpuTarget> describeRunnableCpu(const std::string& name);
-// The architecture's generic levels that this machine can run, highest first.
-std::vector<std::string> runnableCpuLevels();
+// CPUs that stand for the architecture's generations, newest first.
+std::vector<std::string> cpuLevels();
 
 std::string hostBrandName();
 uint32_t hostVendorId();  // on the PCI bus

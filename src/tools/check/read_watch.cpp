@@ -12,6 +12,8 @@
 #include <bit>
 #include <cstring>
 
+#include "support/target/machine.hpp"
+
 namespace weft::check {
 namespace {
 
@@ -62,7 +64,7 @@ std::optional<uintptr_t> ReadWatch::firstUser() const {
         sample.header.type == PERF_RECORD_SAMPLE ? libraryOf(std::bit_cast<const void*>(sample.address)) : nullptr;
     if (library && library != libraryOf(reinterpret_cast<const void*>(&libraryOf)) &&
         library != libraryOf(dlsym(RTLD_NEXT, "getpagesize")))
-      return sample.address;
+      return sample.address + kWatchedAccessBytes;
   }
   return std::nullopt;
 }

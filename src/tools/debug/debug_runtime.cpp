@@ -12,6 +12,7 @@
 #include "abi/debug_abi.hpp"
 #include "abi/printf_abi.hpp"
 #include "support/fork.hpp"
+#include "support/system_names.hpp"
 #include "tools/debug/fiber.hpp"
 
 namespace weft::debug {
@@ -101,7 +102,7 @@ class BoxRunner {
   }
 
   void publishLaunch() const {
-    state.thread = gettid();
+    state.thread = threadId();
     state.kernel = kernel_->name;
     state.dimensions = context_->dimensions;
     state.globalSize = context_->globalSize;
@@ -193,7 +194,8 @@ uint32_t spaceOf(const std::byte* address) { return BoxRunner::instance().spaceO
 void poll() { BoxRunner::instance().poll(); }
 void yield() { BoxRunner::instance().stopAt(Stop::Yield); }
 void barrier(uint32_t /*flags*/) { BoxRunner::instance().stopAt(Stop::Barrier); }
-void fence(uint32_t /*flags*/) {}  // the call is enough: work-items share one thread
+// Work-items share one thread, but the host may share their memory.
+void fence(uint32_t /*flags*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 template <class Function>
 std::pair<std::string_view, const void*> symbol(std::string_view name, Function* function) {

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "core/error.hpp"
-#include "support/target/instructions.hpp"
+#include "support/target/machine.hpp"
 
 namespace weft::debug {
 namespace {

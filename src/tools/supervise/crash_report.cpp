@@ -17,6 +17,7 @@
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "support/fork.hpp"
 #include "support/own_stack.hpp"
+#include "support/system_names.hpp"
 #include "tools/diagnostics.hpp"
 #include "tools/supervise/stray_access.hpp"
 
@@ -45,8 +46,10 @@ uint32_t frameOfFault(const LaunchFacts& launch, uintptr_t instruction) {
 }
 
 std::string describeAddress(const LaunchFacts& launch, const siginfo_t& signal) {
-  if (signal.si_code == SI_KERNEL) return "the address is one that no memory can have";
   const auto address = reinterpret_cast<uintptr_t>(signal.si_addr);
+  if (signal.si_code == SI_KERNEL) return "the address is one that no memory can have";
+  if (signal.si_signo == SIGBUS && signal.si_code == BUS_ADRALN)
+    return concat("the address ", signal.si_addr, " is not aligned as the access needs");
   std::string text = concat("the address ", signal.si_addr,
                             address < kNullPageEnd ? " is that of a null pointer" : " is in no memory that it may use");
   uintptr_t nearest = address < kNullPageEnd ? 0 : UINTPTR_MAX;
@@ -88,7 +91,7 @@ void report(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& 
   const std::vector<Place> places =
       frame != 0 ? placesOf(launch.program, launch.traits.lines.frames, frame) : std::vector<Place>();
   tell(status,
-       renderError(places, concat("kernel `", launch.kernel.name, "` crashed with SIG", sigabbrev_np(signal.si_signo),
+       renderError(places, concat("kernel `", launch.kernel.name, "` crashed with ", signalName(signal.si_signo),
                                   " in ", describe(launch.gangIn(*slot.context), "one of the work-items"))));
   hasReported = true;
   const auto note = [&](Note text) { tell(status, renderNotes(std::array{std::move(text)})); };
@@ -100,6 +103,12 @@ void report(const LaunchFacts& launch, const WorkerSlot& slot, const siginfo_t& 
     note(access.value_or(Note{"`weft check` finds an access out of bounds before it does harm"}));
     _exit(0);
   });
+}
+
+// Unlike fork, this runs none of the application's handlers, and sends it no SIGCHLD unless an emulator insists.
+pid_t copyProcess() {
+  const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
+  return static_cast<pid_t>(copy < 0 && errno == EINVAL ? syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : copy);
 }
 
 void prepareCopy() {
@@ -136,8 +145,7 @@ void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginf
                  RunStatus& status) {
   void* shared = mmap(nullptr, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   auto* hasReported = shared != MAP_FAILED ? static_cast<bool*>(shared) : nullptr;
-  // Unlike fork, this runs none of the application's handlers, and sends it no SIGCHLD.
-  const auto copy = static_cast<pid_t>(hasReported ? syscall(SYS_clone, 0, 0, 0, 0, 0) : -1);
+  const pid_t copy = hasReported ? copyProcess() : -1;
   if (copy == 0) {
     prepareCopy();
     reportOnOwnStack([&] { report(launch, slot, signal, instruction, status, *hasReported); });
@@ -149,9 +157,9 @@ void reportCrash(const LaunchFacts& launch, const WorkerSlot& slot, const siginf
   const Gang gang = launch.gangIn(*slot.context);
   std::array<char, 512> line{};
   std::snprintf(line.data(), line.size(),
-                "%.200s:%u: error: kernel `%.200s` crashed with SIG%s near work-item (%zu, %zu, %zu)\n",
+                "%.200s:%u: error: kernel `%.200s` crashed with %s near work-item (%zu, %zu, %zu)\n",
                 frame.line != 0 ? frame.file.c_str() : kSourceName, frame.line, launch.kernel.name.c_str(),
-                sigabbrev_np(signal.si_signo), gang.first[0], gang.first[1], gang.first[2]);
+                signalName(signal.si_signo), gang.first[0], gang.first[1], gang.first[2]);
   tell(status, line.data());
 }
 

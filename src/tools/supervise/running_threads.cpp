@@ -15,7 +15,7 @@
 #include "core/settings.hpp"
 #include "core/thread.hpp"
 #include "support/sync.hpp"
-#include "support/target/signal_context.hpp"
+#include "support/target/machine.hpp"
 
 namespace weft::supervise {
 namespace {

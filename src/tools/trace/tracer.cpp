@@ -13,6 +13,7 @@
 #include "abi/source_lines.hpp"
 #include "core/log.hpp"
 #include "core/transfer.hpp"
+#include "support/system_names.hpp"
 #include "tools/place.hpp"
 #include "tools/supervise/supervisor.hpp"
 #include "tools/trace/gpu_costs.hpp"
@@ -203,7 +204,7 @@ Json describeBytes(const Size3& extent) { return {{"bytes", extent[0] * extent[1
 class Tracer final : public Observer {
  public:
   void programBuilt(const ProgramContents& /*program*/, Clock::time_point requested, bool wasCached) override {
-    addSpan("build", "Build a program", gettid(), requested, Clock::now(), {{"cached", wasCached}});
+    addSpan("build", "Build a program", threadId(), requested, Clock::now(), {{"cached", wasCached}});
   }
 
   void adjustProgramRequest(ProgramRequest& request) override {
@@ -227,7 +228,7 @@ class Tracer final : public Observer {
       remarks.push_back(describeLine(variant.program, {.file = place.file, .line = place.line}));
       remarks.back()["kind"] = concat(place.isOccasional ? "occasional " : "", place.stores ? "scatter" : "gather");
     }
-    addSpan("compile", "Compile " + kernel, gettid(), variant.requested, end,
+    addSpan("compile", "Compile " + kernel, threadId(), variant.requested, end,
             {{"program", programId(variant.program.compiled.digest)},
              {"kernel", kernel},
              {"width", variant.compiled.traits.width},

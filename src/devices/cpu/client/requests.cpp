@@ -14,9 +14,10 @@ CpuTarget chooseCpu() {
   if (requested.empty()) return describeHostCpu();
   if (std::optional<CpuTarget> cpu = describeRunnableCpu(requested)) return std::move(*cpu);
   CpuTarget host = describeHostCpu();
+  std::vector<std::string> levels = cpuLevels();
+  std::erase_if(levels, [](const std::string& level) { return !describeRunnableCpu(level); });
   reportBadSetting("WEFT_CPU", requested,
-                   "an LLVM CPU whose code this machine can run, such as " + boost::join(runnableCpuLevels(), ", "),
-                   host.name);
+                   "an LLVM CPU whose code this machine can run, such as " + boost::join(levels, ", "), host.name);
   return host;
 }
 

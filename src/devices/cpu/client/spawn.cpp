@@ -23,9 +23,11 @@ constexpr size_t kStackBytes = 32 << 10;
 // The new process borrows the memory, and its parent waits, until it calls exec or ends.
 constexpr int kBorrowsMemory = CLONE_VM | CLONE_VFORK;
 
-// The time zone is for __TIME__. Nothing else may steer the compiler, least of all LD_PRELOAD.
+// The time zone is for __TIME__, and an emulator needs its settings to start the compiler at all. Nothing else may
+// steer the compiler, least of all LD_PRELOAD.
 bool isPassedOn(std::string_view variable) {
-  return variable.starts_with("TZ=") || variable.substr(0, variable.find('=')).ends_with("SAN_OPTIONS");
+  return variable.starts_with("TZ=") || variable.starts_with("QEMU_") ||
+         variable.substr(0, variable.find('=')).ends_with("SAN_OPTIONS");
 }
 
 }  // namespace

@@ -6,13 +6,10 @@
 #include "core/observer.hpp"
 #include "devices/cpu/exec/printf_buffer.hpp"
 #include "runtime/builtins/precompiled/large_arguments.h"
+#include "support/target/support_routines.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler's support library names these.
 extern "C" {
-float __extendhfsf2(_Float16);
-double __extendhfdf2(_Float16);
-_Float16 __truncsfhf2(float);
-_Float16 __truncdfhf2(double);
 __int128 __divti3(__int128, __int128);
 __int128 __modti3(__int128, __int128);
 unsigned __int128 __udivti3(unsigned __int128, unsigned __int128);
@@ -71,10 +68,6 @@ const void* findHostSymbol(std::string_view name) {
                                 ROUNDING_SYMBOLS(round),
                                 ROUNDING_SYMBOLS(roundeven),
                                 ROUNDING_SYMBOLS(trunc),
-                                C_SYMBOL(__extendhfsf2),
-                                C_SYMBOL(__extendhfdf2),
-                                C_SYMBOL(__truncsfhf2),
-                                C_SYMBOL(__truncdfhf2),
                                 C_SYMBOL(__divti3),
                                 C_SYMBOL(__modti3),
                                 C_SYMBOL(__udivti3),
@@ -95,7 +88,7 @@ const void* findHostSymbol(std::string_view name) {
     if (candidate.name == name) return candidate.address;
   for (const auto& observer : observers)
     if (const void* address = observer->findSymbol(name)) return address;
-  return nullptr;
+  return findTargetRoutine(name);
 }
 
 }  // namespace weft::cpu

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <boost/align/align_up.hpp>
 #include <charconv>
 #include <cstring>
 #include <system_error>
@@ -9,6 +10,7 @@
 #include "abi/program_contents.hpp"
 #include "core/error.hpp"
 #include "devices/cpu/jit/host_symbols.hpp"
+#include "support/host_resources.hpp"
 #include "support/own_file.hpp"
 
 namespace weft::cpu {
@@ -44,16 +46,22 @@ bool replaceByExecutableFile(std::byte* start, size_t bytes) {
 }  // namespace
 
 std::shared_ptr<const std::byte> loadCode(const CodeImage& image, const std::byte* programVariables) {
-  const size_t bytes = image.bytes.size();
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (pages == MAP_FAILED) failTo("find room for a kernel's code");
-  const std::shared_ptr<std::byte> start(static_cast<std::byte*>(pages), [bytes](void* own) { munmap(own, bytes); });
-  image.bytes.copy(static_cast<char*>(pages), bytes);
-  fillInPointers(image, start.get(), programVariables);
-  if (mprotect(pages, image.executableBytes, PROT_READ | PROT_EXEC) != 0 &&
-      !replaceByExecutableFile(start.get(), image.executableBytes))
+  // The system's pages may be larger than the image's, and its writable part must start one.
+  const size_t executableBytes = boost::alignment::align_up(image.executableBytes, pageBytes());
+  const size_t padding = executableBytes - image.executableBytes;
+  const size_t bytes = padding + image.bytes.size();
+  void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (mapped == MAP_FAILED) failTo("find room for a kernel's code");
+  const std::shared_ptr<std::byte> pages(static_cast<std::byte*>(mapped), [bytes](void* own) { munmap(own, bytes); });
+  std::byte* start = pages.get() + padding;
+  auto* code = reinterpret_cast<char*>(start);
+  image.bytes.copy(code, image.bytes.size());
+  fillInPointers(image, start, programVariables);
+  if (mprotect(mapped, executableBytes, PROT_READ | PROT_EXEC) != 0 &&
+      !replaceByExecutableFile(pages.get(), executableBytes))
     failTo("make a kernel's code executable");
-  return start;
+  __builtin___clear_cache(code, code + image.executableBytes);
+  return {pages, start};
 }
 
 }  // namespace weft::cpu

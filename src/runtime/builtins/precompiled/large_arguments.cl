@@ -5,7 +5,7 @@
 
 #include "../math_small_angles.h"
 
-// This file is compiled once, for every x86-64 CPU.
+// This file is compiled once, for every CPU of the architecture.
 bool __weft_has_fma(void) { return false; }
 
 HELPER ulong upperProduct(ulong a, ulong b) { return (unsigned __int128)a * b >> 64; }

@@ -4,7 +4,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "compiler/target/guide_selection.hpp"
+#include "compiler/target/hide_from_selection.hpp"
 #include "compiler/target/target.hpp"
 
 namespace weft::compiler {
@@ -50,23 +50,14 @@ HalfSupport halfSupportOf(const TargetMachine& machine) {
 }
 
 void setTargetAttributes(Function& function, const TargetMachine& machine) {
-  function.addFnAttr("frame-pointer", "all");  // without one, vectors are spilled to unaligned slots
   function.addFnAttr("target-cpu", machine.getTargetCPU());
-  function.addFnAttr("target-features", machine.getTargetFeatureString());
   function.addFnAttr("min-legal-vector-width", "512");  // or some CPUs split each 512-bit vector in two
-  // A refined estimate of a quotient can be 3 ULP off, and OpenCL allows 2.5 even under the relaxed-math options.
-  function.addFnAttr("reciprocal-estimates", "none");
 }
 
-// The x86-64 ABI passes structs, and vectors that do not fill a register, in ways that spir64 code does not.
-bool followsHostConvention(const Function& function) {
-  const auto agrees = [](const Type* type) {
-    return !type->isAggregateType() && (!type->isVectorTy() || type->getPrimitiveSizeInBits() == 128 ||
-                                        (type->getScalarSizeInBits() == 32 && type->getPrimitiveSizeInBits() < 128));
-  };
-  return agrees(function.getReturnType()) && all_of(function.args(), [&](const Argument& parameter) {
-           return agrees(parameter.getType()) && !parameter.hasByValAttr() && !parameter.hasStructRetAttr();
-         });
+// A vector travels in a register only if it fills one, or is of words and would fit.
+bool followsHostConvention(const Type& type) {
+  const uint64_t bits = type.getPrimitiveSizeInBits();
+  return !type.isVectorTy() || bits == 128 || (type.getScalarSizeInBits() == 32 && bits < 128);
 }
 
 Value* permuteWords(IRBuilderBase& builder, Value* words, Value* indices) {
@@ -76,6 +67,11 @@ Value* permuteWords(IRBuilderBase& builder, Value* words, Value* indices) {
 }
 
 void fenceStreamingStores(IRBuilderBase& builder) { builder.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}); }
+
+// Every load acquires already, and every store releases.
+void orderVolatileAccesses(Function& /*function*/) {}
+
+bool needsAlignedAtomics() { return false; }
 
 // Before AVX-512, a rotation by whole bytes is one byte shuffle. If its operand is a `xor`, LLVM moves the shuffle to
 // both operands of that, and so doubles it.

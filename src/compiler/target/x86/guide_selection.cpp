@@ -1,8 +1,10 @@
-#include "compiler/target/guide_selection.hpp"
-
+// Two idioms: the larger of a number and zero, and the two halves in a word made into floats.
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include "compiler/target/hide_from_selection.hpp"
+#include "compiler/target/target.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -55,13 +57,6 @@ void sortHalves(Instruction& conversion, const LowHalves& lowHalves) {
 }
 
 }  // namespace
-
-Value* hideFromSelection(IRBuilderBase& builder, Value* vector) {
-  // The fence takes only floats.
-  Type* floats = FixedVectorType::get(builder.getFloatTy(), vector->getType()->getPrimitiveSizeInBits() / 32);
-  return builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(vector, floats), floats),
-                               vector->getType());
-}
 
 void guideSelection(Function& function) {
   for (BasicBlock& block : function) {

@@ -63,11 +63,7 @@ std::optional<CpuTarget> describeRunnableCpu(const std::string& name) {
   return describe(name, featuresOf(name));
 }
 
-std::vector<std::string> runnableCpuLevels() {
-  std::vector<std::string> levels{"x86-64-v4", "x86-64-v3", "x86-64-v2", "x86-64"};
-  std::erase_if(levels, [](const std::string& level) { return !describeRunnableCpu(level); });
-  return levels;
-}
+std::vector<std::string> cpuLevels() { return {"x86-64-v4", "x86-64-v3", "x86-64-v2", "x86-64"}; }
 
 std::string hostBrandName() {
   constexpr unsigned kFirstLeaf = 0x80000002;

@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+# In share/weft/python and in site-packages alike, this file is three folders below the prefix.
 LIBRARY = Path(__file__).resolve().parents[3] / "lib/libweft.so"
 
 Finding = dict[str, Any]

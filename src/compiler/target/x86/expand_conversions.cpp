@@ -1,5 +1,5 @@
-#include "compiler/target/expand_conversions.hpp"
-
+// LLVM makes a saturating conversion of a vector one element at a time. This makes it x86's own conversion, which
+// gives the lowest integer for all that is out of range, and mends the two cases that differ.
 #include <llvm/Analysis/SimplifyQuery.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -7,6 +7,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
+
+#include "compiler/target/target.hpp"
 
 namespace weft::compiler {
 namespace {

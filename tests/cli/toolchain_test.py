@@ -1,0 +1,44 @@
+"""What the scripts say, and that they install nothing unasked, on a system that has no apt."""
+
+import shutil
+import subprocess
+import unittest
+
+from support import HERE, CommandTest
+
+
+class WithoutApt(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(HERE.parent.parent / "scripts", self.folder / "scripts")
+        (self.folder / "bin").mkdir()
+        for tool in ("bash", "cat", "dirname", "find", "uname"):
+            (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
+
+    def run_script(self, name: str, **variables: str) -> str:
+        environment = {"PATH": str(self.folder / "bin")} | variables
+        result = subprocess.run([self.folder / "scripts" / name], env=environment, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        return result.stderr
+
+    def provide(self, tool: str) -> None:
+        self.write(f"bin/{tool}", f'#!/bin/sh\necho "{tool} was asked to $1" >&2; exit 1\n').chmod(0o755)
+
+    def test_with_no_conda_they_name_what_to_install(self) -> None:
+        for script in ("run", "test", "package"):
+            self.assertRegex(self.run_script(script), r"(?s)Install micromamba, mamba or conda.*clangdev=22.*LLVM 22")
+
+    def test_they_announce_an_installation_and_take_any_conda(self) -> None:
+        for tool in ("conda", "mamba", "micromamba"):
+            self.provide(tool)
+            self.assertRegex(self.run_script("run"), rf"^Installing into .*: {tool} create .*\n{tool} was asked to create\n$")
+
+    def test_they_can_be_told_to_install_nothing(self) -> None:
+        self.provide("conda")
+        said = self.run_script("test", WEFT_INSTALL="0")
+        self.assertIn("To install them: conda create", said)
+        self.assertNotIn("was asked", said)
+
+
+if __name__ == "__main__":
+    unittest.main()
