@@ -23,6 +23,7 @@ include(CTest)
 option(WEFT_ASSERTIONS "Check the assertions in Weft's own code" ${BUILD_TESTING})
 include(cmake/Architecture.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/OpenClBindings.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/PrecompiledHeaders.cmake)
 

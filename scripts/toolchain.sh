@@ -56,9 +56,9 @@ use_conda_toolchain() {
   local platform=linux-64 conda package action=create missing=()
   [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
   local packages=(
-    ccache clangdev=22 clangxx=22 clhpp clinfo cmake gmock gtest libboost-headers libpng "libstdcxx-devel_$platform=14"
-    lit=22 lld=22 llvm-tools=22 llvmdev=22 ninja nlohmann_json ocl-icd opencl-headers python=3.12 spirv-headers
-    spirv-tools "sysroot_$platform=2.28" xxhash zlib zstd-static "$@"
+    ccache clangdev=22 clangxx=22 clhpp clinfo cmake gmock gtest libboost-devel "libgcc-devel_$platform=14" libpng
+    "libstdcxx-devel_$platform=14" lit=22 lld=22 llvm-tools=22 llvmdev=22 ninja nlohmann_json ocl-icd opencl-headers
+    python=3.12 spirv-headers spirv-tools "sysroot_$platform=2.28" xxhash zlib zstd-static "$@"
   )
   for package in "${packages[@]}"; do
     [[ $(find "$conda_toolchain/conda-meta" -name "${package%=*}-[0-9]*.json" 2>/dev/null) ]] || missing+=("$package")

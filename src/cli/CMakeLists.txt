@@ -4,7 +4,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(weft_command ${cli_sources})
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
 # It needs only the C library.
-target_link_libraries(weft_command PRIVATE weft_parts ${WEFT_PNG} ${WEFT_ZLIB})
+target_link_libraries(weft_command PRIVATE weft_parts weft_opencl_bindings ${WEFT_PNG} ${WEFT_ZLIB})
 target_link_options(weft_command PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/local_symbols.map)
 add_custom_command(TARGET weft_command POST_BUILD

@@ -1,5 +1,7 @@
 #include "core/image_format.hpp"
 
+#include <CL/cl_gl.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"

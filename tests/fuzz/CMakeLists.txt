@@ -29,7 +29,7 @@ endfunction()
 
 # The command's own objects, for parsers that the API does not reach.
 add_library(weft_command_parts STATIC $<FILTER:$<TARGET_OBJECTS:weft_command>,EXCLUDE,/main\\.cpp>)
-target_link_libraries(weft_command_parts PUBLIC weft_parts ${WEFT_PNG} ${WEFT_ZLIB})
+target_link_libraries(weft_command_parts PUBLIC weft_parts weft_opencl_bindings ${WEFT_PNG} ${WEFT_ZLIB})
 add_dependencies(weft_command_parts weft_command)
 
 weft_add_fuzz_target(build_options 200)

@@ -1,0 +1,18 @@
+# Khronos' older C++ bindings, which conda-forge still has, copy a vector of cl::Device before they define that class.
+# As C++20, Clang refuses that. The build then takes a copy of the header in which that part comes later.
+find_file(WEFT_BINDINGS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIR} REQUIRED)
+block()
+  file(READ ${WEFT_BINDINGS} text)
+  string(FIND "${text}" "using BuildLogType" start)
+  string(FIND "${text}" "/*! \\stuct ImageFormat" end)
+  if(start LESS end)
+    math(EXPR length "${end} - ${start}")
+    string(SUBSTRING "${text}" ${start} ${length} early)
+    string(REPLACE "${early}" "" text "${text}")
+    string(REPLACE "\nclass Program;" "\n${early}class Program;" text "${text}")
+    file(WRITE ${PROJECT_BINARY_DIR}/bindings/opencl.hpp "${text}")
+    configure_file(${PROJECT_BINARY_DIR}/bindings/opencl.hpp ${PROJECT_BINARY_DIR}/bindings/CL/opencl.hpp COPYONLY)
+  endif()
+endblock()
+add_library(weft_opencl_bindings INTERFACE)
+target_include_directories(weft_opencl_bindings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/bindings)
