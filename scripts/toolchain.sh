@@ -80,7 +80,7 @@ END
     announce "into $conda_toolchain" "${conda##*/} ${words[*]} ${packages[*]}"
     "$conda" "${words[@]}" "${packages[@]}" >&2
   fi
-  PATH=$conda_toolchain/bin:$PATH
+  [[ $(command -v clang++) == "$conda_toolchain"/* ]] || PATH=$conda_toolchain/bin:$PATH
 }
 
 # Usage: build CONFIGURE_PRESET FOLDER BUILD_PRESET

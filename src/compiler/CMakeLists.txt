@@ -23,11 +23,13 @@ file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp process/*.cpp target
 add_executable(weft-compiler ${compiler_sources})
 target_include_directories(weft-compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft-compiler PRIVATE weft_spirv weft_passes weft_clang)
-target_link_options(weft-compiler PRIVATE LINKER:--build-id)
-set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(unused_clang ${CMAKE_CURRENT_SOURCE_DIR}/frontend/unused_clang.ld)
+target_link_options(weft-compiler PRIVATE LINKER:--build-id ${unused_clang})
+set_target_properties(weft-compiler PROPERTIES LINK_DEPENDS ${unused_clang}
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 if(NOT WEFT_SANITIZE)
   # At a fixed address, it starts without relocating the tables of Clang and LLVM.
-  target_link_options(weft-compiler PRIVATE -no-pie $<$<CONFIG:Release>:LINKER:--strip-debug>)
+  target_link_options(weft-compiler PRIVATE -no-pie "$<$<CONFIG:Release>:LINKER:--strip-debug,--icf=all>")
   # A shared SPIRV-Tools brings libstdc++, of which a process may have only one.
   if(WEFT_SPIRV_TOOLS MATCHES "\\.a$")
     target_link_options(weft-compiler PRIVATE -static-libstdc++ -static-libgcc)

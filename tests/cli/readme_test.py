@@ -21,6 +21,7 @@ def commands() -> list[tuple[str, list[str]]]:
 
 
 @unittest.skipUnless(BUILD.resolve() == ROOT / "build", "the scripts use the default build")
+@unittest.skipIf("README_TEST" in os.environ, "this test has started itself")
 class Readme(CommandTest):
     def stand_in(self, name: str, line: str) -> None:
         self.write(f"stand-ins/{name}", f"#!/bin/sh\n{line}\n").chmod(0o755)
@@ -41,7 +42,7 @@ class Readme(CommandTest):
                 result = subprocess.run(
                     ["bash", "-c", command],
                     cwd=ROOT if command.startswith(("scripts/", "build/")) else self.folder,
-                    env=os.environ | {"PATH": path, "WEFT_INSTALL": "0"},
+                    env=os.environ | {"PATH": path, "WEFT_INSTALL": "0", "README_TEST": "1"},
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
                     text=True,

@@ -61,7 +61,7 @@ int Spawner::startDetached(int socket) noexcept {
 // These three make bare system calls: whatever the application has put in front of the C library is not ready for them.
 [[clang::disable_sanitizer_instrumentation]] int Spawner::runMiddleProcess(void* self) {
   const auto* spawner = static_cast<const Spawner*>(self);
-  if (__clone(runProgram, spawner->programStack_, kBorrowsMemory | SIGCHLD, self) < 0) spawner->reportAndExit();
+  if (__clone(runProgram, spawner->programStack_, kBorrowsMemory | SIGCHLD, self) < 0) reportAndExit(spawner->socket_);
   return 0;
 }
 
@@ -71,17 +71,18 @@ int Spawner::startDetached(int socket) noexcept {
     syscall(SYS_fcntl, kChannelDescriptor, F_SETFD, 0);
   else
     syscall(SYS_dup3, spawner->socket_, kChannelDescriptor, 0);
+  syscall(SYS_close, STDERR_FILENO);  // where the dynamic linker would complain
   syscall(SYS_execve, spawner->arguments_[0], spawner->arguments_.data(), spawner->environment_.data());
-  spawner->reportAndExit();
+  reportAndExit(kChannelDescriptor);
   return 0;
 }
 
-[[clang::disable_sanitizer_instrumentation]] void Spawner::reportAndExit() const {
+[[clang::disable_sanitizer_instrumentation]] void Spawner::reportAndExit(int socket) {
   const struct {
     MessageHead head;
     int error;
   } message{{MessageKind::ExecError, sizeof(int)}, errno};
-  syscall(SYS_write, socket_, &message, sizeof message.head + sizeof message.error);
+  syscall(SYS_write, socket, &message, sizeof message.head + sizeof message.error);
   syscall(SYS_exit, 1);
 }
 

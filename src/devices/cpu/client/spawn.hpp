@@ -19,7 +19,7 @@ class Spawner {
  private:
   static int runMiddleProcess(void* self);
   static int runProgram(void* self);
-  void reportAndExit() const;
+  static void reportAndExit(int socket);
 
   std::vector<const char*> arguments_;
   std::vector<const char*> environment_;
