@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 
 enum Listing { kListed, kNotListed, kNoLoader, kCrashed };
 
-Listing searchPlatforms() {
-  void* loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+Listing searchPlatforms(const fs::path& loaderFile) {
+  void* loader = dlopen(loaderFile.c_str(), RTLD_NOW);
   if (!loader) return kNoLoader;
   const auto list = reinterpret_cast<decltype(&clGetPlatformIDs)>(dlsym(loader, "clGetPlatformIDs"));
   const auto describe = reinterpret_cast<decltype(&clGetPlatformInfo)>(dlsym(loader, "clGetPlatformInfo"));
@@ -36,10 +36,13 @@ Listing searchPlatforms() {
 
 // In a child, because the loader reads its variables only once, and another vendor's library may crash.
 Listing askLoader() {
+  // A conda environment has a loader of its own, which its programs use.
+  fs::path loader = fs::path(libraryPath()).replace_filename("libOpenCL.so.1");
+  if (!fs::exists(loader)) loader = loader.filename();
   const pid_t child = fork();
   if (child == 0) {
     close(STDERR_FILENO);
-    _exit(searchPlatforms());
+    _exit(searchPlatforms(loader));
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)
