@@ -5,6 +5,9 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "The C++ compiler's flags in a Release build")
 
 project(Weft VERSION 0.1.0 DESCRIPTION "An OpenCL 3.1 runtime for CPUs" LANGUAGES C CXX)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "Weft is built with Clang, and CMAKE_CXX_COMPILER names ${CMAKE_CXX_COMPILER}")
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

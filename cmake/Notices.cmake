@@ -8,10 +8,18 @@ if(WEFT_CONDA)
     file(GLOB record ${WEFT_CONDA}/conda-meta/${package}-[0-9]*.json ${WEFT_CONDA}/conda-meta/${package}_linux-*.json)
     file(READ ${record} record)
     string(JSON unpacked GET "${record}" extracted_package_dir)
-    if(package STREQUAL binutils_impl) # GCC's packages have only their exception to the GPL
-      install(FILES ${unpacked}/info/licenses/COPYING3 DESTINATION ${notices} RENAME GPL-3)
+    # Conda keeps them only in its cache, which may be cleaned later.
+    set(kept ${PROJECT_BINARY_DIR}/notices/${package})
+    if(EXISTS ${unpacked}/info/licenses)
+      file(COPY ${unpacked}/info/licenses/ DESTINATION ${kept})
+    endif()
+    if(NOT EXISTS ${kept})
+      install(CODE "message(FATAL_ERROR [[Conda's cache lacks the licence of ${package}. Delete ${WEFT_CONDA}, make it \
+again, and then configure again.]])")
+    elseif(package STREQUAL binutils_impl) # GCC's packages have only their exception to the GPL
+      install(FILES ${kept}/COPYING3 DESTINATION ${notices} RENAME GPL-3)
     else()
-      install(DIRECTORY ${unpacked}/info/licenses/ DESTINATION ${notices}/${package})
+      install(DIRECTORY ${kept} DESTINATION ${notices})
     endif()
   endforeach()
   install(DIRECTORY ${WEFT_CONDA}/share/licenses/libstdc++/ DESTINATION ${notices}/libgcc)

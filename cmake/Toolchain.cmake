@@ -1,4 +1,4 @@
-# Finds LLVM 22, and builds with its Clang unless the caller names a compiler. This runs before `project`.
+# Finds LLVM 22, and builds with its Clang unless CMAKE_CXX_COMPILER names another. This runs before `project`.
 function(weft_is_llvm_22 result candidate)
   execute_process(COMMAND ${candidate} --version OUTPUT_VARIABLE version)
   if(NOT version MATCHES "^22\\.")
@@ -19,7 +19,8 @@ endfunction()
 weft_llvm_config(WEFT_LLVM_PREFIX --prefix)
 weft_llvm_config(WEFT_LLVM_BIN --bindir)
 
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# Not $CXX, which CI runners and clusters often set to a compiler that cannot build Weft.
+if(NOT DEFINED CMAKE_CXX_COMPILER)
   set(CMAKE_C_COMPILER ${WEFT_LLVM_BIN}/clang)
   set(CMAKE_CXX_COMPILER ${WEFT_LLVM_BIN}/clang++)
 endif()

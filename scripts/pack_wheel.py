@@ -30,7 +30,7 @@ def members(tree: Path, release: str, tag: str, summary: str) -> Iterator[Member
     texts = {
         "weft.pth": "import weft_pyopencl; weft_pyopencl.await_import()\n",
         f"{release}.dist-info/METADATA": (
-            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nSummary: {summary}\nRequires-Python: >=3.9\n"
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nSummary: {summary}\nRequires-Python: >=3.6\n"
         ),
         f"{release}.dist-info/WHEEL": f"Wheel-Version: 1.0\nGenerator: weft\nRoot-Is-Purelib: false\nTag: {tag}\n",
         f"{release}.dist-info/entry_points.txt": "[pytest11]\nweft = weft_pytest\n",

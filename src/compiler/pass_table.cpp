@@ -202,6 +202,7 @@ constexpr Pass kPasses[] = {
     {"weft-cut-long-blocks", alone<cutLongBlocks>},
     {"weft-debug-box-entry",
      [](Compilation& c, Function& f) { addBoxEntry(f, c.request.kernel, static_cast<bool>(c.request.checks)); }},
+    {"weft-debug-direct-calls", nullptr, onWhole<callWithoutStubs>},
     {"weft-debug-inline-kernel",
      [](Compilation& c, Function& f) {
        inlineKernelBody(f);

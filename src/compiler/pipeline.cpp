@@ -181,7 +181,7 @@ class Pipeline {
     if (isPlain_) run({"weft-shorten-blocks"});
     run({"weft-program-variables"});
     if (isDebuggable_ && compilation_.traits.waits) run({"weft-debug-polls"});
-    if (isDebuggable_) run({"weft-debug-box-entry"});
+    if (isDebuggable_) run({"weft-debug-box-entry", "weft-debug-direct-calls"});
     if (!isDebuggable_ && request_.locates)
       run({"weft-number-places"});
     else if (!isDebuggable_ && request_.findsScatteredLines)

@@ -33,6 +33,8 @@ class Instructions(CommandTest):
             "p[i] = 1; work_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device); q[i] = 1;": "dmb ish",
             "p[i] = 1; ((volatile global int*)q)[i] = 1;": "dmb ish",
             "if (((volatile global int*)q)[i]) p[i] += 1;": "dmb ishld",
+            "typedef struct { int flag, value; } S; S s = {1, 7}; p[i] = 1; ((volatile global S*)q)[i] = s;": "dmb ish",
+            "typedef struct { int x[6]; } S; S s = ((volatile global S*)q)[i]; p[i] += s.x[p[0]];": "dmb ishld",
             "p[i] = atomic_xchg(q, 1);": "swpal",
             "p[i] = atomic_cmpxchg(q, 0, 1);": "casal",
             "p[i] = atomic_load((global atomic_int*)q);": "ldar",

@@ -1,5 +1,6 @@
 """The wheel, as pip installs it."""
 
+import ast
 import os
 import subprocess
 import tempfile
@@ -54,6 +55,25 @@ class Wheel(CommandTest):
         child = f"import pyopencl, subprocess, sys; subprocess.run([sys.executable, '-c', {LIST_PLATFORMS!r}])"
         for program in (LIST_PLATFORMS, child):
             self.assertEqual(self.python("-c", program).stdout, "['Weft', 'Weft']\n")
+
+    def test_survives_a_cleaner_of_caches(self) -> None:
+        self.require("pyopencl")
+        self.write("vendors/other.icd", f"{BUILD}/lib/libweft.so\n")
+        self.python("-c", LIST_PLATFORMS)
+        files = list(self.folder.glob("cache/weft-vendors/*/*"))
+        self.assertEqual(len(files), 2)
+        for file in files:
+            file.unlink()
+        self.assertEqual(self.python("-c", LIST_PLATFORMS).stdout, "['Weft', 'Weft']\n")
+
+    def test_its_modules_evaluate_nothing_that_old_pythons_lack(self) -> None:
+        modules = list(self.prefix.glob("lib/*/site-packages/weft_*.py"))
+        self.assertEqual(len(modules), 2)
+        for module in modules:
+            tree = ast.parse(module.read_text(), feature_version=(3, 6))
+            hints = [getattr(node, "returns" if isinstance(node, ast.FunctionDef) else "annotation")
+                     for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.arg))]
+            self.assertEqual([ast.unparse(hint) for hint in hints if isinstance(hint, (ast.Subscript, ast.BinOp))], [])
 
     def test_a_choice_of_platforms_is_respected(self) -> None:
         self.require("pyopencl")

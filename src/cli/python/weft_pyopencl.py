@@ -2,6 +2,8 @@
 
 An ICD loader reads one folder of .icd files, in which pip may not write. So when PyOpenCL is imported, this names a
 folder that has those files and Weft's. Until then it imports nothing and changes nothing.
+
+It must load in Python 3.6.
 """
 
 import os
@@ -17,30 +19,28 @@ def uses_loader_of_environment() -> bool:
 
     found = PathFinder.find_spec("pyopencl")
     brings_loader = bool(found and found.origin and os.path.isdir(os.path.join(os.path.dirname(found.origin), ".libs")))
-    return os.path.exists(os.path.join(PREFIX, "lib/libOpenCL.so.1")) and not brings_loader
+    marks = ("conda-meta", "lib/libOpenCL.so.1")
+    return all(os.path.exists(os.path.join(PREFIX, mark)) for mark in marks) and not brings_loader
 
 
-def folder_with(others: list[str]) -> str:
-    """One that lasts, since child processes inherit its name."""
+def folder_with(others: "list[str]") -> str:
+    """One that lasts, since child processes inherit its name. A cleaner may have taken any of its files."""
     import hashlib
     import tempfile
 
     cache = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "weft-vendors")
     folder = os.path.join(cache, hashlib.sha256(os.fsencode("\0".join([LIBRARY, *others]))).hexdigest()[:16])
-    if not os.path.isdir(folder):
-        os.makedirs(cache, 0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            draft = os.path.join(scratch, "vendors")
-            os.mkdir(draft)
-            for number, other in enumerate(others):
-                os.symlink(other, os.path.join(draft, f"{number}.icd"))
-            with open(os.path.join(draft, "weft.icd"), "wb") as own:
-                own.write(os.fsencode(LIBRARY) + b"\n")
-            try:
-                os.rename(draft, folder)
-            except OSError:
-                if not os.path.isdir(folder):  # else another process was first
-                    raise
+    os.makedirs(folder, 0o700, exist_ok=True)
+    links = {f"{number}.icd": other for number, other in enumerate(others)}
+    for name in {"weft.icd", *links} - set(os.listdir(folder)):
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:  # so that no other process sees half a file
+            draft = os.path.join(scratch, name)
+            if name in links:
+                os.symlink(links[name], draft)
+            else:
+                with open(draft, "wb") as own:
+                    own.write(os.fsencode(LIBRARY) + b"\n")
+            os.replace(draft, os.path.join(folder, name))
     return folder
 
 
@@ -63,8 +63,8 @@ def register() -> None:
 class ImportWatch:
     """A finder of modules that finds none."""
 
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pyopencl":
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
+        if fullname == "pyopencl":
             register()
 
 

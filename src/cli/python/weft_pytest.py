@@ -1,4 +1,7 @@
-"""A pytest plug-in that fails each test during which Weft's checker has a finding."""
+"""A pytest plug-in that fails each test during which Weft's checker has a finding.
+
+Every pytest of an installation loads it, so it must load in Python 3.6 and old releases of pytest. Hence the quotes.
+"""
 
 import json
 import os
@@ -12,7 +15,7 @@ import pytest
 # In share/weft/python and in site-packages alike, this file is three folders below the prefix.
 LIBRARY = Path(__file__).resolve().parents[3] / "lib/libweft.so"
 
-Finding = dict[str, Any]
+Finding = Any  # a line of the report
 
 
 def describe_place(place: Finding, level: str, message: str) -> str:
@@ -37,7 +40,7 @@ def describe(finding: Finding, is_repeat: bool) -> str:
 class Findings:
     """Watches the report, in which a repeat only raises the count of its line."""
 
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: "pytest.Config") -> None:
         self.shared = os.environ.get("WEFT_REPORT")
         # Under xdist, the findings of other workers must not count against this one's tests.
         self.is_own = not self.shared or "PYTEST_XDIST_WORKER" in os.environ
@@ -50,7 +53,7 @@ class Findings:
         self.outside_tests: list[str] = []
         config.add_cleanup(self.close)
 
-    def take(self) -> list[str]:
+    def take(self) -> "list[str]":
         texts = []
         for number, line in enumerate(self.path.read_bytes().split(b"\n")[:-1] if self.path.exists() else []):
             try:
@@ -74,7 +77,7 @@ class Findings:
         self.outside_tests += self.take()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]
-    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self) -> "Generator[None, Any, None]":
         report = (yield).get_result()
         text = "\n".join(self.take())
         if text and report.failed:
@@ -82,7 +85,7 @@ class Findings:
         elif text and not hasattr(report, "wasxfail"):
             report.outcome, report.longrepr = "failed", text
 
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+    def pytest_sessionfinish(self, session: "pytest.Session") -> None:
         self.outside_tests += self.take()
         if self.outside_tests and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
@@ -93,11 +96,11 @@ class Findings:
             terminalreporter.line("\n".join(self.outside_tests))
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: "pytest.Parser") -> None:
     parser.addoption("--weft-check", action="store_true", help="run on Weft, and fail each test that has a finding")
 
 
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+def pytest_load_initial_conftests(early_config: "pytest.Config") -> None:
     """Runs before any conftest.py can load OpenCL, which reads the environment once."""
     if early_config.known_args_namespace.weft_check:
         os.environ.update(OCL_ICD_VENDORS=str(LIBRARY), OCL_ICD_FILENAMES=str(LIBRARY), WEFT_PYTEST="1")

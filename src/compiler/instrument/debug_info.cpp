@@ -76,6 +76,12 @@ void adaptDebugInfo(Module& module) {
   }
 }
 
+void callWithoutStubs(Module& module) {
+  module.setRtLibUseGOT();
+  for (Function& function : module)
+    if (function.isDeclaration() && !function.isIntrinsic()) function.addFnAttr(Attribute::NonLazyBind);
+}
+
 void describeImported(GlobalVariable& variable, GlobalVariable& imported) {
   if (!variable.hasMetadata(LLVMContext::MD_dbg)) return;
   auto* pointer = new GlobalVariable(*variable.getParent(), imported.getType(), /*isConstant=*/false,

@@ -26,4 +26,8 @@ void pointToLocalVariables(llvm::Function& entry);
 // Debug information cannot place a variable at another module's symbol, so it gets a pointer to that.
 void describeImported(llvm::GlobalVariable& variable, llvm::GlobalVariable& imported);
 
+// Makes calls to the runtime go through their addresses. A debugger that steps over a call can lose its way in a
+// linker's stub, which has no name and no description of its frame.
+void callWithoutStubs(llvm::Module& module);
+
 }  // namespace weft::compiler

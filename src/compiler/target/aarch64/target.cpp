@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/TargetSelect.h>
@@ -72,14 +73,17 @@ Value* permuteWords(IRBuilderBase& builder, Value* words, Value* indices) {
 void fenceStreamingStores(IRBuilderBase& /*builder*/) {}
 
 void orderVolatileAccesses(Function& function) {
+  const auto isShared = [](const Value* pointer) {
+    return is_contained({kGlobalSpace, kGenericSpace}, pointer->getType()->getPointerAddressSpace());
+  };
   for (Instruction& access : make_early_inc_range(instructions(function))) {
-    if (!isa<LoadInst, StoreInst>(access) || !access.isVolatile() ||
-        !is_contained({kGlobalSpace, kGenericSpace}, getLoadStoreAddressSpace(&access)))
-      continue;
-    if (isa<LoadInst>(access))
-      IRBuilder<>(access.getNextNode()).CreateFence(AtomicOrdering::Acquire);
-    else
+    if (!access.isVolatile()) continue;
+    const auto* block = dyn_cast<MemIntrinsic>(&access);
+    const auto* copy = dyn_cast<MemTransferInst>(&access);
+    if (block ? isShared(block->getRawDest()) : isa<StoreInst>(access) && isShared(access.getOperand(1)))
       IRBuilder<>(&access).CreateFence(AtomicOrdering::Release);
+    if (copy ? isShared(copy->getRawSource()) : isa<LoadInst>(access) && isShared(access.getOperand(0)))
+      IRBuilder<>(access.getNextNode()).CreateFence(AtomicOrdering::Acquire);
   }
 }
 

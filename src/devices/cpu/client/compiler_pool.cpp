@@ -81,9 +81,10 @@ class Lease {
     std::optional<Answer> answer = process_->ask(kind, request, {cpuSeconds, bytes_}, readFile);
     hasAnswered_ = answer && std::holds_alternative<std::string>(*answer);
     if (answer || !isNew_) return answer;
-    return CompilerFailure{CompilerFailure::Crash,
-                           concat("the compiler, ", compilerPath(), ", ended as it started; it ",
-                                  "was killed, or a limit such as ulimit -v leaves it no room")};
+    return CompilerFailure{
+        CompilerFailure::Crash,
+        concat("the compiler, ", compilerPath(), ", ended as it started; it ",
+               "was killed, lacks a library that `ldd` will name, or a limit such as ulimit -v leaves it no room")};
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Host.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 namespace weft {
 namespace {
@@ -35,7 +36,10 @@ CpuTarget describe(llvm::StringRef cpu, llvm::function_ref<bool(const Extension&
 
 }  // namespace
 
-CpuTarget describeHostCpu() { return describe(llvm::sys::getHostCPUName(), hostHas); }
+// LLVM would complain on standard error of a missing /proc.
+CpuTarget describeHostCpu() {
+  return describe(access("/proc/cpuinfo", R_OK) == 0 ? llvm::sys::getHostCPUName() : "generic", hostHas);
+}
 
 std::optional<CpuTarget> describeRunnableCpu(const std::string& name) {
   const std::optional<arm::CpuInfo> cpu = arm::parseCpu(name);
