@@ -20,3 +20,8 @@ endforeach()
 add_dependencies(check_tests run_source)
 target_compile_definitions(check_tests PRIVATE
   RUN_SOURCE="$<TARGET_FILE:run_source>" SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+
+# qemu only pretends to have larger pages, which is enough for the loader and the allocator.
+if(CMAKE_CROSSCOMPILING)
+  set_property(TEST check.vectorized.width8 APPEND PROPERTY ENVIRONMENT QEMU_PAGESIZE=65536)
+endif()

@@ -30,6 +30,7 @@ class HostMemory : public CheckFixture {
 };
 
 TEST_F(HostMemory, IsChangedWhetherOrNotTheWriteHasRunYet) {
+  if (kIsEmulated) GTEST_SKIP() << "qemu has no process_vm_readv";
   const Owned<cl_event> gate(clCreateUserEvent(session.context(), nullptr));
   send(array.data(), gate.get());
   array.back() = 1;
