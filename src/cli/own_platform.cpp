@@ -41,11 +41,13 @@ cl_platform_id ownPlatform() {
 }  // namespace weft::cli
 
 // An indirect function can be defined without spelling out its parameters. The linker names any that is missing here.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is being declared.
 #define FORWARD(name)                                                                  \
   extern "C" [[clang::disable_sanitizer_instrumentation]] auto* forwarderOf_##name() { \
     return weft::cli::Forwarder<&cl_icd_dispatch::name, decltype(name)>::call;         \
   }                                                                                    \
   extern "C" [[gnu::ifunc("forwarderOf_" #name)]] decltype(name) name;
+// NOLINTEND(bugprone-macro-parentheses)
 
 FORWARD(clBuildProgram)
 FORWARD(clCreateBuffer)

@@ -29,7 +29,7 @@ void closeInheritedFiles() {
   std::vector<int> descriptors;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
-    descriptors.push_back(std::atoi(entry.path().filename().c_str()));
+    descriptors.push_back(std::stoi(entry.path().filename()));
   for (const int descriptor : descriptors)
     if (descriptor > kChannelDescriptor) close(descriptor);
 }
