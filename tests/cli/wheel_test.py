@@ -57,9 +57,8 @@ class Wheel(CommandTest):
             self.assertEqual(self.python("-c", program).stdout, "['Weft', 'Weft']\n")
 
     def test_survives_a_cleaner_of_caches(self) -> None:
-        self.require("pyopencl")
         self.write("vendors/other.icd", f"{BUILD}/lib/libweft.so\n")
-        self.python("-c", LIST_PLATFORMS)
+        self.require("pyopencl")
         files = list(self.folder.glob("cache/weft-vendors/*/*"))
         self.assertEqual(len(files), 2)
         for file in files:
