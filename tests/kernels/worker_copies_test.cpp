@@ -86,6 +86,11 @@ TEST_F(WorkerCopies, EverySpellingOfARealSumUsesThem) {
            "done = atomic_cmpxchg(bits, old, as_uint(as_float(old) + x * x)) == old; }",
            "uint old; do old = atomic_or(bits, 0); while (atomic_cmpxchg((global uint*)&sums[id % 2], old,"
            "as_uint(as_float(old) + ones[id % 2])) != old);",
+           "float old; do old = sums[id % 2];"
+           "while (atomic_cmpxchg((global uint*)sums + id % 2, as_uint(old), as_uint(old + x)) != as_uint(old));",
+           "volatile global atomic_float* sum = (volatile global atomic_float*)p; float old = atomic_load(sum);"
+           "while (!atomic_compare_exchange_weak(sum, &old, old + x)) {}",
+           "float old = 0; while (!atomic_compare_exchange_strong((volatile global atomic_float*)p, &old, old + x)) {}",
            "while ((x = atomic_xchg(p, atomic_xchg(p, 0.0f) + x)) != 0.0f) {}",
        }) {
     std::vector<float> sums(2, kLarge);
@@ -97,6 +102,23 @@ TEST_F(WorkerCopies, EverySpellingOfARealSumUsesThem) {
         {{kItems}, {64}}, sums, ones);
     EXPECT_THAT(sums, Each(kLarge + kItems / 2.0F)) << sum;
   }
+}
+
+TEST_F(WorkerCopies, AnOldValueThatFeedsTheNextUpdateIsKept) {
+  const auto after = [&](const std::string& update) {
+    Words words{2, 10, 20};
+    run(kernelOf("global uint* words, uint rounds",
+                 "uint old = 0, at = 0, step = 1; for (uint round = 0; round < rounds; round++) {" + update + "}"),
+        {{1}}, words, cl_uint{2});
+    return words;
+  };
+  const std::string add = "do old = words[at]; while (atomic_cmpxchg(words + at, old, old + step) != old);";
+  EXPECT_THAT(after(add + "step = old; at++;"), ElementsAre(3, 12, 20));
+  EXPECT_THAT(after(add + "at = old;"), ElementsAre(3, 10, 21));
+  EXPECT_THAT(after("old = words[round]; uint next = old + step;"
+                    "while (atomic_cmpxchg(words + round, old, next) != old) { old = words[round]; next = old + step; }"
+                    "step = next;"),
+              ElementsAre(3, 13, 20));
 }
 
 TEST_F(WorkerCopies, InactiveLanesChangeNothing) {

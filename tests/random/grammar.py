@@ -314,6 +314,8 @@ EFFECTS = {
         "atomic_xchg(&counters[12 + k], atomic_or(&counters[12 + k], 0u) + n); atomic_xchg(&locks[k], 0u); }"),
         "{ uint i = hops[id] % 256u; atomic_add(&hops[items + i], i); $V += i; }",
         "$V = atomic_xchg(&spare[id], $E);", "$V = atomic_cmpxchg(&spare[id], $E, $E);",
+        ("{ uint n = $E, old; global uint* p = &spare[id]; for (uint k = $Slot % 4u; k > 0u; k--) { "
+        "do old = *p; while (atomic_cmpxchg(p, old, old + n) != old); n ^= old >> 3; } }"),
         # Nothing else touches these four buffers, so workers update copies of them. The real sums are whole and exact.
         "atomic_add(&bins[$Slot % 4u], $E); atomic_dec(&bins[$E % 4u]);", "atomic_@combine(&marks[$Slot % 4u], $E);",
         "if (x < 4u && $C) atomic_add(&bins[x], $E);", "atom_min(&lows[$Slot % 2u], (long)upsample($E, $E));",
@@ -346,6 +348,8 @@ EFFECTS = {
         ("{ uint n = $E; atomic_uint* p = (global atomic_uint*)&counters[$Slot % 4u]; uint old = atomic_load(p); "
         "while (!atomic_compare_exchange_weak(p, &old, old + n)) {} }"),
         "atomic_fetch_add_explicit((global atomic_float*)&charges[$Slot % 4u], $E & 1u, memory_order_@order);",
+        ("{ float n = $E & 1u; global atomic_float* p = (global atomic_float*)&charges[$Slot % 4u]; "
+        "float old = atomic_load(p); while (!atomic_compare_exchange_strong(p, &old, old + n)) {} }"),
         "atomic_store_explicit((global atomic_uint*)&spare[id], $E, memory_order_release, memory_scope_work_group);",
         "$V += atomic_load_explicit((global atomic_uint*)&spare[id], memory_order_acquire);",
         ("{ uint n = $E; global atomic_flag* lock = (global atomic_flag*)&latch[0]; "

@@ -21,18 +21,22 @@ using namespace llvm::PatternMatch;
 constexpr unsigned kMaxDepth = 8;
 constexpr unsigned kMaxFollowedBlocks = 64;
 
-// Whether, after the first iteration, the value is one that the loop has read from `address` and not changed.
-bool isFreshFrom(const Value* address, Value* value, const Loop& loop, unsigned depth = 0) {
+// Whether, after the exchange has failed, the value is one that the loop has read from its address and not changed.
+bool isFreshFor(const AtomicCmpXchgInst& exchange, Value* value, const Loop& loop, unsigned depth = 0) {
   auto* source = dyn_cast<Instruction>(bitsOf(value));
   if (!source || !loop.contains(source) || depth == kMaxDepth) return false;
   if (const auto* phi = dyn_cast<PHINode>(source))
     return all_of(phi->incoming_values(), [&](const Use& use) {
-      return !loop.contains(phi->getIncomingBlock(use)) || isFreshFrom(address, use, loop, depth + 1);
+      return !loop.contains(phi->getIncomingBlock(use)) || isFreshFor(exchange, use, loop, depth + 1);
     });
+  // C11's exchange replaces the expected value only if it fails.
+  if (Value* afterFailure = nullptr;
+      match(source, m_Select(m_ExtractValue<1>(m_Specific(&exchange)), m_Value(), m_Value(afterFailure))))
+    return isFreshFor(exchange, afterFailure, loop, depth + 1);
   if (const auto* part = dyn_cast<ExtractValueInst>(source); part && part->getIndices().front() == 0)
     source = dyn_cast<AtomicCmpXchgInst>(source->getOperand(0));
   return isa_and_nonnull<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(source) &&
-         isComputedAlike(accessedPointer(*source), address);
+         isComputedAlike(accessedPointer(*source), exchange.getPointerOperand());
 }
 
 // Follows the code after a compare-and-swap, knowing only that it succeeded and that no other work-item runs. A loop
@@ -187,7 +191,7 @@ bool runsInEachIteration(const BasicBlock& block, const Loop& loop, const Domina
 bool retriesOnlyAfterLosing(const Loop& loop, AtomicCmpXchgInst& exchange, const DominatorTree& dominators) {
   unsigned budget = kMaxFollowedBlocks;
   return runsInEachIteration(*exchange.getParent(), loop, dominators) &&
-         isFreshFrom(exchange.getPointerOperand(), exchange.getCompareOperand(), loop) &&
+         isFreshFor(exchange, exchange.getCompareOperand(), loop) &&
          SuccessPath(loop, exchange, budget).leavesFrom(exchange.getNextNode());
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
 
 namespace weft::compiler {
@@ -13,11 +14,20 @@ using namespace llvm;
 constexpr unsigned kMaxDepth = 10;
 constexpr unsigned kMaxDepthThroughLoads = 8;
 
+// `p + i` is also `(uint*)p + i`, if the elements have one size.
+bool areSameOperation(const Instruction& a, const Instruction& b) {
+  const auto* one = dyn_cast<GetElementPtrInst>(&a);
+  const auto* other = dyn_cast<GetElementPtrInst>(&b);
+  if (!one || !other || one->getNumIndices() != 1 || other->getNumIndices() != 1) return a.isSameOperationAs(&b);
+  const DataLayout& layout = a.getDataLayout();
+  return layout.getTypeAllocSize(one->getSourceElementType()) == layout.getTypeAllocSize(other->getSourceElementType());
+}
+
 bool haveSameSteps(const Value* one, const Value* other, bool throughLoads, unsigned depthLeft) {
   if (one == other) return true;
   const auto* a = dyn_cast_or_null<Instruction>(one);
   const auto* b = dyn_cast_or_null<Instruction>(other);
-  if (!a || !b || depthLeft == 0 || !a->isSameOperationAs(b) || isa<PHINode, AllocaInst>(a)) return false;
+  if (!a || !b || depthLeft == 0 || !areSameOperation(*a, *b) || isa<PHINode, AllocaInst>(a)) return false;
   if (a->mayWriteToMemory() || (!throughLoads && a->mayReadFromMemory())) return false;
   return std::ranges::equal(a->operands(), b->operands(), [&](const Value* x, const Value* y) {
     return haveSameSteps(x, y, throughLoads, depthLeft - 1);

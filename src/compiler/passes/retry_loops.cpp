@@ -66,13 +66,15 @@ std::optional<Update> stepBetween(Value* old, Value* next) {
   return std::nullopt;
 }
 
-// Whether the value leads to an effect or a branch. Users within `ignored` do not count.
-bool isUsed(const Instruction& value, const Loop* ignored = nullptr) {
+// Whether the value leads to an effect, a branch, or one of `needed`, other than through the users in `ignored`.
+bool isUsed(const Instruction& value, ArrayRef<const Value*> needed = {},
+            function_ref<bool(const Instruction*)> ignored = nullptr) {
   SmallSetVector<const User*, 8> users(from_range, value.users());
   for (size_t next = 0; next < users.size(); ++next) {
     const auto* user = cast<Instruction>(users[next]);
-    if (ignored && ignored->contains(user)) continue;
-    if (next >= kMaxFollowedUsers || user->mayHaveSideEffects() || user->isTerminator()) return true;
+    if (ignored && ignored(user)) continue;
+    if (next >= kMaxFollowedUsers || user->mayHaveSideEffects() || user->isTerminator() || is_contained(needed, user))
+      return true;
     users.insert_range(user->users());
   }
   return false;
@@ -95,13 +97,9 @@ class RetryLoop {
   std::optional<Update> recognize() {
     if (!findExit() || !findWrites()) return std::nullopt;
     findChangingValues();
-    if (changes(address()) || any_of(changing_, [&](const Instruction* value) { return isUsed(*value, &loop_); }))
-      return std::nullopt;
-    if (writes_.size() == 2) return asExchanges();
-    auto* exchange = dyn_cast<AtomicCmpXchgInst>(writes_.front());
-    if (!exchange || !leavesOnSuccess(*exchange) || !retriesOnlyAfterLosing(loop_, *exchange, dominators_))
-      return std::nullopt;
-    return stepOf(*exchange);
+    if (changes(address())) return std::nullopt;
+    const std::optional<Update> update = writes_.size() == 2 ? asExchanges() : asCompareAndSwap();
+    return update && !usesWhatItSaw(*update) ? update : std::nullopt;
   }
 
   // What is left of the loop runs once, and computes the address and the operand where it did before.
@@ -164,6 +162,15 @@ class RetryLoop {
         if (auto* reader = cast<Instruction>(user); loop_.contains(reader) && reader != exit_) changing_.insert(reader);
   }
 
+  // An outer loop may bring such a value back. That is harmless as a first guess, but not as the address or the
+  // operand.
+  bool usesWhatItSaw(const Update& update) const {
+    const auto isReplaced = [&](const Instruction* user) { return user == exit_ || changing_.contains(user); };
+    return any_of(changing_, [&](const Instruction* value) {
+      return isUsed(*value, {address(), update.operand, update.factor}, isReplaced);
+    });
+  }
+
   // The two values that are equal when the loop ends, or nulls.
   std::pair<Value*, Value*> equalAtExit() const {
     const auto* test = dyn_cast<CmpInst>(exit_->getCondition());
@@ -204,6 +211,13 @@ class RetryLoop {
                        (first->factor && later->factor ? isComputedAlike(first->factor, later->factor)
                                                        : first->factor == later->factor);
     return agree ? first : std::nullopt;
+  }
+
+  std::optional<Update> asCompareAndSwap() const {
+    auto* exchange = dyn_cast<AtomicCmpXchgInst>(writes_.front());
+    if (!exchange || !leavesOnSuccess(*exchange) || !retriesOnlyAfterLosing(loop_, *exchange, dominators_))
+      return std::nullopt;
+    return stepOf(*exchange);
   }
 
   // while ((owed = atomic_xchg(p, atomic_xchg(p, 0) + owed)) != 0);
