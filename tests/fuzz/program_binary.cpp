@@ -72,6 +72,9 @@ std::vector<Sample> samples() {
                           {"executable", true, withShortcut(kExecutable, genuine().compiled)},
                           {"object", true, withShortcut(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, {})},
                           {"library", true, withShortcut(CL_PROGRAM_BINARY_TYPE_LIBRARY, {})}};
+  CompiledUnits withShortGroups = genuine().compiled;
+  withShortGroups.kernels.front().allowsShortGroups = true;
+  all.push_back({"short-groups", true, withShortcut(kExecutable, withShortGroups)});
   for (const Spoiler& spoiler : kSpoilers) {
     CompiledUnits compiled = genuine().compiled;
     spoiler.spoil(compiled.kernels.back());

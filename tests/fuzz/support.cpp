@@ -37,17 +37,12 @@ void offerArguments(cl_kernel kernel, cl_uint index) {
   clSetKernelArg(kernel, index, sizeof(cl_sampler), &handles.sampler);
 }
 
-// Reaches the checks of a launch with a group size, given or required, that does not divide the range.
-void offerImpossibleRange(cl_kernel kernel) {
-  const size_t global[] = {1, 1, 1};
-  const size_t local[] = {2, 2, 2};
-  std::array<size_t, 3> required{};
-  check(clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required.data(),
-                                 nullptr));
-  const bool requiresLargerGroups = required[0] != 0 && required != std::array<size_t, 3>{1, 1, 1};
-  require(clEnqueueNDRangeKernel(session().queue(), kernel, 3, nullptr, global, requiresLargerGroups ? nullptr : local,
-                                 0, nullptr, nullptr) != CL_SUCCESS,
-          "a launch needs whole groups");
+// Reaches the checks of a launch, with groups that no kernel allows: a damaged one must not run.
+void offerImpossibleRange(cl_kernel kernel, size_t largestGroup) {
+  const size_t sizes[] = {largestGroup, 2, 1};
+  require(
+      clEnqueueNDRangeKernel(session().queue(), kernel, 3, nullptr, sizes, sizes, 0, nullptr, nullptr) != CL_SUCCESS,
+      "a launch keeps to the kernel's largest group");
 }
 
 void exercise(cl_kernel kernel) {
@@ -63,7 +58,7 @@ void exercise(cl_kernel kernel) {
     clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 0, nullptr, &size);
     offerArguments(kernel, index);
   }
-  offerImpossibleRange(kernel);
+  offerImpossibleRange(kernel, groupSize);
 }
 
 }  // namespace
