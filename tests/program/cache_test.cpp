@@ -249,6 +249,9 @@ TEST_F(Settings, CompileALargeKernelOnceForAllShortRanges) {
   EXPECT_EQ(occurrences(large, "kernel k: width"), 2);
   EXPECT_THAT(large, AllOf(HasSubstr("width 1"), HasSubstr("width 8")));
   EXPECT_THAT(runProcess("-DADD=add512", "WEFT_THREADS=4 WEFT_WIDTH=8", "8"), HasSubstr("width 8"));
+  // Whatever the CPU's width, these are one vector and then whole pairs of them.
+  const std::string growing = runProcess("-DADD=add512", "WEFT_THREADS=1", "4 8 16 32 64");
+  EXPECT_EQ(occurrences(growing, "kernel k: width") - occurrences(growing, "kernel k: width 1;"), 1) << growing;
   EXPECT_EQ(occurrences(runProcess("-DADD=add1", environment, "1 2 4 8"), "kernel k: width"), 4);
 }
 

@@ -91,7 +91,7 @@ LaunchPlan CpuKernel::plan(const NDRange& given, size_t localBytes, unsigned wor
   LaunchPlan plan = planLaunch(info_, range, maxWidth_, workers, generic);
   if (generic) return plan;
   if (tuning_ != Tuning::Never) offerLayouts(plan, info_, localBytes, maxWidth_, workers, tuning_ == Tuning::Always);
-  if (offersPairs_ && plan.key.width == maxWidth_) offerPairs(plan);
+  if (offersPairs_ && plan.key.width == maxWidth_) offerPairs(plan, info_);
   return plan;
 }
 

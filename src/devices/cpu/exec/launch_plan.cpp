@@ -201,9 +201,10 @@ void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes,
   }
 }
 
-void offerPairs(LaunchPlan& plan) {
+void offerPairs(LaunchPlan& plan, const KernelInfo& kernel) {
   if (plan.key.subGroupSize != 0) return;
-  if (plan.key.lanes.acrossGroups) return;  // the groups' memory would crowd the cache
+  if (kernel.instructions >= kLargeKernelInstructions) return;  // it would be compiled again, only to decline
+  if (plan.key.lanes.acrossGroups) return;                      // the groups' memory would crowd the cache
   const unsigned lane = plan.key.lanes.dimension;
   const unsigned pair = 2 * plan.key.width;
   if (((plan.range.globalSize[lane] | plan.boxSize[lane] | plan.key.localSize[lane]) & (pair - 1)) != 0) return;

@@ -55,6 +55,6 @@ void offerLayouts(LaunchPlan& plan, const KernelInfo& kernel, size_t localBytes,
                   bool isEager);
 
 // Offers the compiler two vectors at a time, if the plan's boxes and groups hold whole pairs of full ones.
-void offerPairs(LaunchPlan& plan);
+void offerPairs(LaunchPlan& plan, const KernelInfo& kernel);
 
 }  // namespace weft::cpu
