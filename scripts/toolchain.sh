@@ -65,7 +65,7 @@ use_conda_toolchain() {
   done
   if ((${#missing[@]})); then
     [[ -d $conda_toolchain/conda-meta ]] && action=install
-    local words=("$action" --yes --quiet --prefix "$conda_toolchain" --override-channels --channel conda-forge)
+    local words=("$action" --yes --prefix "$conda_toolchain" --override-channels --channel conda-forge)
     if ! conda=$(command -v micromamba || command -v mamba || command -v "${CONDA_EXE:-conda}"); then
       cat >&2 <<END
 This needs conda-forge's toolchain. Install micromamba, mamba or conda, and run this again. It will then run

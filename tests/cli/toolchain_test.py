@@ -33,6 +33,12 @@ class WithoutApt(CommandTest):
             self.provide(tool)
             self.assertRegex(self.run_script("run"), rf"^Installing into .*: {tool} create .*\n{tool} was asked to create\n$")
 
+    def test_a_failed_installation_names_its_cause(self) -> None:
+        # Under --quiet, micromamba keeps even its errors to itself.
+        failing = '#!/bin/sh\ncase "$*" in *--quiet*) ;; *) echo "Download error" >&2 ;; esac; exit 1\n'
+        self.write("bin/micromamba", failing).chmod(0o755)
+        self.assertIn("Download error", self.run_script("run"))
+
     def test_they_can_be_told_to_install_nothing(self) -> None:
         self.provide("conda")
         said = self.run_script("test", WEFT_INSTALL="0")
