@@ -194,6 +194,7 @@ TEST(Guest, AWorkerStartedInAnOddFloatingPointModeDropsIt) {
 }
 
 TEST(Guest, ADecimalCommaLeaksNeitherInNorOut) {
+  if (!fs::exists("/usr/share/i18n/locales/de_DE")) GTEST_SKIP() << "it needs the sources of the system's locales";
   const TemporaryFolder folder;
   outputOf("localedef -i de_DE -f ISO-8859-1 '" + (folder.path / "comma").string() + "'");
   inChild([&] {
@@ -365,6 +366,16 @@ TEST(Guest, AChildForkedDuringTheFirstUseWorks) {
       const std::jthread first([] { EXPECT_TRUE(Application().works()); });
       std::this_thread::sleep_for(std::chrono::microseconds(delay));
       inChild([] { EXPECT_TRUE(Application().works()); });
+    });
+}
+
+TEST(Guest, StartsItsCompilerWhileOtherThreadsStart) {
+  for (int round = 0; round < 6; ++round)
+    inChild([] {
+      const std::jthread starter([](const std::stop_token& stop) {
+        while (!stop.stop_requested()) std::thread([] {}).join();
+      });
+      EXPECT_TRUE(Application().works());
     });
 }
 

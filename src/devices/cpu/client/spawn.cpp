@@ -59,9 +59,12 @@ int Spawner::startDetached(int socket) noexcept {
 }
 
 // These three make bare system calls: whatever the application has put in front of the C library is not ready for them.
+// They end with `exit_group`. Under qemu a thread's `exit` takes a lock that is held while any thread starts, so a new
+// process may inherit it locked.
 [[clang::disable_sanitizer_instrumentation]] int Spawner::runMiddleProcess(void* self) {
   const auto* spawner = static_cast<const Spawner*>(self);
   if (__clone(runProgram, spawner->programStack_, kBorrowsMemory | SIGCHLD, self) < 0) reportAndExit(spawner->socket_);
+  syscall(SYS_exit_group, 0);
   return 0;
 }
 
@@ -83,7 +86,7 @@ int Spawner::startDetached(int socket) noexcept {
     int error;
   } message{{MessageKind::ExecError, sizeof(int)}, errno};
   syscall(SYS_write, socket, &message, sizeof message.head + sizeof message.error);
-  syscall(SYS_exit, 1);
+  syscall(SYS_exit_group, 1);
 }
 
 }  // namespace weft::cpu
