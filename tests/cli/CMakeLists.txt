@@ -11,6 +11,8 @@ foreach(suite IN LISTS suites)
   set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "WEFT_CACHE=0;WEFT_VERIFY=1;BUILD_FOLDER=${PROJECT_BINARY_DIR};BACK_END=${WEFT_BACK_END}")
 endforeach()
+cmake_path(GET OpenCL_LIBRARY PARENT_PATH loader_folder)
+set_property(TEST cli.install APPEND PROPERTY ENVIRONMENT LOADER_FOLDER=${loader_folder})
 
 add_test(NAME cli.pack COMMAND ${CMAKE_CPACK_COMMAND} --config ${PROJECT_BINARY_DIR}/CPackConfig.cmake -B packages)
 set_tests_properties(cli.pack PROPERTIES FIXTURES_SETUP packages)

@@ -1,6 +1,7 @@
 """The packages and `cmake --install`, away from the build folder."""
 
 import gzip
+import os
 import re
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 from support import BUILD, CommandTest, line_of, output_of, package, sample
 
 MAX_INSTALLED_BYTES = 100_000_000
+# The only ICD loader may be the toolchain's, where the dynamic linker does not look.
+LOADER_FOLDER = os.environ["LOADER_FOLDER"]
 
 
 class Packages(CommandTest):
@@ -27,7 +30,7 @@ class Packages(CommandTest):
         self.assertRegex(session, rf"(?s)input.cl:{line_of('sum')}.*global \(7\)")
         registered = {
             "OCL_ICD_VENDORS": str(self.root / "etc/OpenCL/vendors"),
-            "LD_LIBRARY_PATH": str(self.root / "lib"),
+            "LD_LIBRARY_PATH": f"{self.root}/lib:{LOADER_FOLDER}",
         }
         self.assertIn("lists Weft", self.weft("info", **registered).stdout)
 
@@ -109,7 +112,8 @@ class Packages(CommandTest):
         self.command = self.folder / "prefix/bin/weft"
         vendors = self.folder / "prefix/etc/OpenCL/vendors"
         self.assertEqual((vendors / "weft.icd").read_text(), f"{self.folder}/prefix/lib/libweft.so\n")
-        self.assertIn("lists Weft", self.weft("info", OCL_ICD_VENDORS=str(vendors)).stdout)
+        said = self.weft("info", OCL_ICD_VENDORS=str(vendors), LD_LIBRARY_PATH=LOADER_FOLDER).stdout
+        self.assertIn("lists Weft", said)
 
 
 if __name__ == "__main__":

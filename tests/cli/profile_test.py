@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import APPLICATION, HERE, KERNELS, CommandTest, line_of, sample
+from support import APPLICATION, HERE, KERNELS, SYSTEM_PYTHON, CommandTest, line_of, sample, system_python_has
 
 
 class Profile(CommandTest):
@@ -35,12 +35,11 @@ class Profile(CommandTest):
         self.assertLess(first["ts"], first["ts"] + first["dur"])
         self.assertLess(first["ts"] + first["dur"], second["ts"])
 
+    @unittest.skipUnless(system_python_has("pyopencl"), "it needs PyOpenCL")
     def test_counts_what_nsight_compute_counts(self) -> None:
         script, recording = HERE.parents[1] / "benchmarks/gpu/costs.py", HERE / "samples/h200-costs.json"
-        result = subprocess.run(["/usr/bin/python3", "-B", script, "compare", self.command, recording], text=True,
+        result = subprocess.run([SYSTEM_PYTHON, "-B", script, "compare", self.command, recording], text=True,
                                 env=self.environment(PYOPENCL_NO_CACHE="1"), capture_output=True, check=False)
-        if "No module named 'pyopencl'" in result.stderr:
-            self.skipTest("it needs PyOpenCL")
         rows = result.stdout.splitlines()[1:]
         self.assertEqual(len(rows), 10, result.stderr)
         self.assertEqual([row.split()[0] for row in rows if "(" in row], ["interleaved_sum"])

@@ -4,9 +4,9 @@ import subprocess
 import sys
 import unittest
 
-from support import APPLICATION, BUILD, KERNELS, CommandTest
+from support import APPLICATION, BUILD, KERNELS, SYSTEM_PYTHON, CommandTest, system_python_has
 
-PYTEST = ["/usr/bin/python3", "-B", "-m", "pytest", "-p", "no:cacheprovider"]
+PYTEST = [SYSTEM_PYTHON, "-B", "-m", "pytest", "-p", "no:cacheprovider"]
 TESTS = f"""import subprocess
 def run(scene): subprocess.run([{str(APPLICATION)!r}, {str(KERNELS)!r}, scene], check=True)
 def test_faulty(): run("difference")
@@ -37,6 +37,6 @@ class PlugIn(CommandTest):
 
 
 if __name__ == "__main__":
-    if subprocess.run([*PYTEST, "--version"], capture_output=True, check=False).returncode != 0:
+    if not system_python_has("pytest"):
         sys.exit(77)
     unittest.main()

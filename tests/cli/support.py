@@ -16,6 +16,8 @@ APPLICATION = BUILD / "bin/sample_application"
 PACKAGES = Path(os.environ.get("PACKAGE_FOLDER", BUILD / "tests/cli/packages"))
 IS_EMULATED = "QEMU_LD_PREFIX" in os.environ
 KERNELS = HERE / "kernels.cl"
+# The distribution installs PyOpenCL and pytest into this one.
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 Word = str | Path
 
@@ -39,10 +41,14 @@ def package(pattern: str) -> Path:
     return found
 
 
+def system_python_has(module: str) -> bool:
+    line = [SYSTEM_PYTHON, "-c", f"import {module}"]
+    return os.path.exists(SYSTEM_PYTHON) and subprocess.run(line, capture_output=True, check=False).returncode == 0
+
+
 def make_environment(folder: Path) -> Path:
     """A Python environment that also has the system's PyOpenCL and pytest, if there are any."""
-    has_venv = subprocess.run(["/bin/sh", "-c", "/usr/bin/python3 -c 'import ensurepip'"], capture_output=True, check=False)
-    python = "/usr/bin/python3" if has_venv.returncode == 0 else sys.executable
+    python = SYSTEM_PYTHON if system_python_has("ensurepip") else sys.executable
     output_of(python, "-m", "venv", "--system-site-packages", folder)
     return folder
 
