@@ -13,7 +13,7 @@ from support import BUILD, CommandTest, line_of, output_of, package, sample
 
 MAX_INSTALLED_BYTES = 100_000_000
 # The only ICD loader may be the toolchain's, where the dynamic linker does not look.
-LOADER_FOLDER = os.environ["LOADER_FOLDER"]
+LOADER_FOLDER = os.environ.get("LOADER_FOLDER", "/usr/lib")
 
 
 class Packages(CommandTest):

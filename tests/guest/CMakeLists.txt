@@ -11,7 +11,7 @@ target_compile_definitions(guest_tests PRIVATE BYSTANDER="$<TARGET_FILE:bystande
   WEFT_COMPILER="$<TARGET_FILE:weft-compiler>" WEFT_LLVM_BIN="${WEFT_LLVM_BIN}" WEFT_SHARED_LLVM="${WEFT_SHARED_LLVM}")
 add_dependencies(guest_tests weft bystander)
 
-foreach(suite Guest Isolation Limits OutOfMemory Load)
+foreach(suite Guest Isolation Limits OutOfMemory Load Spawning)
   add_test(NAME guest.${suite} COMMAND guest_tests --gtest_brief=1 --gtest_filter=${suite}.*)
   set_tests_properties(guest.${suite} PROPERTIES ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;WEFT_CACHE=0")
 endforeach()

@@ -369,7 +369,8 @@ TEST(Guest, AChildForkedDuringTheFirstUseWorks) {
     });
 }
 
-TEST(Guest, StartsItsCompilerWhileOtherThreadsStart) {
+// What this guards against happens only under qemu, so it is a suite that the quick tests of AArch64 can afford.
+TEST(Spawning, TheCompilerStartsWhileOtherThreadsDo) {
   for (int round = 0; round < 6; ++round)
     inChild([] {
       const std::jthread starter([](const std::stop_token& stop) {
