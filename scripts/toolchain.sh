@@ -88,6 +88,6 @@ build() (
   mkdir -p "$2"
   exec 9>"$2/.lock" >&2
   flock 9 # two scripts at once must not build over each other
-  [[ -f $2/build.ninja ]] || cmake --preset "$1"
+  [[ -f $2/build.ninja || -f $2/Makefile ]] || cmake --preset "$1" # a plain `cmake -B build` makes the latter
   cmake --build --preset "$3" --parallel "$(nproc)"
 )

@@ -1,16 +1,18 @@
-"""What the scripts say, and that they install nothing unasked, on a system that has no apt."""
+"""How the scripts install and build: what they say, and that they install nothing unasked."""
 
 import shutil
 import subprocess
 import unittest
 
-from support import HERE, CommandTest
+from support import HERE, CommandTest, output_of
+
+ROOT = HERE.parent.parent
 
 
 class WithoutApt(CommandTest):
     def setUp(self) -> None:
         super().setUp()
-        shutil.copytree(HERE.parent.parent / "scripts", self.folder / "scripts")
+        shutil.copytree(ROOT / "scripts", self.folder / "scripts")
         (self.folder / "bin").mkdir()
         for tool in ("bash", "cat", "dirname", "find", "uname"):
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
@@ -44,6 +46,17 @@ class WithoutApt(CommandTest):
         said = self.run_script("test", WEFT_INSTALL="0")
         self.assertIn("To install them: conda create", said)
         self.assertNotIn("was asked", said)
+
+
+@unittest.skipUnless(shutil.which("make"), "it needs make")
+class Building(CommandTest):
+    def test_a_folder_that_plain_cmake_configured_is_built_as_it_is(self) -> None:
+        self.write("CMakeLists.txt", "project(plain NONE)\nadd_custom_target(weft_product touch built)\n")
+        shutil.copy(ROOT / "CMakePresets.json", self.folder)
+        output_of("cmake", "-B", "build", "-G", "Unix Makefiles", cwd=self.folder)
+        line = 'source "$0"; build default build product'
+        output_of("bash", "-ec", line, ROOT / "scripts/toolchain.sh", cwd=self.folder)
+        self.assertTrue((self.folder / "build/built").exists())
 
 
 if __name__ == "__main__":
